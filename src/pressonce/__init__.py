@@ -1,0 +1,53 @@
+"""One job, one post.
+
+Names load on first use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pressonce.errors import (
+    Blocked,
+    Conflict,
+    Deferred,
+    Failed,
+    Held,
+    InvalidInput,
+    LedgerError,
+    LoginRefused,
+    PressonceError,
+    Refused,
+    Removed,
+    Staged,
+)
+
+if TYPE_CHECKING:
+    from pressonce.article import Article, Job
+    from pressonce.destinations.wordpress import WordPress
+    from pressonce.events import Event
+    from pressonce.key import key_for
+    from pressonce.publisher import Publisher
+    from pressonce.receipt import Receipt
+    from pressonce.upkeep.lookup import Absent
+
+_HOMES = {
+    "Absent": "upkeep.lookup",
+    "Article": "article",
+    "Event": "events",
+    "Job": "article",
+    "Publisher": "publisher",
+    "Receipt": "receipt",
+    "WordPress": "destinations.wordpress",
+    "key_for": "key",
+}
+__all__ = [
+    "Absent", "Article", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "InvalidInput", "Job",
+    "LedgerError", "LoginRefused", "PressonceError", "Publisher", "Receipt", "Refused", "Removed", "Staged",
+    "WordPress", "key_for",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pressonce' has no attribute {name!r}")
+    return getattr(import_module(f"pressonce.{_HOMES[name]}"), name)

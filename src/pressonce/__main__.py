@@ -1,0 +1,3 @@
+from pressonce.cli import main
+
+main()

@@ -1,0 +1,215 @@
+"""One job within one call: what it has sent, and so what it may do next. No I/O."""
+
+from __future__ import annotations
+
+import math
+import random
+import secrets
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from pressonce import outcomes
+from pressonce.copies import Copy, Look
+from pressonce.destinations.protocol import Query, Submission
+from pressonce.election import Do, Step, Timing, Writer, next_step
+from pressonce.errors import Deferred, Failed, PressonceError, Staged, Unanswered
+from pressonce.ledger import Intent, Record, Write
+
+_KINDS: dict[Do, Literal["stage", "claim", "promote", "discard"]] = {
+    Do.STAGE: "stage",
+    Do.CLAIM: "claim",
+    Do.PROMOTE: "promote",
+    Do.DISCARD: "discard",
+}
+_MOST_SETBACKS = 3
+
+
+@dataclass(eq=False)
+class Attempt:
+    """Times are `time.monotonic()` values, which the caller passes in."""
+
+    position: int
+    job_id: str
+    submission: Submission
+    timing: Timing
+    deadline: float = math.inf
+    record: Record = field(init=False)
+    is_leased: bool = False
+    is_prepared: bool = False
+    look: Look = field(default_factory=Look)
+    step: Step = field(default_factory=lambda: Step(Do.WAIT))
+    not_before: float = 0.0
+    has_written: bool = False
+    has_promoted: bool = False
+    lost_creates: int = 0
+    error: PressonceError | None = None
+    """Why it is giving up, once it has cleared its drafts away."""
+
+    _sent_at: float = 0.0
+    _quiet_until: float = 0.0
+    _was_pledged: bool = False
+    _owned: tuple[str, float] | None = None
+    """The token of its last stage or claim, and when that was sent."""
+    _settles_at: float = 0.0
+    _is_contested: bool = False
+    _whole: str | None = None
+    """The draft that the site confirmed under that token."""
+    _unseen: Copy | None = None
+    _hidden_since: float | None = None
+    _setback: PressonceError | None = None
+    _setbacks: int = 0
+    _waits: int = 0
+
+    def __post_init__(self) -> None:
+        self.record = Record(key=self.key, job_id=self.job_id)
+
+    @property
+    def key(self) -> str:
+        return self.submission.key
+
+    @property
+    def intent(self) -> Intent:
+        return self.record.intent
+
+    @property
+    def query(self) -> Query:
+        return Query(self.key, self.submission.article, self.record.receipt)
+
+    def resume(self, record: Record, is_leased: bool, ledger_now: float, now: float) -> None:
+        """Take up what the ledger knows, which may be an earlier run's unanswered write."""
+        self.record, self.is_leased = record.model_copy(update={"job_id": self.job_id}), is_leased
+        self._owned = self._whole = None
+        if sent := record.intent.sent:
+            self._quiet_until = now + min(self.timing.grace, sent.at + self.timing.grace - ledger_now)
+            self.lost_creates = int(sent.kind == "stage")
+
+    def decide(self, look: Look, looked_at: float, now: float) -> Step:
+        self.look = look
+        self._notice_effects(now)
+        me = Writer(
+            tokens=frozenset(self.intent.tokens if self.is_leased else ()),
+            ready=(self._whole, self._owned[0])
+            if self._whole and self._owned and self._in_tenure(now)
+            else None,
+            pledged=self.intent.pledged,
+            waiting=not self.is_leased
+            or bool(self.intent.sent or self._unseen)
+            or looked_at < self._settles_at,
+            had=outcomes.had(self.record),
+        )
+        self.step = next_step(look, me, self.timing.grace)
+        self._hidden_since = (self._hidden_since or now) if look.hidden else None
+        if self.step.do is Do.WAIT and now - (self._hidden_since or now) > 2 * self.timing.grace:
+            self.step = replace(self.step, do=Do.HOLD)
+        if self.step.do is Do.WAIT and self._unseen and now > self._sent_at + self.timing.tenure:
+            self.error = Failed(
+                f"The site's lookups do not show draft {self._unseen.id}, which it has just saved. They are stale "
+                "or filtered, so nothing was published. Exempt the API from caches, replicas and query plugins."
+            )
+        return self.step
+
+    @property
+    def draft(self) -> Copy | None:
+        return next((copy for copy in self.look.copies if copy.state == "staged"), self._unseen)
+
+    def leftovers(self) -> tuple[Copy, ...]:
+        """The drafts to clear away, now that the job has ended."""
+        if self.step.do in (Do.ADOPT, Do.REMOVED, Do.HOLD):
+            return self.step.discard
+        mine = (c for c in self.look.copies if c.state == "staged" and c.owner in self.intent.tokens)
+        drafts = (*mine, *filter(None, [self._unseen])) if self.error and self.is_leased else ()
+        return tuple(draft for draft in drafts if not draft.edited and draft.id != self.intent.pledged)
+
+    def plan_write(self) -> Intent:
+        """The intent that must be saved before this step's request is sent."""
+        step, intent, token = self.step, self.intent, None
+        if step.do in (Do.STAGE, Do.CLAIM):
+            token = secrets.token_hex(4)
+            intent.tokens.append(token)
+            intent.fingerprint = self.submission.fingerprint
+            self.submission = replace(self.submission, token=token)
+        targets = step.discard if step.do is Do.DISCARD else filter(None, [step.copy])
+        intent.sent = Write(kind=_KINDS[step.do], token=token, ids=tuple(copy.id for copy in targets))
+        self._was_pledged = bool(intent.pledged)
+        if step.do is Do.PROMOTE:
+            intent.pledged = intent.sent.ids[0]
+        return intent
+
+    def sending(self, now: float) -> bool:
+        """False if its tenure has run out since it decided."""
+        if self.step.do is Do.PROMOTE and not self._in_tenure(now):
+            return False
+        self._sent_at, self.has_written = now, True
+        if self.step.do in (Do.STAGE, Do.CLAIM):
+            # While its own tenure runs, no rival can be claiming, so there is nothing to wait out.
+            is_owner = self.step.copy and self._owned and self.step.copy.owner == self._owned[0]
+            self._is_contested = self.step.do is Do.CLAIM and not (is_owner and self._in_tenure(now))
+            self._owned, self._whole = (self.submission.token, now), None
+        return True
+
+    def answered(self, answer: Copy | PressonceError | None, now: float) -> None:
+        do = self.step.do
+        if isinstance(answer, Unanswered):
+            self._quiet_until = self._sent_at + self.timing.grace
+            self.has_promoted |= do is Do.PROMOTE
+            self.lost_creates += do is Do.STAGE
+            self._suffer(answer, now)
+            return
+        self.not_sent(is_done=not isinstance(answer, PressonceError))
+        if isinstance(answer, Deferred):
+            self._suffer(answer, now)
+        elif isinstance(answer, PressonceError):
+            # A refusal may come after the row was saved, so it looks once more before it gives up.
+            self.error = answer
+        elif answer and do in (Do.STAGE, Do.CLAIM):
+            self._whole = answer.id
+            self._unseen = answer if do is Do.STAGE else None
+            self._settle(now)
+        elif do is Do.DISCARD and self.look.hidden:
+            self._waits += 2
+            self.wait(now)
+
+    def not_sent(self, *, is_done: bool = False) -> None:
+        self.intent.sent = None
+        if not is_done and not self._was_pledged:
+            self.intent.pledged = None
+
+    def wait(self, now: float) -> None:
+        """Look again soon, at a time of its own, so that rivals fall out of step."""
+        self._waits += 1
+        pause = min(0.1 * 1.5 ** min(self._waits, 20), self.timing.grace / 10, 2.0) * random.uniform(0.5, 1.5)
+        self.not_before = self._settles_at if now < self._settles_at else now + pause
+
+    def out_of_time(self) -> Deferred:
+        why = self.step.why if self.is_leased else "another worker holds its lease"
+        said = f"The time allowed ran out: {why or 'the site is slow'}. {self._setback or ''}".strip()
+        return (Staged if self.draft else Deferred)(
+            f"{said} Publishing again is safe.", **outcomes.facts(self.draft)
+        )
+
+    def _in_tenure(self, now: float) -> bool:
+        return bool(self._owned and now < self._owned[1] + self.timing.tenure)
+
+    def _settle(self, now: float) -> None:
+        if self._is_contested:
+            self._settles_at = self.not_before = now + self.timing.settle
+
+    def _suffer(self, setback: Deferred, now: float) -> None:
+        self._setback = setback
+        self._setbacks += not setback.retry_after
+        self.not_before = now + (setback.retry_after or 0.2)
+        if self.not_before > self.deadline or (self._setbacks > _MOST_SETBACKS):
+            self.deadline = min(self.deadline, now)
+
+    def _notice_effects(self, now: float) -> None:
+        ids = {copy.id for copy in self.look.copies}
+        if self._unseen and self._unseen.id in ids:
+            self._unseen = None
+        if not (sent := self.intent.sent) or not self.is_leased:
+            return
+        has_landed = any(copy.owner == sent.token for copy in self.look.copies if sent.token)
+        if has_landed:
+            self.lost_creates -= sent.kind == "stage"
+            self._settle(now)
+        if has_landed or (sent.kind == "discard" and ids.isdisjoint(sent.ids)) or now >= self._quiet_until:
+            self.intent.sent = None

@@ -1,0 +1,72 @@
+"""What commands print, as text or as JSON lines, and how they exit."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from pressonce.errors import PressonceError
+
+COLUMNS = ("job_id", "key", "outcome", "post_id", "url", "status")
+_CONTROL = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_EXIT_RANK = (0, 75, 3, 1, 2)
+
+
+def printable(text: str) -> str:
+    """Titles and job ids are others' text, and must not steer the terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def as_record(result: object) -> dict[str, Any]:
+    record = {name: getattr(result, name, None) for name in COLUMNS}
+    if isinstance(result, PressonceError):
+        return record | {"error": str(result), "retryable": result.retryable}
+    return record | {
+        name: getattr(result, name) for name in ("is_live", "stamps", "warnings") if hasattr(result, name)
+    }
+
+
+def exit_code(results: Iterable[object]) -> int:
+    return max((getattr(result, "exit_code", 0) for result in results), key=_EXIT_RANK.index, default=0)
+
+
+class Output:
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self._last_error = ""
+
+    def say(self, text: str, **record: Any) -> None:
+        """`text` for a person, or else `record` for a program."""
+        if record or not self.as_json:
+            self._print(json.dumps(record, default=str) if self.as_json else printable(text), sys.stdout)
+
+    def warn(self, text: str) -> None:
+        self._print(printable(text), sys.stderr)
+
+    def result(self, result: object, site: str | None = None) -> None:
+        record = as_record(result) | ({"site": site} if site else {})
+        name = (record["job_id"] or record["key"] or "").replace("\n", "\\n")
+        status = f"({record['status']})" if record["status"] not in (None, "publish") else None
+        if name or self.as_json:
+            self.say(
+                "  ".join(filter(None, [f"{record['outcome']:<8}", site, name, record["url"], status])),
+                **record,
+            )
+        if self.as_json and name:
+            return
+        # One outage ends a whole batch, and is worth saying once.
+        if record.get("error") not in (None, self._last_error):
+            self._last_error = record["error"]
+            self.warn(f"  {record['error']}" if name else record["error"])
+        for warning in record.get("warnings", ()):
+            self.warn(f"  Note: {warning}")
+
+    def _print(self, line: str, stream: Any) -> None:
+        # A closed pipe must not stop a batch halfway.
+        with suppress(BrokenPipeError):
+            encoding = stream.encoding or "utf-8"
+            print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

@@ -1,0 +1,49 @@
+"""What a destination shows of one key."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pressonce.receipt import Stamp
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Copy:
+    """A post that carries a key."""
+
+    key: str
+    id: str
+    rank: int
+    """Lower is older. Every writer must see the same order."""
+    state: Literal["staged", "final", "removed"]
+    status: str = "draft"
+    url: str | None = None
+    post_type: str = "post"
+    title: str = ""
+    date: datetime | None = None
+    stamps: tuple[Stamp, ...] = ()
+    fingerprint: str | None = None
+    words: str = ""
+    """A digest of the title and text. It tells a duplicate from a person's edited clone."""
+    version: str = ""
+    """A digest of all that a person could change, exactly as stored."""
+    warnings: tuple[str, ...] = ()
+
+    # Of a staged copy, and of one that was trashed while staged:
+    owner: str | None = None
+    """The token of the writer that last staged or claimed it."""
+    age: float = 0.0
+    """Seconds since it was last written, by the site's clock."""
+    edited: bool = False
+    never_live: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """Every copy of one key. A destination that cannot be sure of that raises instead."""
+
+    copies: tuple[Copy, ...] = ()
+    hidden: int = 0
+    """Posts that match the key but that this user may not read."""

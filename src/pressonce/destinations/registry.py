@@ -1,0 +1,26 @@
+"""Adapters by name, from the entry-point group `pressonce.destinations`. Each loads only when asked for."""
+
+from __future__ import annotations
+
+from importlib.metadata import entry_points
+
+from pressonce.destinations.protocol import Destination
+from pressonce.errors import InvalidInput
+
+GROUP = "pressonce.destinations"
+
+
+def adapter_names() -> list[str]:
+    return sorted(entry_points(group=GROUP).names)
+
+
+def load_adapter(name: str) -> type[Destination]:
+    for entry in entry_points(group=GROUP, name=name):
+        try:
+            adapter: type[Destination] = entry.load()
+        except ImportError as error:
+            raise InvalidInput(
+                f"The adapter {name!r} cannot be loaded: {error}. Reinstall its package."
+            ) from None
+        return adapter
+    raise InvalidInput(f"There is no adapter {name!r}. Installed: {', '.join(adapter_names())}.")

@@ -1,0 +1,5 @@
+"""WordPress."""
+
+from pressonce.destinations.wordpress.destination import WordPress
+
+__all__ = ["WordPress"]

@@ -1,0 +1,57 @@
+"""From whatever the user pasted to the address that requests go to."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from collections.abc import Callable
+
+import httpx
+
+from pressonce.destinations.http import site_name
+from pressonce.errors import Failed
+
+_PASTED_TAIL = re.compile(r"/(wp-admin|wp-json|wp-login\.php|xmlrpc\.php|index\.php)(/.*)?$")
+_MOST_REDIRECTS = 5
+
+
+def home_of(url: httpx.URL) -> httpx.URL:
+    return url.copy_with(path=_PASTED_TAIL.sub("", url.path).rstrip("/") + "/", query=None, fragment=None)
+
+
+def uncached() -> dict[str, str]:
+    """Some hosts cache even logged-in reads, and would serve our own empty lookup back."""
+    return {"_pressonce": secrets.token_hex(6)}
+
+
+def is_same_site(old: httpx.URL, new: httpx.URL) -> bool:
+    """True of a move to https or to and from www., and of no other."""
+    same_host = old.host.removeprefix("www.") == new.host.removeprefix("www.")
+    is_upgrade = (old.scheme, new.scheme) == ("http", "https")
+    return same_host and (is_upgrade or (old.scheme, old.port) == (new.scheme, new.port))
+
+
+def settle(url: httpx.URL, ask: Callable[[httpx.URL], httpx.Response]) -> httpx.Response:
+    """Follow redirects now, with no login. Later, one would turn a POST into a GET."""
+    for _ in range(_MOST_REDIRECTS):
+        response = ask(url)
+        if not response.has_redirect_location:
+            return response
+        target = url.join(response.headers["location"])
+        if not is_same_site(url, target):
+            raise Failed(
+                f"{url.netloc.decode()} redirects to {target.scheme}://{site_name(home_of(target))}. "
+                "The login was not sent there. If that is your site, give its address."
+            )
+        url = target
+    raise Failed(f"{url.host} redirects in a circle. Check the site's address.")
+
+
+def check_is_the_site_meant(given: httpx.URL, *own_addresses: str) -> None:
+    """A mistyped subsite is answered by the network's main site, which must not get the post."""
+    known = [httpx.URL(address) for address in own_addresses if address]
+    if known and given.path.rstrip("/") not in [url.path.rstrip("/") for url in known]:
+        raise Failed(
+            f"The WordPress that answers at {site_name(given)} calls itself {known[0]}. "
+            "Nothing was published. If that is your site, give that address."
+        )

@@ -1,0 +1,99 @@
+"""WordPress as both transports present it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Protocol
+
+from pressonce.errors import Failed, PressonceError
+
+KEY_FIELD = "publication_key"
+PAGE = 100
+BATCH = 25
+Fields = dict[str, Any]
+"""What to write, under REST's names."""
+
+
+class SiteError(Failed):
+    """WordPress itself said no."""
+
+    code: str = ""
+    data: Any = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Row:
+    """A post as stored. A listing of ids fills in only the first three fields."""
+
+    id: int
+    type: str
+    status: str
+    slug: str = ""
+    link: str = ""
+    title: str = ""
+    content: str = ""
+    excerpt: str = ""
+    password: str = ""
+    author: int = 0
+    featured_media: int = 0
+    categories: tuple[int, ...] = ()
+    tags: tuple[int, ...] = ()
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """The custom fields that this transport can see."""
+    date: datetime | None = None
+    modified: datetime | None = None
+    saved_after_date: float = 0.0
+    """Seconds from its date to its last save. Zero for a draft that was never published or dated."""
+    age: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    rows: list[Row]
+    total: int | None = None
+    hidden: int = 0
+    """Rows of this page that the user may not edit, and so was not shown."""
+    offset: int = 0
+
+
+class Api(Protocol):
+    create_revises: bool
+    """Whether a new post already has a revision."""
+
+    def types(self) -> Collection[str]:
+        """The content types that this user may edit. It checks the login, so it is called first."""
+
+    def posts(
+        self, post_type: str, *, search: str = "", offset: int = 0, limit: int = PAGE, ids_only: bool = False
+    ) -> Page:
+        """Posts in every status, highest id first."""
+
+    def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
+        """Published posts, whoever wrote them: the matches for `search`, or else the last one."""
+
+    def is_searchable(self, row: Row, text: str) -> bool:
+        """Whether a search for `text`, which is in this post, finds it."""
+
+    def by_ids(self, post_type: str, ids: Collection[int]) -> list[Row]: ...
+
+    def by_slugs(self, post_type: str, slugs: Collection[str]) -> list[Row]: ...
+
+    def get(self, post_type: str, post_id: int) -> Row | None:
+        """One post by a route that no query filter touches. None only if it does not exist."""
+
+    def has_revisions(self, row: Row) -> bool: ...
+
+    def can(self, post_type: str, capability: str) -> bool | None:
+        """None where the site does not say."""
+
+    def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
+        """Those custom fields that a create can carry."""
+
+    def create(self, posts: Sequence[tuple[str, Fields]]) -> list[Row | PressonceError]: ...
+
+    def update(self, posts: Sequence[tuple[str, int, Fields]]) -> list[Row | PressonceError]: ...
+
+    def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
+        """For good. A post that is already gone is no error."""

@@ -1,0 +1,116 @@
+"""One look, by every route: a search of each post type, and the routes that need no search."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from pressonce.destinations.concurrency import in_parallel, together
+from pressonce.destinations.protocol import Query
+from pressonce.destinations.wordpress import routes
+from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.reading import keys_in
+from pressonce.destinations.wordpress.shelf import Found, Shelf
+from pressonce.destinations.wordpress.site import Site
+
+_FEW = 5  # hosts ban clients for many 404s, so only this many keys are asked for by name
+
+
+class Finder:
+    def __init__(self, site: Site, *, writing: bool) -> None:
+        self._site, self._writing = site, writing
+        self._shelves: dict[str, Shelf] = {}
+        self._trusts_search = True
+        self._nothing_by_routes: set[str] = set()
+        self._own_draft: tuple[str, Row] | None = None
+        self.expected: set[str] = set()
+        """Keys that this call has yet to look for."""
+        self._is_few = True
+
+    def expect(self, keys: Sequence[str]) -> None:
+        self.expected, self._is_few = set(keys), len(keys) <= _FEW
+
+    def staged(self, key: str, row: Row | None) -> None:
+        """Hear of a create. One that went unanswered may have lost its marker, so its slug is asked for."""
+        if row:
+            self._shelves[row.type].note(key, row.id)
+            self._own_draft = key, row
+        else:
+            self._nothing_by_routes.discard(key)
+
+    def find(self, queries: Sequence[Query]) -> Found:
+        types = self._site.connect()
+        rows: defaultdict[str, dict[int, Row]] = defaultdict(dict)
+        hidden: Counter[str] = Counter()
+        unsure = [query for query in queries if query.key not in self._nothing_by_routes]
+        direct = self._direct_routes(unsure, rows, hidden)
+        if not self._shelves:
+            self._shelves = {name: Shelf(self._site, name) for name in types}
+            if self._writing:
+                direct += [shelf.begin for shelf in self._shelves.values()]
+        together(*direct)
+        self._nothing_by_routes.update(q.key for q in unsure if not rows[q.key] and not hidden[q.key])
+
+        # A search reads the whole site, so one who only asks stops at a live post.
+        keys = [
+            q.key
+            for q in queries
+            if self._writing or all(r.status != "publish" for r in rows[q.key].values())
+        ]
+        for found in self._search(keys) if keys else ():
+            for key in keys:
+                rows[key].update({row.id: row for row in found.rows[key]})
+                hidden[key] += found.hidden.get(key, 0)
+        self.expected.difference_update(query.key for query in queries)
+        return Found({query.key: list(rows[query.key].values()) for query in queries}, hidden)
+
+    def _direct_routes(
+        self, queries: Sequence[Query], rows: dict[str, dict[int, Row]], hidden: Counter[str]
+    ) -> list[Callable[[], object]]:
+        def ask(key: str, route: Callable[[], Row | None]) -> None:
+            try:
+                if row := route():
+                    rows[key][row.id] = row
+            except routes.NotOurs:
+                hidden[key] = 1
+
+        def ask_slugs() -> None:
+            for row in routes.by_slug(self._site, queries, thorough=self._is_few):
+                for key in keys_in(row):
+                    rows[key][row.id] = row
+
+        tasks: list[Callable[[], object]] = [ask_slugs] if queries and self._writing else []
+        for query in queries:
+            if query.receipt:
+                tasks.append(partial(ask, query.key, partial(routes.by_receipt, self._site, query.receipt)))
+            elif self._is_few:
+                tasks.append(partial(ask, query.key, partial(routes.by_old_slug, self._site, query.key)))
+        return tasks
+
+    def _search(self, keys: list[str]) -> list[Found]:
+        found: list[Found] = []
+
+        def look() -> None:
+            shelves, expected = self._shelves.values(), len(self.expected)
+            found[:] = in_parallel(
+                lambda shelf: shelf.look(keys, expected, search=self._trusts_search), shelves
+            )
+
+        trusted = self._trusts_search
+        together(look, self._test_search)
+        if trusted and not self._trusts_search:
+            for shelf in self._shelves.values():
+                shelf.forget()
+            look()
+        return found
+
+    def _test_search(self) -> None:
+        site = self._site
+        if self._trusts_search and self._own_draft:
+            key, draft = self._own_draft
+            self._own_draft = None
+            # A rival may have discarded it, which says nothing about search.
+            if not site.api.is_searchable(draft, key[:-2]) and site.api.get(draft.type, draft.id):
+                site.once.set("search_works", False)
+        self._trusts_search = site.search_works()

@@ -1,0 +1,124 @@
+"""The ledger's rules, written once for every store."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from pressonce.copies import Copy
+from pressonce.ledger.records import Event, Intent, Record
+from pressonce.ledger.store import Store, T, Transaction
+from pressonce.receipt import Receipt
+
+_KEYS_PER_QUERY = 1000
+
+
+def default_location() -> str | Path:
+    return os.environ.get("PRESSONCE_LEDGER") or user_state_path("pressonce") / "ledger.sqlite3"
+
+
+def open_store(location: str | Path) -> Store:
+    from pressonce.ledger.sql import SqlStore  # SQLAlchemy is slow to import, and `find` needs no ledger
+
+    return SqlStore(location)
+
+
+class Change:
+    """The records of some keys, open for editing inside one transaction."""
+
+    def __init__(self, transaction: Transaction, destination: str, keys: Collection[str]) -> None:
+        self.transaction = transaction
+        self.now = transaction.now
+        self._destination = destination
+        self._known = _by_key(transaction, destination, keys)
+        self._edited: dict[str, Record] = {}
+        self._events: list[Event] = []
+
+    def __getitem__(self, key: str) -> Record:
+        return self._known.get(key) or self._known.setdefault(key, Record(key=key))
+
+    def save(self, record: Record, event: str, detail: str = "") -> None:
+        record.changed_at = self.now
+        self._edited[record.key] = record
+        self.log(record.key, event, detail)
+
+    def log(self, key: str, event: str, detail: str = "") -> None:
+        self._events.append(Event(self.now, self._destination, key, event, detail))
+
+    def is_leased(self, record: Record) -> bool:
+        return self._leases.get(record.holder or "", 0) > self.now
+
+    def keep(self, receipt: Receipt, post: Copy, *, written: bool = False, loose: bool | None = None) -> None:
+        """Record where a post is. It needs no lease, as it only repeats what the site said."""
+        record = self[receipt.key]
+        before = (
+            record.receipt and record.receipt.model_copy(update={"outcome": receipt.outcome}),
+            record.words,
+        )
+        if before == (receipt, post.words) and not written and loose in (None, record.loose):
+            return
+        if written or (record.receipt and record.receipt.post_id != post.id):
+            record.version = post.version if written else None
+        record.job_id = record.job_id or receipt.job_id
+        record.receipt, record.words = receipt, post.words
+        record.state, record.note, record.intent = "done", "", Intent()
+        record.loose = record.loose if loose is None else loose
+        self.save(record, receipt.outcome, f"post {post.id}, {post.status}, {post.url}")
+
+    def _flush(self) -> None:
+        self.transaction.put(self._destination, self._edited.values())
+        self.transaction.log(self._events)
+
+    @cached_property
+    def _leases(self) -> dict[str, float]:
+        return self.transaction.leases()
+
+
+class Ledger:
+    """One destination's records. The store is not touched until it is needed."""
+
+    def __init__(self, location: str | Path, destination: str) -> None:
+        self.location = location
+        self.destination = destination
+
+    @cached_property
+    def store(self) -> Store:
+        return open_store(self.location)
+
+    def records(self, keys: Collection[str]) -> dict[str, Record]:
+        return self.store.read(lambda transaction: _by_key(transaction, self.destination, keys))
+
+    def having(self, **fields: Collection[object]) -> list[Record]:
+        return self.store.read(lambda transaction: list(transaction.records(self.destination, **fields)))
+
+    def events(self, **fields: Collection[object]) -> list[Event]:
+        return self.store.read(lambda tx: list(tx.events(destination=[self.destination], **fields)))
+
+    def change(self, keys: Iterable[str], edit: Callable[[Change], T]) -> T:
+        """Apply `edit` atomically. It may be run again, so it must change nothing but the records."""
+        wanted = list(keys)
+
+        def work(transaction: Transaction) -> T:
+            change = Change(transaction, self.destination, wanted)
+            result = edit(change)
+            change._flush()
+            return result
+
+        return self.store.write(work)
+
+    def close(self) -> None:
+        if "store" in vars(self):
+            self.store.close()
+
+
+def _by_key(transaction: Transaction, destination: str, keys: Collection[str]) -> dict[str, Record]:
+    wanted = list(keys)
+    return {
+        record.key: record
+        for start in range(0, len(wanted), _KEYS_PER_QUERY)
+        for record in transaction.records(destination, key=wanted[start : start + _KEYS_PER_QUERY])
+    }

@@ -1,0 +1,54 @@
+"""What the ledger keeps. These shapes are its stored format: add fields with defaults, and change none."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+from pressonce.receipt import Receipt
+
+
+class Write(BaseModel):
+    """A request that was about to be sent, and whose answer has not been read."""
+
+    kind: Literal["stage", "claim", "promote", "discard", "update"]
+    token: str | None = None
+    ids: tuple[str, ...] = ()
+    at: float = 0.0
+
+
+class Intent(BaseModel):
+    fingerprint: str | None = None
+    tokens: list[str] = []
+    """One for each stage and claim that was sent. A draft that carries one of them is ours."""
+    pledged: str | None = None
+    sent: Write | None = None
+
+
+class Record(BaseModel):
+    """All that is known of one job on one destination."""
+
+    key: str
+    job_id: str | None = None
+    state: Literal["idle", "unfinished", "held", "done"] = "idle"
+    holder: str | None = None
+    """The lease that may write for this job."""
+    intent: Intent = Intent()
+    receipt: Receipt | None = None
+    words: str = ""
+    """`Copy.words` when the post was last seen."""
+    version: str | None = None
+    """`Copy.version` just after our last write."""
+    loose: bool = False
+    """A draft of ours may still be on the site, or yet land there."""
+    note: str = ""
+    changed_at: float = 0.0
+
+
+class Event(NamedTuple):
+    at: float
+    destination: str
+    key: str
+    name: str
+    detail: str = ""

@@ -1,0 +1,315 @@
+"""One call to publish: the loop that looks, asks the election, and carries its steps out in batches."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from pressonce import outcomes
+from pressonce.article import Job
+from pressonce.attempt import Attempt
+from pressonce.copies import Copy, Look
+from pressonce.destinations.deadline import within
+from pressonce.destinations.protocol import Destination, Submission, answers
+from pressonce.election import Do, Timing
+from pressonce.errors import Conflict, Deferred, Held, LedgerError, PressonceError, Staged
+from pressonce.events import Event, announce
+from pressonce.key import key_for
+from pressonce.ledger import Change, Lease, Ledger, Record
+from pressonce.receipt import Outcome, Receipt, Result
+
+IfChanged = Literal["conflict", "adopt"]
+_FIRST_WAVE, _LARGEST_WAVE = 32, 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    timing: Timing
+    timeout: float
+    label: str
+    on_event: Callable[[Event], object] | None
+    if_changed: IfChanged = "conflict"
+
+
+@dataclass(frozen=True)
+class Ending:
+    attempt: Attempt
+    result: Result
+    post: Copy | None = None
+    receipt: Receipt | None = None
+    """To be recorded even when the result is a conflict."""
+
+
+class Run:
+    def __init__(self, destination: Destination, ledger: Ledger, terms: Terms) -> None:
+        self._address, self._ledger, self._terms = destination.address, ledger, terms
+        self._session = destination.open(writing=True)
+        self._lease = Lease(ledger, terms.timing.grace)
+        self._active: dict[str, Attempt] = {}
+        self._results: dict[int, Result] = {}
+        self._wave = _FIRST_WAVE
+
+    def publish(self, jobs: Sequence[Job]) -> list[Result]:
+        queue = deque((n, job, key_for(job.job_id)) for n, job in enumerate(jobs))
+        self._session.expect([key for _, _, key in queue])
+        try:
+            while queue or self._active:
+                now = time.monotonic()
+                due = [attempt for attempt in self._active.values() if attempt.not_before <= now]
+                # Drafts go stale, so jobs that have one come before all others.
+                if due := [attempt for attempt in due if attempt.has_written] or due or self._admit(queue):
+                    self._round(due)
+                else:
+                    time.sleep(max(0.0, min(a.not_before for a in self._active.values()) - now))
+        except PressonceError as error:  # the site or the ledger is out for every job
+            self._abandon(error)
+            for n, job, key in queue:
+                self._report(n, error.about(job_id=job.job_id, key=key))
+        finally:
+            self._lease.end()
+        return [self._results[n] for n in range(len(jobs))]
+
+    def _admit(self, queue: deque[tuple[int, Job, str]]) -> list[Attempt]:
+        """The next wave. A job that is in the batch twice waits for its first turn to end."""
+        wave: list[Attempt] = []
+        while queue and len(wave) < _LARGEST_WAVE and queue[0][2] not in self._active:
+            n, (job_id, article), key = queue.popleft()
+            submission = Submission(key, article, article.fingerprint, self._terms.label)
+            self._active[key] = Attempt(n, job_id, submission, self._terms.timing)
+            wave.append(self._active[key])
+        return wave
+
+    def _round(self, due: list[Attempt]) -> None:
+        for attempt in due:  # a job's time starts with its turn
+            attempt.deadline = min(attempt.deadline, time.monotonic() + self._terms.timeout)
+        self._end([Ending(a, a.error or a.out_of_time()) for a in due if time.monotonic() >= a.deadline])
+        if not (due := list(self._still_active(due))):
+            return
+        with within(max(attempt.deadline for attempt in due) - time.monotonic()):
+            self._begin([attempt for attempt in due if not attempt.is_leased])
+            try:
+                self._refresh([attempt for attempt in due if attempt.record.receipt])
+                due = list(self._still_active(due))
+                started = time.monotonic()
+                looks = self._session.look([attempt.query for attempt in due]) if due else []
+            except Deferred as error:
+                self._outlast(error, due)
+                return
+            self._act(due, looks, started)
+
+    def _begin(self, attempts: list[Attempt]) -> None:
+        """Save each job's intent and take its lease, in one transaction."""
+
+        def edit(change: Change) -> list[tuple[Record, bool, float]]:
+            records = [change[attempt.key] for attempt in attempts]
+            for record, attempt in zip(records, attempts, strict=True):
+                record.job_id = record.job_id or attempt.job_id
+            taken = [not record.receipt and self._lease.take(change, record) for record in records]
+            if any(taken):
+                self._lease.renew(change.transaction)
+            return [(record, is_leased, change.now) for record, is_leased in zip(records, taken, strict=True)]
+
+        if attempts:
+            for attempt, known in zip(
+                attempts, self._ledger.change((a.key for a in attempts), edit), strict=True
+            ):
+                attempt.resume(*known, time.monotonic())
+
+    def _refresh(self, attempts: list[Attempt]) -> None:
+        receipts = [attempt.record.receipt for attempt in attempts if attempt.record.receipt]
+        posts = self._session.read(receipts) if receipts else []
+        self._end([self._adoption(a, post) for a, post in zip(attempts, posts, strict=True) if post])
+
+    def _outlast(self, error: Deferred, due: list[Attempt]) -> None:
+        """A site that is down ends the call, unless a job that is under way may yet finish."""
+        now = time.monotonic()
+        if not any(attempt.has_written and now < attempt.deadline for attempt in due):
+            raise error
+        for attempt in due:
+            attempt.wait(now + (error.retry_after or 0))
+            attempt.not_before = min(attempt.not_before, attempt.deadline)
+
+    def _act(self, due: list[Attempt], looks: list[Look], started: float) -> None:
+        looked, endings = time.monotonic(), []
+        todo: dict[Do, list[Attempt]] = {do: [] for do in (Do.PROMOTE, Do.DISCARD, Do.CLAIM, Do.STAGE)}
+        for attempt, look in zip(due, looks, strict=True):
+            step = attempt.decide(look, started, looked)
+            if ending := self._ending(attempt):
+                endings.append(ending)
+            elif step.do is Do.WAIT:
+                attempt.wait(looked)
+                self._tell(attempt, "wait")
+            else:
+                todo[step.do].append(attempt)
+        self._write(todo.pop(Do.PROMOTE), looked)
+        self._end(endings)
+        self._sweep(endings)
+        for attempt in todo[Do.STAGE][self._wave :]:
+            attempt.deadline = math.inf
+        del todo[Do.STAGE][self._wave :]
+        for attempts in todo.values():
+            self._write(self._prepared(attempts), looked)
+
+    def _ending(self, attempt: Attempt) -> Ending | None:
+        step = attempt.step
+        if step.do is Do.ADOPT and step.copy:
+            is_own_work = attempt.has_promoted and step.copy.id == attempt.intent.pledged
+            return self._adoption(attempt, step.copy, "created" if is_own_work else "adopted")
+        if step.do is Do.REMOVED:
+            return Ending(attempt, outcomes.removed(step.copy, attempt.record), step.copy)
+        if step.do is Do.HOLD:
+            return Ending(attempt, outcomes.held(step.why, step.copy))
+        if step.copy and step.copy.post_type != attempt.submission.article.post_type and step.do is Do.CLAIM:
+            return Ending(attempt, _other_type(step.copy))
+        return Ending(attempt, attempt.error) if attempt.error else None
+
+    def _adoption(self, attempt: Attempt, post: Copy, outcome: Outcome = "adopted") -> Ending:
+        receipt = outcomes.receipt_for(post, attempt.record, outcome, attempt.look.copies)
+        result: Result = receipt
+        if self._terms.if_changed != "adopt" and outcome == "adopted":
+            if post.post_type != attempt.submission.article.post_type:
+                result = _other_type(post)
+            elif receipt.fingerprint not in (None, attempt.submission.fingerprint):
+                result = Conflict(
+                    f"The job already has post {post.id}, made from other input. Nothing was written. "
+                    "To change that post pass --update; for a new post, use a new job id.",
+                    **outcomes.facts(post),
+                )
+        return Ending(attempt, result, post, receipt)
+
+    def _prepared(self, attempts: list[Attempt]) -> list[Attempt]:
+        fresh = [a for a in attempts if a.step.do in (Do.STAGE, Do.CLAIM) and not a.is_prepared]
+        refusals = answers(self._session.prepare, [attempt.submission for attempt in fresh])
+        for attempt in fresh:
+            attempt.is_prepared = True
+        self._end([Ending(a, refusal) for a, refusal in zip(fresh, refusals, strict=True) if refusal])
+        return list(self._still_active(attempts))
+
+    def _write(self, attempts: list[Attempt], looked: float) -> None:
+        """Note each write in the ledger, send it, and hear the answer. All are of one kind."""
+        if not attempts:
+            return
+        do = attempts[0].step.do
+        for attempt in attempts:
+            self._tell(attempt, do.name.lower())
+        ours = self._lease.note({attempt.key: attempt.plan_write() for attempt in attempts})
+        started = time.monotonic()
+        # This process may have been paused since it looked. Only a create is harmless on an old look.
+        is_fresh = do is Do.STAGE or started - looked < self._terms.timing.fresh_look
+        for attempt in attempts:
+            attempt.is_leased = attempt.key in ours
+            if not (attempt.is_leased and is_fresh and attempt.sending(started)):
+                attempt.not_sent()
+        sent = [attempt for attempt in attempts if attempt.intent.sent]
+        replies = self._send(do, sent)
+        now, endings = time.monotonic(), []
+        for attempt, reply in zip(sent, replies, strict=True):
+            attempt.answered(reply, now)
+            if isinstance(reply, Copy) and reply.state == "final" and do is not Do.CLAIM:
+                endings.append(self._adoption(attempt, reply, "created"))
+        self._end(endings)
+        if do is Do.STAGE and sent:
+            # Drafts must be promoted well within their tenure, however slow the host.
+            fitting = len(sent) * self._terms.timing.tenure / 4 / max(now - started, 0.001)
+            self._wave = max(4, min(_LARGEST_WAVE, int(fitting)))
+
+    def _send(self, do: Do, attempts: list[Attempt]) -> Sequence[Copy | PressonceError | None]:
+        if do is Do.STAGE:
+            return answers(self._session.stage, [attempt.submission for attempt in attempts])
+        if do is Do.DISCARD:
+            errors = iter(answers(self._session.discard, [c for a in attempts for c in a.step.discard]))
+            return [next(filter(None, [next(errors) for _ in a.step.discard]), None) for a in attempts]
+        drafts = [(attempt.step.copy, attempt.submission) for attempt in attempts if attempt.step.copy]
+        return answers(self._session.claim if do is Do.CLAIM else self._session.promote, drafts)
+
+    def _sweep(self, endings: list[Ending]) -> None:
+        """Clear away drafts that can no longer win. It is tidiness, so `recover` gets whatever is missed."""
+        drafts = {e.attempt.key: e.attempt.leftovers() for e in endings}
+        errors = answers(self._session.discard, flat := [draft for some in drafts.values() for draft in some])
+        missed = {draft.key for draft, error in zip(flat, errors, strict=True) if error}
+
+        def edit(change: Change) -> None:
+            for key in filter(drafts.get, drafts):
+                change[key].loose = key in missed
+                change.save(change[key], "swept", ", ".join(draft.id for draft in drafts[key]))
+
+        if flat:
+            with suppress(PressonceError):
+                self._ledger.change(drafts, edit)
+
+    def _end(self, endings: list[Ending]) -> None:
+        """Record ids and URLs before anything else runs, and only then report."""
+
+        def edit(change: Change) -> None:
+            for ending in endings:
+                _record(change, ending, self._lease.holder)
+
+        try:
+            if endings:
+                self._ledger.change((ending.attempt.key for ending in endings), edit)
+        except (LedgerError, Deferred) as error:
+            on_site = "The post is on the site, and publishing again will adopt it."
+            endings = [
+                Ending(e.attempt, error.saying(on_site).about(**outcomes.facts(e.post))) if e.receipt else e
+                for e in endings
+            ]
+        for ending in endings:
+            attempt, result = self._active.pop(ending.attempt.key), ending.result
+            if isinstance(result, PressonceError):
+                result = result.about(job_id=attempt.job_id, key=attempt.key)
+            self._report(attempt.position, result)
+
+    def _abandon(self, error: PressonceError) -> None:
+        endings = []
+        for attempt in self._active.values():
+            known = attempt.record.receipt or attempt.draft
+            result = attempt.error or error.about(**outcomes.facts(known))
+            if attempt.draft and result.retryable:
+                result = Staged(f"{result} Only an unfinished draft exists.", **vars(result))
+            endings.append(Ending(attempt, result))
+        self._end(endings)
+
+    def _still_active(self, attempts: list[Attempt]) -> Iterator[Attempt]:
+        return (attempt for attempt in attempts if self._active.get(attempt.key) is attempt)
+
+    def _tell(self, attempt: Attempt, step: str) -> None:
+        announce(Event(step, self._address, attempt.job_id, attempt.key), self._terms.on_event)
+
+    def _report(self, position: int, result: Result) -> None:
+        self._results[position] = result
+        announce(
+            Event(result.outcome, self._address, result.job_id, result.key, result), self._terms.on_event
+        )
+
+
+def _record(change: Change, ending: Ending, holder: str) -> None:
+    attempt, result = ending.attempt, ending.result
+    record = change[attempt.key]
+    record.job_id = record.job_id or attempt.job_id
+    is_holder = record.holder == holder
+    if is_holder:
+        record.holder, record.intent = None, attempt.intent
+        record.loose |= attempt.lost_creates > 0
+    post, receipt = ending.post, ending.receipt
+    if post and not post.never_live:
+        # A post that was seen in the trash must stay known after the trash is emptied.
+        receipt = receipt or outcomes.receipt_for(post, attempt.record, "found")
+        change.keep(receipt, post, written=receipt.outcome in ("created", "updated"))
+    if isinstance(result, PressonceError):
+        if is_holder and not record.receipt:
+            is_open = result.retryable or record.intent.sent or record.intent.pledged
+            record.state = "held" if isinstance(result, Held) else "unfinished" if is_open else "idle"
+            record.note = str(result)
+        change.save(record, result.outcome, str(result))
+
+
+def _other_type(post: Copy) -> Conflict:
+    said = (
+        f"The job already has a {post.post_type}, {post.id}, and its type cannot change. Nothing was written."
+    )
+    return Conflict(said, **outcomes.facts(post))

@@ -1,0 +1,5 @@
+"""Files to jobs."""
+
+from pressonce.sources.documents import read_document
+
+__all__ = ["read_document"]

@@ -1,0 +1,17 @@
+"""What users and adapter authors test with. Install pressonce[testing] for the throwaway servers."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pressonce.testing.proxy import Proxy, Reply, Request
+    from pressonce.testing.wordpress import ThrowawayWordPress
+
+_HOMES = {"Proxy": "proxy", "Reply": "proxy", "Request": "proxy", "ThrowawayWordPress": "wordpress"}
+__all__ = ["Proxy", "Reply", "Request", "ThrowawayWordPress"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pressonce.testing' has no attribute {name!r}")
+    return getattr(import_module(f"pressonce.testing.{_HOMES[name]}"), name)

@@ -1,0 +1,114 @@
+"""A loopback proxy that stands where a host's firewall, cache or load balancer would."""
+
+from __future__ import annotations
+
+import ssl
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+
+_PER_HOP = ("connection", "content-length", "transfer-encoding", "keep-alive")
+
+
+@dataclass
+class Reply:
+    status: int = 200
+    body: bytes = b""
+    headers: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass
+class Request:
+    method: str
+    target: str
+    headers: dict[str, str]
+    """With names in lower case."""
+    body: bytes
+    port: int
+
+    @property
+    def is_write(self) -> bool:
+        if "xmlrpc.php" in self.target:
+            return any(name in self.body for name in (b"wp.new", b"wp.edit", b"wp.delete", b"wp.upload"))
+        return self.method not in ("GET", "HEAD") and "lookup" not in self.target
+
+    def forward(self) -> Reply:
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=300)
+        try:
+            connection.request(self.method, self.target, self.body or None, self.headers)
+            reply = connection.getresponse()
+            headers = [pair for pair in reply.getheaders() if pair[0].lower() not in _PER_HOP]
+            return Reply(reply.status, reply.read(), headers)
+        finally:
+            connection.close()
+
+
+Rule = Callable[[Request], Reply | None]
+"""Answers a request, usually by way of `request.forward()`. None drops the connection."""
+
+
+class Proxy:
+    def __init__(self, port: int, rule: Rule = Request.forward, *, tls: ssl.SSLContext | None = None) -> None:
+        """Passes requests to `port` on loopback, by way of `rule`, which may be replaced at any time."""
+        self.rule = rule
+        self.requests: list[Request] = []
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.proxy, self._server.upstream = self, port
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.port = self._server.server_address[1]
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    @property
+    def writes(self) -> list[Request]:
+        return [request for request in self.requests if request.is_write]
+
+
+class _Server(ThreadingHTTPServer):
+    proxy: Proxy
+    upstream: int
+    request_queue_size = 128
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(OSError):  # tests kill their clients
+            super().handle()
+
+    def answer(self) -> None:
+        headers = {
+            name.lower(): value for name, value in self.headers.items() if name.lower() not in _PER_HOP
+        }
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        request = Request(self.command, self.path, headers, body, self.server.upstream)
+        self.server.proxy.requests.append(request)
+        if not (reply := self.server.proxy.rule(request)):
+            self.close_connection = True
+            return
+        self.send_response_only(reply.status)
+        for name, value in [*reply.headers, ("Content-Length", str(len(reply.body)))]:
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(reply.body)
+
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = do_OPTIONS = answer
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass

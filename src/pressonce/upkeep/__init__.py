@@ -1,0 +1,1 @@
+"""Work on what was published before. Nothing here creates or promotes."""

@@ -1,0 +1,111 @@
+import os
+
+import pytest
+from hypothesis import settings
+from support import GRACE, new_job
+
+from pressonce import Publisher
+from pressonce.ledger import open_store
+from pressonce.testing import Proxy, ThrowawayWordPress, debian, postgres, wordpress
+
+settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--servers", action="store_true", help="set up missing servers; a skipped test fails")
+    parser.addoption("--rounds", type=int, default=3, help="rounds of each race")
+    parser.addoption("--record", action="store_true", help="record the cassettes again")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--servers"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session")
+def need(request):
+    def need(cache):
+        if not (request.config.getoption("--servers") or debian.is_built(cache)):
+            pytest.skip(f"needs {cache}: pass --servers once to set it up")
+
+    return need
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("PRESSONCE_") and "_TEST_" not in name]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture(scope="session")
+def site(need):
+    need(wordpress.CACHE)
+    with ThrowawayWordPress() as site:
+        yield site
+
+
+@pytest.fixture
+def proxy(site):
+    with Proxy(site.port) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def job():
+    return new_job()
+
+
+@pytest.fixture
+def publisher(site, proxy, tmp_path):
+    """Makes publishers behind the proxy. Each `ledger` name is a separate ledger."""
+    made = []
+
+    def make(ledger="ledger", user="editor", destination=None, **options):
+        destination = destination or site.destination(user, url=proxy.url)
+        made.append(Publisher(destination, ledger=tmp_path / ledger, **{"grace": GRACE} | options))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def connect(site):
+    """Makes destinations for an address. Tests that use it run once for each way of reaching the site."""
+    return lambda url, user="editor", **options: site.destination(user, url=url, **options)
+
+
+@pytest.fixture(scope="session")
+def database(need):
+    need(postgres.CACHE)
+    with postgres.ThrowawayPostgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def ledger_location(request, tmp_path):
+    if request.param == "postgresql":
+        return request.getfixturevalue("database").new_database()
+    return str(tmp_path / "shared ledger.sqlite3")
+
+
+@pytest.fixture
+def set_ledger_format(ledger_location):
+    def set_to(version):
+        with open_store(ledger_location)._engine.begin() as connection:
+            connection.exec_driver_sql(f"UPDATE pressonce_format SET version = {version}")
+
+    return set_to
+
+
+@pytest.fixture
+def env(site, proxy, tmp_path):
+    """The environment for the command."""
+    login = {"PRESSONCE_USER": "editor", "PRESSONCE_PASSWORD": site.passwords["editor"]}
+    return login | {"PRESSONCE_URL": proxy.url, "PRESSONCE_LEDGER": str(tmp_path / "ledger")}

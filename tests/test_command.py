@@ -1,0 +1,128 @@
+"""The command, run as a user runs it."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import assert_one_post, crash, run_command
+
+from pressonce import key_for
+from pressonce.cli.output import exit_code
+from pressonce.errors import Conflict, Deferred, Failed
+from pressonce.testing import Reply
+from pressonce.testing.process import free_port
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def file(tmp_path, job):
+    path = tmp_path / "post.md"
+    path.write_text(f"---\ntitle: {job.article.title}\njob_id: {job.job_id}\n---\nSome *text*.\n")
+    return path
+
+
+def test_publish_creates_then_adopts_and_find_agrees(site, env, file, job):
+    runs = [
+        run_command(*a, "--json", env=env)
+        for a in (("publish", file), ("publish", file), ("find", job.job_id))
+    ]
+    post = assert_one_post(site, job)
+    assert "Some <em>text</em>." in post["post_content"]
+    for run, outcome in zip(runs, ("created", "adopted", "found"), strict=True):
+        expected = {"job_id": job.job_id, "key": key_for(job.job_id), "outcome": outcome, "status": "publish"}
+        expected |= {"post_id": str(post["ID"]), "url": f"{env['PRESSONCE_URL']}/{post['post_name']}/"}
+        assert (run.returncode, run.stderr, len(run.lines)) == (0, "", 1)
+        assert run.lines[0].items() >= expected.items()
+
+
+def test_each_outcome_has_its_exit_code(env, file):
+    assert run_command("find", "never published", env=env).returncode == 1
+    assert run_command("publish", file, env=env).returncode == 0
+    conflict = run_command("publish", file, "--status", "draft", "--json", env=env)
+    assert (conflict.returncode, conflict.lines[0]["outcome"], conflict.lines[0]["status"]) == (
+        3,
+        "conflict",
+        "publish",
+    )
+    down = run_command("publish", file, "--json", "--url", f"127.0.0.1:{free_port()}", env=env)
+    assert (down.returncode, down.lines[0]["outcome"], down.lines[0]["post_id"]) == (75, "deferred", None)
+
+
+def test_in_a_batch_failed_outranks_conflict_which_outranks_deferred():
+    assert [exit_code([Deferred(""), Conflict(""), Failed("")][:n]) for n in range(4)] == [0, 75, 3, 1]
+
+
+def test_recover_records_the_post_of_a_killed_worker(site, proxy, env, job):
+    crash(site.destination(url=proxy.url), proxy, job, "promote", ledger=env["PRESSONCE_LEDGER"])
+    [line] = run_command("recover", "--json", env=env).lines
+    assert (line["outcome"], line["post_id"]) == ("found", str(assert_one_post(site, job)["ID"]))
+    assert run_command("recover", "--json", env=env).lines == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "code", "cause"),
+    [
+        ([], {"PRESSONCE_PASSWORD": "abcd efgh ijkl mnop qrst uvwx"}, 1, "refused the login"),
+        ([], {"PRESSONCE_PASSWORD": ""}, 2, "PRESSONCE_PASSWORD"),
+        ([], {"PRESSONCE_URL": "http://blog.example"}, 2, "plain HTTP"),
+        ([], {"PRESSONCE_URL": "https://bot:hunter2hunter2@blog.example"}, 2, "holds a login"),
+        ([], {"PRESSONCE_URL": "ftp://"}, 2, "not valid"),
+        ([], {"PRESSONCE_GRACE": "soon"}, 2, "grace"),
+        ([], {"PRESSONCE_ADAPTER": "joomla"}, 2, "no adapter"),
+        ([], {"PRESSONCE_LEDGER": "/dev/full"}, 1, "disk space"),
+        ([], {"PRESSONCE_LEDGER": "mysql://bot:hunter2hunter2@127.0.0.1/x"}, 2, "cannot be kept in mysql"),
+        (["--job-id", ""], {}, 2, "job id"),
+        (["--status", "live"], {}, 2, "status"),
+        (["missing.md"], {}, 2, "missing.md"),
+    ],
+)
+def test_bad_input_names_its_cause_and_writes_nothing(proxy, env, file, arguments, settings, code, cause):
+    run = run_command("publish", file, *arguments, env=env | settings)
+    assert (run.returncode, proxy.writes) == (code, [])
+    assert cause in run.stderr
+    assert not re.search(f"hunter2|abcd efgh|{env['PRESSONCE_PASSWORD']}", run.stdout + run.stderr)
+
+
+def test_an_address_that_is_not_wordpress_never_gets_the_password(proxy, env, file):
+    proxy.rule = lambda request: Reply(200, b"<html><title>My shop</title></html>")
+    run = run_command("publish", file, env=env)
+    assert (run.returncode, "No WordPress" in run.stderr, "My shop" in run.stderr) == (1, True, True)
+    assert not [r for r in proxy.requests if "authorization" in r.headers or b"editor" in r.body]
+
+
+def test_a_corrupt_ledger_is_left_as_it_is(proxy, env, file):
+    Path(env["PRESSONCE_LEDGER"]).write_text("my notes " * 100)
+    run = run_command("publish", file, env=env)
+    assert (run.returncode, "damaged" in run.stderr, proxy.writes) == (1, True, [])
+    assert Path(env["PRESSONCE_LEDGER"]).read_text() == "my notes " * 100
+
+
+def test_flags_come_before_the_environment_which_comes_before_the_file(env, tmp_path):
+    (tmp_path / "pressonce.toml").write_text(f'url = "{env.pop("PRESSONCE_URL")}"\nuser = "nobody"\n')
+    assert run_command("find", "x", "--json", env=env, cwd=tmp_path).lines[0]["outcome"] == "absent"
+    assert "nobody-else" in run_command("find", "x", "--user", "nobody-else", env=env, cwd=tmp_path).stderr
+
+
+def test_a_job_id_cannot_steer_the_terminal(env):
+    assert run_command("find", "a\x1b[2Jb\nc", env=env).stdout == "absent    a\\x1b[2Jb\\nc\n"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_it_publishes_when_installed_outside_the_checkout(site, env, file, job, tmp_path, source):
+    def run(*command, **options):
+        subprocess.run(command, check=True, cwd=tmp_path, **options)
+
+    pip = (sys.executable, "-m", "pip", "--quiet")
+    run(sys.executable, "-m", "venv", "--without-pip", "venv")
+    if source == "wheel":
+        run(*pip, "wheel", "--no-deps", ROOT)
+    package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
+    run(*pip, "--python", "venv/bin/python", "install", "--no-compile", package)
+    del env["PRESSONCE_LEDGER"]
+    run("venv/bin/pressonce", "publish", file, env=os.environ | env | {"PYTHONPATH": ""})
+    assert_one_post(site, job)
+    assert (tmp_path / "state/pressonce/ledger.sqlite3").exists()

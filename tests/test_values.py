@@ -1,0 +1,153 @@
+"""Key, marker, fingerprint and errors."""
+
+import pickle
+import re
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pressonce
+from pressonce import Article, InvalidInput, PressonceError, key_for
+from pressonce.marker import add_marker, check_label, read_markers, strip_markers
+
+KEY = key_for("order-521")
+SCRAPS = [
+    "<p>",
+    "</p>",
+    "<div hidden>",
+    "<!--",
+    "-->",
+    "<script>",
+    "</script>",
+    '<a href="',
+    "<img alt='",
+    '"',
+    "<",
+    ">",
+]
+SCRAPS += [
+    "<pre>",
+    "<code>",
+    "</code>",
+    "<textarea>",
+    "<b ",
+    "=",
+    "text",
+    "\n\n",
+    "&amp;",
+    "<!x",
+    "<!-- wp:group -->",
+]
+
+
+def test_stored_formats_never_change():
+    # printf order-521 | sha256sum | xxd -r -p | base32
+    assert KEY == "pk1cplu2zl5j7fbpwtb2aw3pf5ft3"
+    assert Article(title="Hello", html="<p>Hi</p>").fingerprint == "43lixgj5pmhn42iw"
+    assert add_marker("<p>Hi</p>", KEY, input="abc") == (
+        f'<p>Hi</p>\n\n<p class="pressonce-ref pressonce-input-abc"><small>Ref: {KEY}</small></p>'
+    )
+
+
+def test_a_job_id_has_one_key_however_its_accents_are_encoded():
+    assert key_for("caf\u00e9") == key_for("cafe\u0301") != key_for("cafe")
+
+
+@pytest.mark.parametrize("job_id", ["", "  ", None, 521, "a\0b", "x" * 1001])
+def test_a_job_id_must_be_text(job_id):
+    with pytest.raises(InvalidInput, match="job id"):
+        key_for(job_id)
+
+
+@given(st.lists(st.sampled_from(SCRAPS), max_size=8).map("".join))
+def test_no_body_swallows_the_marker(body):
+    marked = add_marker(body, KEY)
+    assert marked.startswith(body)
+    assert [marker.key for marker in read_markers(marked)] == [KEY]
+    paragraph = BeautifulSoup(marked, "html5lib").find("p", class_="pressonce-ref")
+    assert paragraph.get_text() == f"Ref: {KEY}"
+    assert not paragraph.find_parent(["div", "pre", "code", "textarea", "script", "a"])
+
+
+@pytest.mark.parametrize(
+    "body", ["<p>Hi &amp; bye</p>\n", "<!-- wp:paragraph -->\n<p>Hi</p>\n<!-- /wp:paragraph -->", "Hi"]
+)
+def test_a_marker_in_the_input_is_removed(body):
+    assert Article(title="T", html=add_marker(body, KEY)).html.strip() == body.strip()
+    assert strip_markers(body) == body
+
+
+def test_a_classic_body_gets_no_block_comment_as_that_would_turn_off_its_paragraphs():
+    assert "wp:" not in add_marker("One\n\nTwo", KEY)
+    assert "<!-- /wp:paragraph -->" in add_marker("<!-- wp:separator /-->", KEY)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<p>Ref: {}</p>",
+        "Text\n\nRef: {}",
+        "<P>Réf.&nbsp;: <em>{}</em></P><p>More</p>",
+        "<div>Article id: {}</div>",
+    ],
+)
+def test_a_marker_is_known_by_its_text_alone(form):
+    assert [marker.key for marker in read_markers(form.format(KEY))] == [KEY]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<p>The key we gave it was: {}</p>",
+        "<p>Ref: {} is how it looks.</p>",
+        "<pre>\n\nRef: {}\n\n</pre>",
+        "<p>Ref: {}x</p>",
+        '<p><a href="/?name={}">See</a></p>',
+    ],
+)
+def test_a_quoted_key_is_no_marker(form):
+    assert read_markers(form.format(KEY)) == []
+
+
+@pytest.mark.parametrize("label", ["", "this is a whole sentence", "<b>", "a: b"])
+def test_a_label_that_could_not_be_recognised_is_refused(label):
+    with pytest.raises(InvalidInput, match="label"):
+        check_label(label)
+
+
+def test_the_fingerprint_covers_the_status_and_not_the_time_zone():
+    def fingerprint(**fields):
+        return Article(title="T", html="x", **fields).fingerprint
+
+    noon = datetime(2030, 1, 1, 12, tzinfo=UTC)
+    assert fingerprint() != fingerprint(status="draft")
+    assert fingerprint(date=noon) == fingerprint(date=noon.astimezone(timezone(timedelta(hours=9))))
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"status": "live"}, "status"),
+        ({"status": "future"}, "needs a date"),
+        ({"date": datetime(2030, 1, 1)}, "timezone"),
+        ({"html": "a\x0bb"}, "U+000B"),
+        ({"html": "x" * 10_000_001}, "at most"),
+        ({"title": "", "html": " "}, "neither"),
+        ({"body": "x"}, "body"),
+    ],
+)
+def test_a_bad_article_names_the_cause(fields, cause):
+    with pytest.raises(InvalidInput, match=re.escape(cause)):
+        Article(**{"title": "T", "html": "x"} | fields)
+
+
+@pytest.mark.parametrize("name", pressonce.__all__)
+def test_every_public_name_loads_and_every_error_survives_pickling(name):
+    thing = getattr(pressonce, name)
+    if isinstance(thing, type) and issubclass(thing, PressonceError):
+        twin = pickle.loads(pickle.dumps(thing("No.", post_id="7", url="https://example.com/7")))
+        assert (type(twin), str(twin), twin.post_id, twin.url) == (thing, "No.", "7", "https://example.com/7")
+        assert twin.retryable == (twin.exit_code == 75)
