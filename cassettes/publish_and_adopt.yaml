@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -389,7 +389,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -434,7 +434,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -487,7 +487,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -540,7 +540,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -593,7 +593,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -646,7 +646,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -699,7 +699,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -795,7 +795,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 +0000
+      - Sat, 02 Jan 2027 14:57:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -806,7 +806,7 @@ interactions:
       message: OK
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
-      class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901762.1\"}"
+      class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901845.1\"}"
     headers:
       accept:
       - '*/*'
@@ -824,7 +824,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T14:56:02","date_gmt":"2027-01-02T14:56:02","modified":"2027-01-02T14:56:02","modified_gmt":"2027-01-02T14:56:02","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901762.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901845.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
@@ -841,7 +841,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1085,7 +1085,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 +0000
+      - Sat, 02 Jan 2027 14:57:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1126,7 +1126,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1164,7 +1164,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:56:02","date_gmt":"2027-01-02T14:56:02","modified":"2027-01-02T14:56:02","modified_gmt":"2027-01-02T14:56:02","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901762.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901845.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1181,7 +1181,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1234,7 +1234,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1287,7 +1287,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1327,7 +1327,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T14:56:02","date_gmt":"2027-01-02T14:56:02","modified":"2027-01-02T14:56:02","modified_gmt":"2027-01-02T14:56:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
@@ -1344,7 +1344,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1391,7 +1391,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1495,7 +1495,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1655,7 +1655,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:02 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1689,7 +1689,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:56:02","date_gmt":"2027-01-02T14:56:02","modified":"2027-01-02T14:56:02","modified_gmt":"2027-01-02T14:56:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1706,7 +1706,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1757,7 +1757,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1861,7 +1861,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2021,7 +2021,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2055,7 +2055,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:56:02","date_gmt":"2027-01-02T14:56:02","modified":"2027-01-02T14:56:02","modified_gmt":"2027-01-02T14:56:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2072,7 +2072,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2119,7 +2119,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2151,7 +2151,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:56:02","date_gmt":"2027-01-02T14:56:02","modified":"2027-01-02T14:56:02","modified_gmt":"2027-01-02T14:56:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2168,7 +2168,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2221,7 +2221,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2274,7 +2274,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2312,7 +2312,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:56:02","date_gmt":"2027-01-02T14:56:02","modified":"2027-01-02T14:56:02","modified_gmt":"2027-01-02T14:56:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2329,7 +2329,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2382,7 +2382,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2420,7 +2420,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:56:02","date_gmt":"2027-01-02T14:56:02","modified":"2027-01-02T14:56:02","modified_gmt":"2027-01-02T14:56:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2437,7 +2437,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2490,7 +2490,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 GMT
+      - Sat, 02 Jan 2027 14:57:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2590,7 +2590,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 +0000
+      - Sat, 02 Jan 2027 14:57:26 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2677,7 +2677,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:56:03 +0000
+      - Sat, 02 Jan 2027 14:57:26 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

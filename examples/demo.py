@@ -25,11 +25,7 @@ def kill_once_live(request):
 
 
 print("Starting a throwaway WordPress...", flush=True)
-with (
-    ThrowawayWordPress() as site,
-    Proxy(site.port, kill_once_live) as proxy,
-    tempfile.TemporaryDirectory() as folder,
-):
+with ThrowawayWordPress() as site, Proxy(site.port, kill_once_live) as proxy, tempfile.TemporaryDirectory() as folder:
     ledger = Path(folder, "ledger.sqlite3")
     for name in [name for name in os.environ if name.startswith("PRESSONCE_")]:
         del os.environ[name]

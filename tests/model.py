@@ -58,26 +58,21 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
     @cache
     def decide(posts, tokens, ready, pledged, waiting):
         copies = tuple(
-            Copy(key="k", id=str(p.id), rank=p.id, state=p.state, owner=p.owner, age=99 * p.stale)
-            for p in posts
+            Copy(key="k", id=str(p.id), rank=p.id, state=p.state, owner=p.owner, age=99 * p.stale) for p in posts
         )
         me = election.Writer(tokens=tokens, ready=ready, pledged=pledged and str(pledged), waiting=waiting)
         step = election.next_step(Look(copies), me, grace=30)
         return step.do.name, step.copy and int(step.copy.id), tuple(int(copy.id) for copy in step.discard)
 
     def with_mind(world, n, **changes):
-        return world._replace(
-            minds=(*world.minds[:n], world.minds[n]._replace(**changes), *world.minds[n + 1 :])
-        )
+        return world._replace(minds=(*world.minds[:n], world.minds[n]._replace(**changes), *world.minds[n + 1 :]))
 
     def look(world, n):
         mind = world.minds[n]
         do, target, discard = decide(world.posts, mind.tokens, mind.ready, mind.pledged, bool(mind.awaits))
         writes, changes = {Sent("DISCARD", each, "", n) for each in discard}, {"phase": "busy"}
         if do in ("STAGE", "CLAIM"):
-            world = world._replace(
-                creates=world.creates + (do == "STAGE"), claims=world.claims + (do == "CLAIM")
-            )
+            world = world._replace(creates=world.creates + (do == "STAGE"), claims=world.claims + (do == "CLAIM"))
             if world.creates > creates or world.claims > claims:
                 return
             token = f"s{world.creates}" if do == "STAGE" else f"c{world.claims}"
@@ -118,7 +113,7 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
         return world._replace(flying=world.flying - {write}, minds=minds)
 
     def mishaps(world, n):
-        mind, world = world.minds[n], world._replace(faults=world.faults + 1)
+        world = world._replace(faults=world.faults + 1)
         own = frozenset(w for w in world.flying if w.writer == n)
         # The answer is lost, or the process restarts on the same ledger. It may outwait a create.
         slow = frozenset(w for w in own if w.do == "STAGE" or (stalls and w.do == "PROMOTE"))
@@ -128,9 +123,7 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
             yield with_mind(over(world, write), n, ready=None, hears=False)
         if not stalls:  # it restarts with no ledger
             orphans = {w: w._replace(writer=None) for w in own}
-            minds = tuple(
-                m._replace(awaits=frozenset(orphans.get(w, w) for w in m.awaits)) for m in world.minds
-            )
+            minds = tuple(m._replace(awaits=frozenset(orphans.get(w, w) for w in m.awaits)) for m in world.minds)
             world = world._replace(minds=minds, flying=frozenset(orphans.get(w, w) for w in world.flying))
             yield with_mind(world, n, **Mind(phase="busy")._asdict())
 
@@ -148,9 +141,7 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
             rest = world.posts - {post}
             if post.state == "final":  # a person trashes it
                 yield world._replace(posts=rest | {post._replace(state="removed")})
-            elif post.state == "staged" and not any(
-                w.do == "PROMOTE" and w.id == post.id for w in world.flying
-            ):
+            elif post.state == "staged" and not any(w.do == "PROMOTE" and w.id == post.id for w in world.flying):
                 lapsed = (str(post.id), post.owner)
                 minds = tuple(m._replace(ready=None) if m.ready == lapsed else m for m in world.minds)
                 yield world._replace(posts=rest | {post._replace(stale=True)}, minds=minds)

@@ -13,7 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pressonce import Article, Job, Publisher, key_for
 
 GRACE = 4
-os.environ["PYTHONPATH"] = os.path.dirname(__file__)  # the fork server does not inherit sys.path
+# The fork server does not inherit sys.path.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.path.dirname(__file__), os.environ.get("PYTHONPATH")]))
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["preload"])
 
@@ -135,9 +136,7 @@ def edit_post(site, post_id, **fields):
 
 def run_command(*arguments, env=None, cwd=None, stdin=None):
     command = [sys.executable, "-m", "pressonce", *map(str, arguments)]
-    done = subprocess.run(
-        command, env=os.environ | (env or {}), cwd=cwd, input=stdin, capture_output=True, text=True
-    )
+    done = subprocess.run(command, env=os.environ | (env or {}), cwd=cwd, input=stdin, capture_output=True, text=True)
     assert "Traceback" not in done.stderr, done.stderr
     done.lines = [json.loads(line) for line in done.stdout.splitlines()] if "--json" in arguments else None
     return done

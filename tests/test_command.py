@@ -26,10 +26,7 @@ def file(tmp_path, job):
 
 
 def test_publish_creates_then_adopts_and_find_agrees(site, env, file, job):
-    runs = [
-        run_command(*a, "--json", env=env)
-        for a in (("publish", file), ("publish", file), ("find", job.job_id))
-    ]
+    runs = [run_command(*a, "--json", env=env) for a in (("publish", file), ("publish", file), ("find", job.job_id))]
     post = assert_one_post(site, job)
     assert "Some <em>text</em>." in post["post_content"]
     for run, outcome in zip(runs, ("created", "adopted", "found"), strict=True):

@@ -5,18 +5,7 @@ import threading
 import time
 
 import pytest
-from support import (
-    GRACE,
-    Worker,
-    assert_one_post,
-    at,
-    crash,
-    drop_reply,
-    new_job,
-    publish,
-    side_by_side,
-    step_of,
-)
+from support import GRACE, Worker, assert_one_post, at, crash, drop_reply, new_job, publish, side_by_side, step_of
 
 from pressonce import Publisher
 from pressonce.testing import Proxy, Reply, Request
@@ -65,9 +54,7 @@ def test_a_kill_at_any_request_leaves_one_post(site, connect, tmp_path, moment, 
     assert sum(killed) >= len(proxy.requests) - 2  # the count differs a little with what the site holds
 
 
-def test_a_final_post_is_adopted_without_waiting_for_the_dead_workers_lease(
-    site, proxy, publisher, job, tmp_path
-):
+def test_a_final_post_is_adopted_without_waiting_for_the_dead_workers_lease(site, proxy, publisher, job, tmp_path):
     crash(site.destination(url=proxy.url), proxy, job, "promote", ledger=tmp_path / "ledger", grace=3600)
     steps = []
     receipt = publish(publisher(grace=3600, on_event=lambda event: steps.append(event.step)), job)
@@ -159,8 +146,6 @@ def test_recover_records_what_is_final_and_never_creates_or_promotes(site, proxy
     crash(destination, proxy, jobs["absent"], "stage", after=False, ledger=ledger)
     proxy.requests.clear()
     worker = publisher()
-    assert {result.outcome: result.job_id for result in worker.recover()} == {
-        k: j.job_id for k, j in jobs.items()
-    }
+    assert {result.outcome: result.job_id for result in worker.recover()} == {k: j.job_id for k, j in jobs.items()}
     assert not proxy.writes
     assert_one_post(site, jobs["found"], worker.receipt(jobs["found"].job_id))

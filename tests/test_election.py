@@ -70,11 +70,7 @@ MINE = Writer(tokens=frozenset({"me"}), ready=("2", "me"))
         ([copy(1, "removed", words="a"), copy(3, "final", words="a")], MINE, (Do.ADOPT, "3", [])),
         ([copy(3, "final", words="b")], Writer(had=("1", "a")), (Do.REMOVED, None, [])),
         ([], Writer(pledged="2"), (Do.HOLD, None, [])),
-        (
-            [copy(1, owner="me"), copy(2, owner="me")],
-            Writer(tokens=MINE.tokens, pledged="2"),
-            (Do.DISCARD, "2", ["1"]),
-        ),
+        ([copy(1, owner="me"), copy(2, owner="me")], Writer(tokens=MINE.tokens, pledged="2"), (Do.DISCARD, "2", ["1"])),
     ],
 )
 def test_each_look_has_its_step(copies, me, expected):

@@ -36,9 +36,7 @@ def take(ledger, lease, key="k"):
 
 def keep(ledger, key="k", post_id="7"):
     receipt = Receipt(job_id="jöb\n1", key=key, outcome="created", post_id=post_id, url="u", status="publish")
-    ledger.change(
-        [key], lambda change: change.keep(receipt, Copy(key=key, id=post_id, rank=7, state="final"))
-    )
+    ledger.change([key], lambda change: change.keep(receipt, Copy(key=key, id=post_id, rank=7, state="final")))
     return receipt
 
 
@@ -98,10 +96,7 @@ def test_a_change_that_fails_leaves_nothing(opened):
 def test_the_log_only_grows_and_a_repeat_adds_nothing(opened):
     for post_id in "778":
         keep(opened(), post_id=post_id)
-    assert [event.detail for event in opened().events(key=["k"])] == [
-        "post 7, publish, u",
-        "post 8, publish, u",
-    ]
+    assert [event.detail for event in opened().events(key=["k"])] == ["post 7, publish, u", "post 8, publish, u"]
 
 
 def test_a_newer_format_is_refused(opened, set_ledger_format):

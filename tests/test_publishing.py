@@ -5,18 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
-from support import (
-    GRACE,
-    assert_one_post,
-    at,
-    changed,
-    crash,
-    drop_reply,
-    edit_post,
-    new_job,
-    publish,
-    step_of,
-)
+from support import GRACE, assert_one_post, at, changed, crash, drop_reply, edit_post, new_job, publish, step_of
 
 from pressonce import Conflict, Deferred, Failed, Held, LedgerError, Removed, Staged, key_for
 from pressonce.marker import read_markers
@@ -37,23 +26,14 @@ def leftover(site, proxy, job, tmp_path):
 
 @pytest.mark.parametrize(
     ("plugin", "stamps"),
-    [
-        ("", ("marker", "metadata")),
-        (REGISTERED + NO_XMLRPC, ("marker", "metadata")),
-        (NO_XMLRPC, ("marker",)),
-    ],
+    [("", ("marker", "metadata")), (REGISTERED + NO_XMLRPC, ("marker", "metadata")), (NO_XMLRPC, ("marker",))],
     ids=["stock", "registered meta", "neither"],
 )
 def test_the_receipt_says_which_stamps_hold(site, publisher, job, plugin, stamps):
     with site.plugin(plugin):
         first, again = publish(publisher(), job), publish(publisher("lost"), job)
     post = assert_one_post(site, job, first, again)
-    assert (first.outcome, first.stamps, again.outcome, again.stamps) == (
-        "created",
-        stamps,
-        "adopted",
-        stamps,
-    )
+    assert (first.outcome, first.stamps, again.outcome, again.stamps) == ("created", stamps, "adopted", stamps)
     seen_by_hook = site.publish_hooks(job.job_id)[0]["meta"].get("publication_key", [])
     assert seen_by_hook == site.meta(post["ID"]) == ([first.key] if "metadata" in stamps else [])
     assert post["post_content"].startswith(job.article.html)
@@ -73,13 +53,10 @@ def test_where_comments_are_stripped_a_comment_marker_posts_three_times_and_we_o
         for _ in range(3):
             if not client.get(posts, params={"search": theirs.job_id}).json():
                 client.post(
-                    posts,
-                    json={"title": theirs.article.title, "content": f"Hi {comment}", "status": "publish"},
+                    posts, json={"title": theirs.article.title, "content": f"Hi {comment}", "status": "publish"}
                 )
         ours = [publish(publisher(f"lost-{n}"), job) for n in range(3)]
-    live = site.sql(
-        "SELECT ID FROM wp_posts WHERE post_title = %s AND post_status = 'publish'", theirs.article.title
-    )
+    live = site.sql("SELECT ID FROM wp_posts WHERE post_title = %s AND post_status = 'publish'", theirs.article.title)
     assert len(live) == 3
     assert "class=" not in assert_one_post(site, job, *ours)["post_content"]
 
@@ -95,12 +72,8 @@ def test_a_post_that_was_not_asked_to_be_live_is_final_too(site, connect, publis
 
 @pytest.mark.parametrize("ledger", ["ledger", "lost"])
 @pytest.mark.parametrize("status", ["draft", "trash", "archived"])
-def test_an_unpublished_or_trashed_post_is_never_republished(
-    site, connect, proxy, publisher, job, status, ledger
-):
-    with site.plugin(
-        "add_action('init', fn() => register_post_status('archived', ['exclude_from_search' => true]));"
-    ):
+def test_an_unpublished_or_trashed_post_is_never_republished(site, connect, proxy, publisher, job, status, ledger):
+    with site.plugin("add_action('init', fn() => register_post_status('archived', ['exclude_from_search' => true]));"):
         post_id = publish(publisher(destination=connect(proxy.url)), job).post_id
         edit_post(site, post_id, post_status=status)
         proxy.requests.clear()
@@ -118,9 +91,7 @@ def test_a_post_deleted_for_good_is_never_republished(site, connect, publisher, 
     assert site.creates(job.job_id) == 1
 
 
-def test_a_post_deleted_before_its_receipt_was_saved_is_not_republished(
-    site, proxy, publisher, job, tmp_path
-):
+def test_a_post_deleted_before_its_receipt_was_saved_is_not_republished(site, proxy, publisher, job, tmp_path):
     crash(site.destination(url=proxy.url), proxy, job, "promote", ledger=tmp_path / "ledger")
     site.php(f"wp_delete_post({site.posts(job.job_id)[0]['ID']}, true);")
     with pytest.raises(Held, match="may have gone live"):
@@ -129,24 +100,16 @@ def test_a_post_deleted_before_its_receipt_was_saved_is_not_republished(
 
 
 @pytest.mark.parametrize("plugin", ["", NO_XMLRPC], ids=["stock", "no metadata"])
-def test_a_live_post_whose_marker_and_slug_were_edited_is_adopted_with_no_ledger(
-    site, publisher, job, plugin
-):
+def test_a_live_post_whose_marker_and_slug_were_edited_is_adopted_with_no_ledger(site, publisher, job, plugin):
     with site.plugin(plugin):
         post_id = publish(publisher(), job).post_id
         edit_post(site, post_id, post_content="Rewritten.", post_name=f"renamed-{post_id}")
-        results = [
-            publish(publisher(), job),
-            publish(publisher("lost"), job),
-            publisher("none").find(job.job_id),
-        ]
+        results = [publish(publisher(), job), publish(publisher("lost"), job), publisher("none").find(job.job_id)]
     assert [(result.post_id, "marker" in result.stamps) for result in results] == [(post_id, False)] * 3
     assert site.creates(job.job_id) == 1
 
 
-def test_a_large_batch_finds_a_post_without_its_marker_by_its_slug_and_asks_for_no_404(
-    site, proxy, publisher
-):
+def test_a_large_batch_finds_a_post_without_its_marker_by_its_slug_and_asks_for_no_404(site, proxy, publisher):
     jobs = [new_job(title=f"Café & crème: “{n}” {time.time()}") for n in range(8)]
     ids = [receipt.post_id for receipt in publisher().publish_many(jobs)]
     edit_post(site, ids[3], post_content="Rewritten.")
@@ -180,9 +143,7 @@ def test_other_input_under_a_used_job_id_is_a_conflict_unless_asked_to_adopt(sit
 
 
 @pytest.mark.parametrize("ledger", ["ledger", "lost"])
-def test_a_rerun_with_corrected_text_rewrites_the_draft_before_it_goes_live(
-    site, publisher, job, leftover, ledger
-):
+def test_a_rerun_with_corrected_text_rewrites_the_draft_before_it_goes_live(site, publisher, job, leftover, ledger):
     post = assert_one_post(site, job, publish(publisher(ledger), changed(job, html="<p>Corrected.</p>")))
     assert (post["ID"], post["post_content"].split("\n")[0]) == (leftover, "<p>Corrected.</p>")
 
@@ -259,9 +220,7 @@ def test_an_id_that_now_belongs_to_another_post_is_not_returned(site, publisher,
         publish(publisher(), job)
 
 
-def test_a_contributor_is_refused_before_any_write_but_may_submit_for_review(
-    site, connect, proxy, publisher, job
-):
+def test_a_contributor_is_refused_before_any_write_but_may_submit_for_review(site, connect, proxy, publisher, job):
     worker = publisher(destination=connect(proxy.url, "contributor"))
     with pytest.raises(Failed, match="not publish"):
         publish(worker, job)
@@ -291,9 +250,7 @@ def test_a_lost_reply_to_a_create_does_not_cost_a_grace_period(site, proxy, publ
     assert_one_post(site, job, publish(publisher(grace=3600, timeout=60), job))
 
 
-@pytest.mark.parametrize(
-    "reply", [None, Reply(500, b"Error"), Reply(200, b"<html>Hi</html>"), Reply(200, b'[{"id":')]
-)
+@pytest.mark.parametrize("reply", [None, Reply(500, b"Error"), Reply(200, b"<html>Hi</html>"), Reply(200, b'[{"id":')])
 def test_a_failed_lookup_is_never_absent(proxy, publisher, job, reply):
     proxy.rule = lambda request: reply if "search=pk1" in request.target else request.forward()
     for call in (lambda worker: worker.find(job.job_id), lambda worker: publish(worker, job)):
@@ -345,9 +302,7 @@ def test_a_rival_that_surfaces_under_an_old_id_is_seen(site, publisher):
     publisher().publish_many([new_job() for _ in range(40)])
 
     def surface(event):
-        site.sql(
-            "UPDATE wp_posts SET post_status = 'publish' WHERE ID = %s AND %s = 'stage'", early, event.step
-        )
+        site.sql("UPDATE wp_posts SET post_status = 'publish' WHERE ID = %s AND %s = 'stage'", early, event.step)
 
     assert publisher(on_event=surface).publish_many(jobs)[0].post_id == early
     assert len(site.posts(jobs[0].job_id)) == 1
@@ -365,9 +320,7 @@ def test_a_full_disk_stops_the_job_before_any_write(proxy, publisher, job):
 
 
 def test_a_ledger_that_fails_after_the_promote_still_names_the_post(site, proxy, publisher, job, tmp_path):
-    proxy.rule = at(
-        "promote", lambda request: (tmp_path / "ledger").write_text("x" * 9999) and request.forward()
-    )
+    proxy.rule = at("promote", lambda request: (tmp_path / "ledger").write_text("x" * 9999) and request.forward())
     with pytest.raises(LedgerError, match="is on the site") as failure:
         publish(publisher(), job)
     assert failure.value.post_id == str(assert_one_post(site, job)["ID"])

@@ -26,9 +26,7 @@ def race(site, destinations, job, folder, *, grace=30, kill=()):
                 return request.forward()
 
             proxy = stack.enter_context(Proxy(site.port, rule))
-            workers.append(
-                Worker(destination(proxy.url), [job], ledger=folder / f"{job.job_id}-{n}", grace=grace)
-            )
+            workers.append(Worker(destination(proxy.url), [job], ledger=folder / f"{job.job_id}-{n}", grace=grace))
         return [results[0] for worker in workers if (results := worker.results())]
 
 

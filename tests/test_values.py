@@ -28,19 +28,7 @@ SCRAPS = [
     "<",
     ">",
 ]
-SCRAPS += [
-    "<pre>",
-    "<code>",
-    "</code>",
-    "<textarea>",
-    "<b ",
-    "=",
-    "text",
-    "\n\n",
-    "&amp;",
-    "<!x",
-    "<!-- wp:group -->",
-]
+SCRAPS += ["<pre>", "<code>", "</code>", "<textarea>", "<b ", "=", "text", "\n\n", "&amp;", "<!x", "<!-- wp:group -->"]
 
 
 def test_stored_formats_never_change():
@@ -87,12 +75,7 @@ def test_a_classic_body_gets_no_block_comment_as_that_would_turn_off_its_paragra
 
 @pytest.mark.parametrize(
     "form",
-    [
-        "<p>Ref: {}</p>",
-        "Text\n\nRef: {}",
-        "<P>Réf.&nbsp;: <em>{}</em></P><p>More</p>",
-        "<div>Article id: {}</div>",
-    ],
+    ["<p>Ref: {}</p>", "Text\n\nRef: {}", "<P>Réf.&nbsp;: <em>{}</em></P><p>More</p>", "<div>Article id: {}</div>"],
 )
 def test_a_marker_is_known_by_its_text_alone(form):
     assert [marker.key for marker in read_markers(form.format(KEY))] == [KEY]

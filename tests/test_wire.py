@@ -67,9 +67,7 @@ def scrubbed(value, site):
     if isinstance(value, bytes):
         return scrubbed(value.decode(), site)
     if isinstance(value, str):
-        return re.sub(rf"(:|%3A){site.port}\b", r"\g<1>8080", value).replace(
-            site.passwords["editor"], PASSWORD
-        )
+        return re.sub(rf"(:|%3A){site.port}\b", r"\g<1>8080", value).replace(site.passwords["editor"], PASSWORD)
     return value
 
 
@@ -84,9 +82,7 @@ def test_publish_and_adopt(replay):
 
 def test_batch_and_find(replay):
     publisher = replay()
-    receipts = publisher.publish_many(
-        {f"row-{n}": Article(title=f"Row {n}", html=f"Text {n}") for n in range(3)}
-    )
+    receipts = publisher.publish_many({f"row-{n}": Article(title=f"Row {n}", html=f"Text {n}") for n in range(3)})
     assert [receipt.url.split("/")[-2] for receipt in receipts] == ["row-0", "row-1", "row-2"]
     assert (publisher.find("row-1").post_id, publisher.find("row-10")) == (receipts[1].post_id, None)
 

@@ -88,13 +88,9 @@ class Attempt:
         self._notice_effects(now)
         me = Writer(
             tokens=frozenset(self.intent.tokens if self.is_leased else ()),
-            ready=(self._whole, self._owned[0])
-            if self._whole and self._owned and self._in_tenure(now)
-            else None,
+            ready=(self._whole, self._owned[0]) if self._whole and self._owned and self._in_tenure(now) else None,
             pledged=self.intent.pledged,
-            waiting=not self.is_leased
-            or bool(self.intent.sent or self._unseen)
-            or looked_at < self._settles_at,
+            waiting=not self.is_leased or bool(self.intent.sent or self._unseen) or looked_at < self._settles_at,
             had=outcomes.had(self.record),
         )
         self.step = next_step(look, me, self.timing.grace)
@@ -183,9 +179,7 @@ class Attempt:
     def out_of_time(self) -> Deferred:
         why = self.step.why if self.is_leased else "another worker holds its lease"
         said = f"The time allowed ran out: {why or 'the site is slow'}. {self._setback or ''}".strip()
-        return (Staged if self.draft else Deferred)(
-            f"{said} Publishing again is safe.", **outcomes.facts(self.draft)
-        )
+        return (Staged if self.draft else Deferred)(f"{said} Publishing again is safe.", **outcomes.facts(self.draft))
 
     def _in_tenure(self, now: float) -> bool:
         return bool(self._owned and now < self._owned[1] + self.timing.tenure)

@@ -26,9 +26,7 @@ class Event:
 def announce(event: Event, listener: Callable[[Event], object] | None) -> None:
     about = {"job_id": event.job_id, "key": event.key, "step": event.step, "destination": event.destination}
     level = logging.INFO if event.result else logging.DEBUG
-    log.log(
-        level, "%s: job %r (%s) on %s", event.step, event.job_id, event.key, event.destination, extra=about
-    )
+    log.log(level, "%s: job %r (%s) on %s", event.step, event.job_id, event.key, event.destination, extra=about)
     try:
         if listener:
             listener(event)

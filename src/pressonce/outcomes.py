@@ -18,11 +18,7 @@ def had(record: Record | None) -> tuple[str, str] | None:
 def facts(post: Copy | Receipt | None) -> dict[str, Any]:
     if post is None:
         return {}
-    return {
-        "post_id": post.id if isinstance(post, Copy) else post.post_id,
-        "url": post.url,
-        "status": post.status,
-    }
+    return {"post_id": post.id if isinstance(post, Copy) else post.post_id, "url": post.url, "status": post.status}
 
 
 def receipt_for(post: Copy, record: Record, outcome: Outcome, copies: Iterable[Copy] = ()) -> Receipt:
@@ -56,7 +52,7 @@ def removed(post: Copy | None, record: Record) -> Removed:
         said = f"Its post, {post.id}, was removed. It will not be published again; restore it on the site if need be."
     else:
         number = record.receipt.post_id if record.receipt else "unknown"
-        said = f"Its post, {number}, was deleted for good, or is now another post. It will not be published again under this job id."
+        said = f"Its post, {number}, was deleted for good, or is now another post. It will not be published again."
     return Removed(said, **(facts(post) or facts(record.receipt) | {"status": "deleted"}))
 
 
@@ -68,6 +64,4 @@ def held(why: str, post: Copy | None = None) -> Held:
 def _about_other(post: Copy, other: Copy) -> str:
     if other.words == post.words:
         return f"Post {other.id} is a duplicate. `pressonce reap` can remove it."
-    return (
-        f"Post {other.id} carries this key too, with other text. It looks like a clone, and was left alone."
-    )
+    return f"Post {other.id} carries this key too, with other text. It looks like a clone, and was left alone."

@@ -38,16 +38,12 @@ class Publisher:
         label: str = LABEL,
         on_event: Callable[[Event], object] | None = None,
     ) -> None:
-        grace = _seconds(
-            "grace period", os.environ.get("PRESSONCE_GRACE") or 30 if grace is None else grace, 1
-        )
+        grace = _seconds("grace period", os.environ.get("PRESSONCE_GRACE") or 30 if grace is None else grace, 1)
         # Long enough to outwait a crashed writer's lease and draft, and then to claim that draft.
         timeout = _seconds("timeout", 4 * grace + 60 if timeout is None else timeout, 0.001)
         self.destination = destination
         self.ledger = Ledger(ledger or default_location(), destination.address)
-        self._terms = Terms(
-            timing=Timing(grace), timeout=timeout, label=check_label(label), on_event=on_event
-        )
+        self._terms = Terms(timing=Timing(grace), timeout=timeout, label=check_label(label), on_event=on_event)
 
     def publish(self, article: Article, *, job_id: str, if_changed: IfChanged = "conflict") -> Receipt:
         """The job's one post, made now or adopted. Any other outcome is raised."""
@@ -59,13 +55,9 @@ class Publisher:
     def publish_many(self, jobs: Jobs, *, if_changed: IfChanged = "conflict") -> list[Result]:
         """A receipt or an error for each job, in order. Bad input is raised before any write."""
         if if_changed not in get_args(IfChanged):
-            raise InvalidInput(
-                f"if_changed must be one of {', '.join(get_args(IfChanged))}, not {if_changed!r}."
-            )
+            raise InvalidInput(f"if_changed must be one of {', '.join(get_args(IfChanged))}, not {if_changed!r}.")
         checked = [_job(job) for job in (jobs.items() if isinstance(jobs, Mapping) else jobs)]
-        return Run(self.destination, self.ledger, replace(self._terms, if_changed=if_changed)).publish(
-            checked
-        )
+        return Run(self.destination, self.ledger, replace(self._terms, if_changed=if_changed)).publish(checked)
 
     def find(self, job_id_or_key: str) -> Receipt | None:
         """Ask the site. None means surely absent; a draft, a trashed post or a failed lookup is raised."""

@@ -115,9 +115,7 @@ class Run:
             return [(record, is_leased, change.now) for record, is_leased in zip(records, taken, strict=True)]
 
         if attempts:
-            for attempt, known in zip(
-                attempts, self._ledger.change((a.key for a in attempts), edit), strict=True
-            ):
+            for attempt, known in zip(attempts, self._ledger.change((a.key for a in attempts), edit), strict=True):
                 attempt.resume(*known, time.monotonic())
 
     def _refresh(self, attempts: list[Attempt]) -> None:
@@ -282,9 +280,7 @@ class Run:
 
     def _report(self, position: int, result: Result) -> None:
         self._results[position] = result
-        announce(
-            Event(result.outcome, self._address, result.job_id, result.key, result), self._terms.on_event
-        )
+        announce(Event(result.outcome, self._address, result.job_id, result.key, result), self._terms.on_event)
 
 
 def _record(change: Change, ending: Ending, holder: str) -> None:
@@ -309,7 +305,5 @@ def _record(change: Change, ending: Ending, holder: str) -> None:
 
 
 def _other_type(post: Copy) -> Conflict:
-    said = (
-        f"The job already has a {post.post_type}, {post.id}, and its type cannot change. Nothing was written."
-    )
+    said = f"The job already has a {post.post_type}, {post.id}, and its type cannot change. Nothing was written."
     return Conflict(said, **outcomes.facts(post))

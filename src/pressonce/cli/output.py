@@ -25,9 +25,7 @@ def as_record(result: object) -> dict[str, Any]:
     record = {name: getattr(result, name, None) for name in COLUMNS}
     if isinstance(result, PressonceError):
         return record | {"error": str(result), "retryable": result.retryable}
-    return record | {
-        name: getattr(result, name) for name in ("is_live", "stamps", "warnings") if hasattr(result, name)
-    }
+    return record | {name: getattr(result, name) for name in ("is_live", "stamps", "warnings") if hasattr(result, name)}
 
 
 def exit_code(results: Iterable[object]) -> int:
@@ -52,10 +50,7 @@ class Output:
         name = (record["job_id"] or record["key"] or "").replace("\n", "\\n")
         status = f"({record['status']})" if record["status"] not in (None, "publish") else None
         if name or self.as_json:
-            self.say(
-                "  ".join(filter(None, [f"{record['outcome']:<8}", site, name, record["url"], status])),
-                **record,
-            )
+            self.say("  ".join(filter(None, [f"{record['outcome']:<8}", site, name, record["url"], status])), **record)
         if self.as_json and name:
             return
         # One outage ends a whole batch, and is worth saying once.

@@ -30,9 +30,7 @@ def publish(
 
 
 @command()
-def find(
-    flags: Flags, out: Output, jobs: Annotated[list[str], typer.Argument(metavar="JOB_ID_OR_KEY...")]
-) -> int:
+def find(flags: Flags, out: Output, jobs: Annotated[list[str], typer.Argument(metavar="JOB_ID_OR_KEY...")]) -> int:
     """Ask the site where each job's post is. It needs no ledger and writes nothing."""
     from pressonce.cli.settings import one_site
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from pressonce.article import Value
 from pressonce.cli.app import Flags
 from pressonce.destinations.protocol import Destination
@@ -31,11 +33,11 @@ class Settings(Value):
     api_root: str | None = None
     ca_file: str | None = None
     allow_http: bool | None = None
-    headers_env: dict[str, str] = {}
+    headers_env: dict[str, str] = Field(default_factory=dict)
     """Header names, and the variables that hold their values."""
     request_timeout: float | None = None
     max_in_flight: int | None = None
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = Field(default_factory=dict)
     """Passed on to the adapter."""
     ledger: str | None = None
     grace: float | None = None
@@ -52,13 +54,8 @@ class Site:
         settings = self.settings
         adapter: Any = load_adapter(settings.adapter)
         if not settings.url:
-            raise InvalidInput(
-                f"No site was given. Set PRESSONCE_URL, pass --url, or name one in {CONFIG} with --to."
-            )
-        login = {
-            "password": os.environ.get(settings.password_env),
-            "token": os.environ.get(settings.token_env),
-        }
+            raise InvalidInput(f"No site was given. Set PRESSONCE_URL, pass --url, or name one in {CONFIG} with --to.")
+        login = {"password": os.environ.get(settings.password_env), "token": os.environ.get(settings.token_env)}
         if not any(login.values()):
             raise InvalidInput(f"No password was given. Set {settings.password_env} in the environment.")
         if unset := [name for name in settings.headers_env.values() if not os.environ.get(name)]:
@@ -66,9 +63,7 @@ class Site:
         headers = {header: os.environ[name].strip() for header, name in settings.headers_env.items()}
         plain = {"user", "api_root", "ca_file", "allow_http", "request_timeout", "max_in_flight"}
         given = settings.model_dump(include=plain) | login | {"headers": headers} | settings.options
-        destination: Destination = adapter(
-            settings.url, **{name: value for name, value in given.items() if value}
-        )
+        destination: Destination = adapter(settings.url, **{name: value for name, value in given.items() if value})
         return destination
 
     def publisher(self, **options: Any) -> Publisher:
@@ -85,9 +80,7 @@ def chosen_sites(flags: Flags, near: Path | None = None) -> list[Site]:
     if not flags.to:
         return [Site(None, _checked(top | given))]
     if flags.url or flags.user or flags.adapter:
-        raise InvalidInput(
-            "--to takes the address, user and adapter from pressonce.toml. Leave out those flags."
-        )
+        raise InvalidInput("--to takes the address, user and adapter from pressonce.toml. Leave out those flags.")
     if unknown := [name for name in flags.to if name not in named]:
         raise InvalidInput(f"{CONFIG} has no [sites.{unknown[0]}]. It has: {', '.join(named) or 'none'}.")
 
@@ -133,9 +126,7 @@ def _read_config(path: Path | None) -> dict[str, Any]:
         raise InvalidInput(f"{path}: give each site a table of its own, such as [sites.acme].")
     for table in (config, *sites.values()):
         if table.keys() & {"password", "token"}:
-            raise InvalidInput(
-                f"{path} holds a secret. Put it in the environment, and name it with password_env."
-            )
+            raise InvalidInput(f"{path} holds a secret. Put it in the environment, and name it with password_env.")
         for name in ("ledger", "ca_file"):
             if isinstance(table.get(name), str) and "://" not in table[name]:
                 table[name] = str(path.parent / Path(table[name]).expanduser())

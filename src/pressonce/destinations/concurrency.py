@@ -16,9 +16,10 @@ _THREADS = 8  # `Http` sets the real limit on requests in flight
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Like `map`, under the caller's deadline. After an error, what has not started never does."""
     todo = list(items)
-    if len(todo) < 2:
+    threads = min(len(todo), _THREADS)
+    if threads < 2:
         return [work(item) for item in todo]
-    pool = ThreadPoolExecutor(min(len(todo), _THREADS), thread_name_prefix="pressonce")
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="pressonce")
     try:
         futures = [pool.submit(copy_context().run, work, item) for item in todo]
         return [future.result() for future in futures]

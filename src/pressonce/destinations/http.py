@@ -108,9 +108,7 @@ class Http:
 
     def read(self, method: str, url: httpx.URL | str, **request: Any) -> httpx.Response:
         """A request that changes nothing, tried again after a passing fault."""
-        retrying = Retrying(
-            retry=retry_if_exception_type(Deferred), wait=_backoff, stop=_give_up, reraise=True
-        )
+        retrying = Retrying(retry=retry_if_exception_type(Deferred), wait=_backoff, stop=_give_up, reraise=True)
         return retrying(self._send, method, httpx.URL(url), request, Deferred)
 
     def write(self, method: str, url: httpx.URL | str, **request: Any) -> httpx.Response:
@@ -138,21 +136,13 @@ class Http:
         ]
         seen = ", ".join(filter(None, clues))
         if response.is_redirect:
-            return Failed(
-                f"{host} redirected an API request ({status}). It was not followed; check the address."
-            )
+            return Failed(f"{host} redirected an API request ({status}). It was not followed; check the address.")
         if status == 413:
-            return Failed(
-                f"{host} refused the request as too large (413). Send less, or raise the host's limit."
-            )
+            return Failed(f"{host} refused the request as too large (413). Send less, or raise the host's limit.")
         if "cf-mitigated" in response.headers or _CHALLENGE.search(page):
-            return Blocked(
-                f"A bot challenge answered for {host} ({seen}). Ask the host to exempt the API from it."
-            )
+            return Blocked(f"A bot challenge answered for {host} ({seen}). Ask the host to exempt the API from it.")
         if status in (401, 403, 405, 406, 412, 418, 451):
-            return Blocked(
-                f"A firewall answered for {host} ({seen}). Ask the host to let this client use the API."
-            )
+            return Blocked(f"A firewall answered for {host} ({seen}). Ask the host to let this client use the API.")
         kind = Unanswered if wrote else Failed
         return kind(f"{host} answered with something other than its API ({seen}).")
 
@@ -166,9 +156,7 @@ class Http:
         headers = {"User-Agent": "pressonce", "Cache-Control": "no-cache", **self._headers}
         return httpx.Client(verify=verify, headers=headers, transport=self._options.get("transport"))
 
-    def _send(
-        self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]
-    ) -> httpx.Response:
+    def _send(self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]) -> httpx.Response:
         if (pause := self._pause_until - time.monotonic()) > 0:
             if lost is Unanswered or pause >= time_left():
                 # A write that waited here would go out on a look that is no longer fresh.
@@ -177,17 +165,13 @@ class Http:
         with self._one_at_a_time if time.monotonic() < self._careful_until else self._slots:
             response = self._exchange(method, url, request, lost)
         with suppress(KeyError, ValueError):
-            self.clock_offset = (
-                parsedate_to_datetime(response.headers["date"]).timestamp() + 0.5 - time.time()
-            )
+            self.clock_offset = parsedate_to_datetime(response.headers["date"]).timestamp() + 0.5 - time.time()
         status = response.status_code
         if status == 429 or (status == 503 and "retry-after" in response.headers):
             pause = self._retry_after(response)
             self._pause_until = time.monotonic() + pause
             self._careful_until = self._pause_until + 10
-            raise Deferred(
-                f"{url.host} is limiting requests ({status}) for {pause:.0f} s.", retry_after=pause
-            )
+            raise Deferred(f"{url.host} is limiting requests ({status}) for {pause:.0f} s.", retry_after=pause)
         if status >= 500 or status == 408:
             if isinstance(blocker := self.foreign(response), Blocked):
                 raise blocker
@@ -196,9 +180,7 @@ class Http:
             raise lost(f"{url.host} answered {status} {self.quote(response.text)[:120]}".strip() + ".")
         return response
 
-    def _exchange(
-        self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]
-    ) -> httpx.Response:
+    def _exchange(self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]) -> httpx.Response:
         started, outcome = time.monotonic(), "no answer"
         allowed = min(self._options.get("request_timeout", 60.0), time_left())
         if allowed <= 0:
@@ -215,9 +197,7 @@ class Http:
                         raise httpx.ReadTimeout("the reply came too slowly")
             outcome = str(reply.status_code)
             headers = [pair for pair in reply.headers.raw if pair[0].lower() != b"content-encoding"]
-            return httpx.Response(
-                reply.status_code, headers=headers, content=bytes(body), request=reply.request
-            )
+            return httpx.Response(reply.status_code, headers=headers, content=bytes(body), request=reply.request)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise Failed(

@@ -4,14 +4,4 @@ from pressonce.ledger.lease import Lease
 from pressonce.ledger.ledger import Change, Ledger, default_location, open_store
 from pressonce.ledger.records import Event, Intent, Record, Write
 
-__all__ = [
-    "Change",
-    "Event",
-    "Intent",
-    "Lease",
-    "Ledger",
-    "Record",
-    "Write",
-    "default_location",
-    "open_store",
-]
+__all__ = ["Change", "Event", "Intent", "Lease", "Ledger", "Record", "Write", "default_location", "open_store"]

@@ -55,10 +55,7 @@ class Change:
     def keep(self, receipt: Receipt, post: Copy, *, written: bool = False, loose: bool | None = None) -> None:
         """Record where a post is. It needs no lease, as it only repeats what the site said."""
         record = self[receipt.key]
-        before = (
-            record.receipt and record.receipt.model_copy(update={"outcome": receipt.outcome}),
-            record.words,
-        )
+        before = (record.receipt and record.receipt.model_copy(update={"outcome": receipt.outcome}), record.words)
         if before == (receipt, post.words) and not written and loose in (None, record.loose):
             return
         if written or (record.receipt and record.receipt.post_id != post.id):
@@ -67,7 +64,7 @@ class Change:
         record.receipt, record.words = receipt, post.words
         record.state, record.note, record.intent = "done", "", Intent()
         record.loose = record.loose if loose is None else loose
-        self.save(record, receipt.outcome, f"post {post.id}, {post.status}, {post.url}")
+        self.save(record, receipt.outcome, f"post {post.id}, {receipt.status}, {receipt.url}")
 
     def _flush(self) -> None:
         self.transaction.put(self._destination, self._edited.values())

@@ -195,9 +195,7 @@ def _url(location: str | Path) -> sa.URL:
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.drivername != "sqlite":
-        raise InvalidInput(
-            f"A ledger cannot be kept in {url.drivername}. Give a file path or a postgresql:// URL."
-        )
+        raise InvalidInput(f"A ledger cannot be kept in {url.drivername}. Give a file path or a postgresql:// URL.")
     return url
 
 

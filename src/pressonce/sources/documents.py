@@ -21,7 +21,7 @@ def read_document(path: Path, *, job_id: str | None = None, status: str | None =
         if unknown := set(matter) - {"title", "job_id"}:
             raise InvalidInput(f"unknown front matter: {', '.join(unknown)}.")
         html = body if path.suffix == ".html" else MarkdownIt().render(body)
-        article = Article(title=matter.get("title"), html=html, status=status or "publish")
+        article = Article(**{"title": matter.get("title"), "html": html, "status": status or "publish"})  # type: ignore[arg-type]
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise InvalidInput(f"{path}: {getattr(error, 'strerror', error)}") from None
     return Job(matter.get("job_id", path.name) if job_id is None else job_id, article)

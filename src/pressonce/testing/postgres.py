@@ -28,9 +28,7 @@ class ThrowawayPostgres:
             self._as["user"] = "nobody"
         self._as["env"] = debian.environment(root)
         self._programs = next(root.glob("usr/lib/postgresql/*/bin"))
-        debian.run(
-            self._programs / "initdb", "-Ddata", "-Upostgres", "-Atrust", "-EUTF8", "--no-sync", **self._as
-        )
+        debian.run(self._programs / "initdb", "-Ddata", "-Upostgres", "-Atrust", "-EUTF8", "--no-sync", **self._as)
         self.start()
         return self
 
@@ -40,7 +38,14 @@ class ThrowawayPostgres:
 
     def start(self) -> None:
         (self._home / "data/postmaster.pid").unlink(missing_ok=True)
-        command = [self._programs / "postgres", "-Ddata", "-h127.0.0.1", f"-p{self._port}", "-k", self._home]
+        command: list[str | Path] = [
+            self._programs / "postgres",
+            "-Ddata",
+            "-h127.0.0.1",
+            f"-p{self._port}",
+            "-k",
+            self._home,
+        ]
         self._server = Server(command, self._home / "log", lambda: self._run("SELECT 1"), **self._as)
 
     def kill(self) -> None:

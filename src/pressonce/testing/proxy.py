@@ -92,9 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def answer(self) -> None:
-        headers = {
-            name.lower(): value for name, value in self.headers.items() if name.lower() not in _PER_HOP
-        }
+        headers = {name.lower(): value for name, value in self.headers.items() if name.lower() not in _PER_HOP}
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         request = Request(self.command, self.path, headers, body, self.server.upstream)
         self.server.proxy.requests.append(request)

@@ -70,10 +70,7 @@ class ThrowawayWordPress:
         return WordPress(url or self.url, user=user, password=self.passwords[user], **options)
 
     def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
-        with (
-            self._connect("wordpress") as connection,
-            connection.cursor(pymysql.cursors.DictCursor) as cursor,
-        ):
+        with self._connect("wordpress") as connection, connection.cursor(pymysql.cursors.DictCursor) as cursor:
             cursor.execute(statement, values or None)
             return list(cursor.fetchall())
 
@@ -122,9 +119,7 @@ class ThrowawayWordPress:
         source = Path(os.environ.get("PRESSONCE_TEST_WORDPRESS") or self._root / "usr/share/wordpress")
         if not (source / "wp-settings.php").exists():
             raise InvalidInput(f"PRESSONCE_TEST_WORDPRESS names {source}, which holds no WordPress.")
-        shutil.copytree(
-            source, self.folder, ignore=shutil.ignore_patterns(".git", ".htaccess", "wp-config.php")
-        )
+        shutil.copytree(source, self.folder, ignore=shutil.ignore_patterns(".git", ".htaccess", "wp-config.php"))
         shutil.copy(_PHP / "wp-config.php", self.folder)
         (self.folder / "wp-content/mu-plugins").mkdir(exist_ok=True)
         shutil.copy(_PHP / "witness.php", self.folder / "wp-content/mu-plugins")
@@ -151,26 +146,14 @@ class ThrowawayWordPress:
 
     def _start_php(self) -> None:
         address = f"127.0.0.1:{self.port}"
-        command = [
-            *self._php(),
-            "-dopcache.enable_cli=1",
-            "-S",
-            address,
-            "-t",
-            self.folder,
-            _PHP / "router.php",
-        ]
+        command = [*self._php(), "-dopcache.enable_cli=1", "-S", address, "-t", self.folder, _PHP / "router.php"]
         env = {**self._env, "PHP_CLI_SERVER_WORKERS": "12"}
         server = Server(command, self._home / "php.log", lambda: listens(self.port), env=env)
         self._cleanup.callback(server.stop)
 
     def _connect(self, database: str | None = None) -> pymysql.Connection[Any]:
         return pymysql.connect(
-            unix_socket=f"{self._home}/db.sock",
-            user="root",
-            database=database,
-            autocommit=True,
-            ssl_disabled=True,
+            unix_socket=f"{self._home}/db.sock", user="root", database=database, autocommit=True, ssl_disabled=True
         )
 
     def _php(self) -> list[str | Path]:

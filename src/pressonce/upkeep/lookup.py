@@ -46,9 +46,7 @@ def findings(session: Session, records: Sequence[Record], timeout: float) -> Ite
 
 
 def recover(session: Session, ledger: Ledger, timeout: float) -> list[Result | Absent]:
-    records = {
-        record.key: record for record in (*ledger.having(state=["unfinished"]), *ledger.having(loose=[True]))
-    }
+    records = {record.key: record for record in (*ledger.having(state=["unfinished"]), *ledger.having(loose=[True]))}
     results = []
     for found in findings(session, list(records.values()), timeout):
         _keep(ledger, found)
@@ -72,9 +70,7 @@ def _finding(record: Record, look: Look | PressonceError) -> Finding:
     elif edited := next((copy for copy in staged if copy.edited), None):
         result = outcomes.held("a person changed its unfinished draft", edited)
     elif staged:
-        result = Staged(
-            "Only an unfinished draft exists. Publishing again finishes it.", **outcomes.facts(staged[0])
-        )
+        result = Staged("Only an unfinished draft exists. Publishing again finishes it.", **outcomes.facts(staged[0]))
     elif look.hidden:
         result = Deferred("A post that this user may not read holds the key. Ask again as an editor.")
     else:
@@ -100,9 +96,7 @@ def _keep(ledger: Ledger, found: list[Finding]) -> None:
 def _sweep(session: Session, ledger: Ledger, found: list[Finding]) -> None:
     ended = [each for each in found if each.step.do in (Do.ADOPT, Do.REMOVED)]
     drafts = [draft for each in ended for draft in each.step.discard]
-    missed = {
-        draft.key for draft, error in zip(drafts, answers(session.discard, drafts), strict=True) if error
-    }
+    missed = {draft.key for draft, error in zip(drafts, answers(session.discard, drafts), strict=True) if error}
 
     def edit(change: Change) -> None:
         for each in ended:

@@ -28,16 +28,12 @@ class CustomFields:
     def read(self, ids: Collection[int]) -> dict[int, dict[str, Any]]:
         return {post_id: as_meta(fields) for post_id, fields in self._read(ids).items()}
 
-    def write(
-        self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool
-    ) -> dict[int, dict[str, Any]]:
+    def write(self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool) -> dict[int, dict[str, Any]]:
         """Leave one row for each field, and return what was read back."""
         ids = [row.id for row, _ in wanted]
         stored = {} if is_new else self._read(ids)
         for only_doubles in (False, True):  # a rival may have added the same field meanwhile
-            changes = {
-                row.id: _changes(stored.get(row.id, []), fields, only_doubles) for row, fields in wanted
-            }
+            changes = {row.id: _changes(stored.get(row.id, []), fields, only_doubles) for row, fields in wanted}
             if edits := [_edit(post_id, change) for post_id, change in changes.items() if change]:
                 stored = self._send(edits, wanted)
         return {post_id: as_meta(fields) for post_id, fields in stored.items()}

@@ -35,14 +35,7 @@ class WordPress(Destination):
         home = home_of(parse_address(url, allow_http=allow_http))
         root = parse_address(api_root, allow_http=allow_http) if api_root else None
         self.address = site_name(home)
-        self._settings = {
-            "url": url,
-            "user": user,
-            "password": password,
-            "token": token,
-            "api_root": api_root,
-            **http,
-        }
+        self._settings = {"url": url, "user": user, "password": password, "token": token, "api_root": api_root, **http}
         self.site = RestSite(Http([secret], **http), home, None if token else user, secret, root)
 
     def open(self, *, writing: bool) -> Session:

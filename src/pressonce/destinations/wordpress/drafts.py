@@ -19,9 +19,7 @@ def staging(site: Site, submission: Submission, *, is_new: bool) -> Fields:
     """The whole article as a draft. It has no date, so that its age can be read from the site."""
     key, article = submission.key, submission.article
     words, now = words_of(article.title, article.html), int(site.http.now().timestamp())
-    seal = Seal(
-        key, submission.token, submission.fingerprint, words, now, is_new and not site.api.create_revises
-    )
+    seal = Seal(key, submission.token, submission.fingerprint, words, now, is_new and not site.api.create_revises)
     fields: Fields = {
         "title": article.title,
         "content": add_marker(article.html, key, submission.label, input=submission.fingerprint),
@@ -50,13 +48,9 @@ def flaw(site: Site, row: Row, submission: Submission) -> Failed | None:
     if submission.key not in [marker.key for marker in read_markers(row.content)]:
         problem = "removes the visible marker when it saves a post, so a retry could not find it"
     elif not seal or seal.token != submission.token:
-        problem = (
-            "changes a draft's password field when it saves, so writers could not tell whose draft it is"
-        )
+        problem = "changes a draft's password field when it saves, so writers could not tell whose draft it is"
     elif row.status in ("publish", "future", "private"):
         problem = "publishes posts that are sent as drafts"
     else:
         return None
-    return Failed(
-        f"{site.home.host} {problem}. Nothing was published. Exempt this user from the plugin that does it."
-    )
+    return Failed(f"{site.home.host} {problem}. Nothing was published. Exempt this user from the plugin that does it.")

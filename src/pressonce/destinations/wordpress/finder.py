@@ -53,11 +53,7 @@ class Finder:
         self._nothing_by_routes.update(q.key for q in unsure if not rows[q.key] and not hidden[q.key])
 
         # A search reads the whole site, so one who only asks stops at a live post.
-        keys = [
-            q.key
-            for q in queries
-            if self._writing or all(r.status != "publish" for r in rows[q.key].values())
-        ]
+        keys = [q.key for q in queries if self._writing or all(r.status != "publish" for r in rows[q.key].values())]
         for found in self._search(keys) if keys else ():
             for key in keys:
                 rows[key].update({row.id: row for row in found.rows[key]})
@@ -93,9 +89,7 @@ class Finder:
 
         def look() -> None:
             shelves, expected = self._shelves.values(), len(self.expected)
-            found[:] = in_parallel(
-                lambda shelf: shelf.look(keys, expected, search=self._trusts_search), shelves
-            )
+            found[:] = in_parallel(lambda shelf: shelf.look(keys, expected, search=self._trusts_search), shelves)
 
         trusted = self._trusts_search
         together(look, self._test_search)

@@ -54,9 +54,7 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
         fingerprint=seal.fingerprint if seal else marker.fact("input") if marker else None,
         words=words,
         version=version_of(row),
-        warnings=("Someone published the unfinished draft. Clear its password in WordPress.",)
-        if is_locked
-        else (),
+        warnings=("Someone published the unfinished draft. Clear its password in WordPress.",) if is_locked else (),
         owner=seal.token if seal else None,
         age=row.age,
         edited=is_staged and (was_dated or bool(is_edited and is_edited(row, words))),

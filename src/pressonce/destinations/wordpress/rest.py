@@ -44,10 +44,7 @@ def json_in(response: httpx.Response) -> Any:
     for start, _ in zip(_JSON_START.finditer(text), range(_MOST_FALSE_STARTS if is_api else 0), strict=False):
         with suppress(ValueError, RecursionError):
             value, end = decoder.raw_decode(text, start.start())
-            if text[: start.start()].rstrip()[-1:] not in (":", ",", "[") and text[end:].lstrip()[:1] in (
-                "",
-                "<",
-            ):
+            if text[: start.start()].rstrip()[-1:] not in (":", ",", "[") and text[end:].lstrip()[:1] in ("", "<"):
                 return value
     return None
 
@@ -90,8 +87,7 @@ class Rest:
                 return
             problems.append(self.http.foreign(response))
         raise next((problem for problem in problems if isinstance(problem, Blocked)), None) or RestClosed(
-            f"No WordPress REST API answers at {self.home}. {problems[-1]} Nothing was published. "
-            "Check the address."
+            f"No WordPress REST API answers at {self.home}. {problems[-1]} Nothing was published. Check the address."
         )
 
     def get(self, route: str, **params: Any) -> Any:
@@ -112,9 +108,7 @@ class Rest:
         # Hosts block other methods, and WordPress takes the real one from the query.
         params = call.params if call.method == "POST" else call.params | {"_method": call.method}
         url = self._url(call.route, params)
-        response = self.http.write(
-            "POST", url, headers=self._login | (headers or {}), json=call.body, **request
-        )
+        response = self.http.write("POST", url, headers=self._login | (headers or {}), json=call.body, **request)
         return self._body(response, wrote=True)
 
     def post_all(self, calls: Sequence[Call]) -> list[Any]:
@@ -138,9 +132,7 @@ class Rest:
         responses = reply.get("responses") if isinstance(reply, dict) else None
         if not isinstance(responses, list) or len(responses) != len(calls):
             return [Unanswered(f"{self.home.host} gave an incomplete answer to a batch.")] * len(calls)
-        replies = [
-            self._error(r["body"], r["status"]) if r["status"] >= 400 else r["body"] for r in responses
-        ]
+        replies = [self._error(r["body"], r["status"]) if r["status"] >= 400 else r["body"] for r in responses]
         codes = [getattr(reply, "code", "") for reply in replies]
         return [
             caught(self.post, call) if code in _NO_BATCHES else reply
@@ -161,9 +153,7 @@ class Rest:
         if isinstance(body, dict) and "code" in body and "message" in body:
             # A notice printed early leaves the HTTP status at 200.
             data = body.get("data")
-            raise self._error(
-                body, data.get("status", 400) if isinstance(data, dict) else response.status_code
-            )
+            raise self._error(body, data.get("status", 400) if isinstance(data, dict) else response.status_code)
         if body is None or not response.is_success:
             raise self.http.foreign(response, wrote=wrote)
         return body

@@ -73,9 +73,7 @@ class RestApi:
 
     def get(self, post_type: str, post_id: int) -> Row | None:
         try:
-            return self.row(
-                self.rest.get(f"{self.route(post_type)}/{post_id}", context="edit", _fields=_FIELDS)
-            )
+            return self.row(self.rest.get(f"{self.route(post_type)}/{post_id}", context="edit", _fields=_FIELDS))
         except SiteError as error:
             if error.code == _GONE:
                 return None
@@ -118,12 +116,8 @@ class RestApi:
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
         params = {"force": "true", "_fields": "deleted"}
-        replies = self.rest.post_all(
-            [Call(f"{self.route(kind)}/{n}", params, None, "DELETE") for kind, n in posts]
-        )
-        return [
-            r if isinstance(r, PressonceError) and getattr(r, "code", "") != _GONE else None for r in replies
-        ]
+        replies = self.rest.post_all([Call(f"{self.route(kind)}/{n}", params, None, "DELETE") for kind, n in posts])
+        return [r if isinstance(r, PressonceError) and getattr(r, "code", "") != _GONE else None for r in replies]
 
     def route(self, post_type: str) -> str:
         about = self.types()[post_type]
@@ -133,10 +127,7 @@ class RestApi:
         try:
             if "modified" not in post:
                 return Row(id=int(post["id"]), type=post["type"], status=post["status"])
-            texts = {
-                name: "".join((post.get(name) or {}).get(f, "") for f in ("raw", "rendered"))
-                for name in _TEXTS
-            }
+            texts = {name: "".join((post.get(name) or {}).get(f, "") for f in ("raw", "rendered")) for name in _TEXTS}
             date, modified, date_gmt, modified_gmt = (
                 datetime.fromisoformat(post[name]).replace(tzinfo=UTC) if post.get(name) else None
                 for name in ("date", "modified", "date_gmt", "modified_gmt")
@@ -169,29 +160,17 @@ class RestApi:
 
     def _save(self, calls: Sequence[Call]) -> list[Row | PressonceError]:
         replies = self.rest.post_all(calls)
-        return [
-            reply if isinstance(reply, PressonceError) else self.row(reply, Unanswered) for reply in replies
-        ]
+        return [reply if isinstance(reply, PressonceError) else self.row(reply, Unanswered) for reply in replies]
 
     def _list(self, post_type: str, *, ids_only: bool = False, **params: Any) -> tuple[list[Row], int | None]:
         # A wrong password on a public route gives 200, as a stranger. `context=edit` makes it an error.
-        query = {
-            "context": "edit",
-            "status": self._statuses(),
-            "orderby": "id",
-            "order": "desc",
-            "per_page": PAGE,
-        }
+        query = {"context": "edit", "status": self._statuses(), "orderby": "id", "order": "desc", "per_page": PAGE}
         query |= {"_fields": "id,type,status" if ids_only else _FIELDS} | params
         posts, headers = self.rest.get_with_headers(self.route(post_type), **query)
         if not isinstance(posts, list):
-            raise Failed(
-                f"{self.rest.home.host} answered a lookup with something other than a list of posts."
-            )
+            raise Failed(f"{self.rest.home.host} answered a lookup with something other than a list of posts.")
         if headers.get("age", "0") != "0":
-            raise Deferred(
-                f"A cache answered a lookup for {self.rest.home.host}. Exempt the API from caching."
-            )
+            raise Deferred(f"A cache answered a lookup for {self.rest.home.host}. Exempt the API from caching.")
         total = headers.get("x-wp-total", "")
         return [self.row(post) for post in posts], int(total) if total.isdecimal() else None
 

@@ -22,9 +22,7 @@ if TYPE_CHECKING:
 class RestSite(Site):
     api: RestApi
 
-    def __init__(
-        self, http: Http, home: httpx.URL, user: str | None, secret: str, api_root: httpx.URL | None
-    ) -> None:
+    def __init__(self, http: Http, home: httpx.URL, user: str | None, secret: str, api_root: httpx.URL | None) -> None:
         """With no `user`, the secret is a bearer token."""
         super().__init__(http)
         self._user, self._secret = user, secret
@@ -46,9 +44,7 @@ class RestSite(Site):
 
     def _explain_login(self, error: SiteError) -> PressonceError:
         who = f'the login for "{self._user}"' if self._user else "the token"
-        return LoginRefused(
-            f"{self.home.host} refused {who} (401). Nothing was published. {self._cause(error)}"
-        )
+        return LoginRefused(f"{self.home.host} refused {who} (401). Nothing was published. {self._cause(error)}")
 
     def _cause(self, error: SiteError) -> str:
         if not self._user:

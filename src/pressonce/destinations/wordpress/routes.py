@@ -29,10 +29,7 @@ class NotOurs(Exception):
 
 def slug_for(text: str) -> str:
     """Close to WordPress's own, which it applies again to the slugs in a query."""
-    latin = (
-        unicodedata.normalize("NFKD", c)[0] if "À" <= c <= "ɏ" or "Ḁ" <= c <= "ỿ" else c
-        for c in text_of(text)
-    )
+    latin = (unicodedata.normalize("NFKD", c)[0] if "À" <= c <= "ɏ" or "Ḁ" <= c <= "ỿ" else c for c in text_of(text))
     words = re.sub(r"[\s./–—]+", "-", "".join(latin).lower())
     return re.sub("-+", "-", re.sub(r"[!-,:-@\[-^`{-~‘-„…]", "", words)).strip("-")[:200]
 
@@ -47,12 +44,8 @@ def by_slug(site: Site, queries: Sequence[Query], *, thorough: bool) -> list[Row
             wanted.update([slug, f"{slug}-2"] if thorough else [slug])
         if thorough:
             wanted.add(query.key)
-    rows = [
-        row for kind in slugs.keys() & set(site.connect()) for row in site.api.by_slugs(kind, slugs[kind])
-    ]
-    return [row for row in rows if keys_in(row)] + site.with_key_field(
-        [row for row in rows if not keys_in(row)]
-    )
+    rows = [row for kind in slugs.keys() & set(site.connect()) for row in site.api.by_slugs(kind, slugs[kind])]
+    return [row for row in rows if keys_in(row)] + site.with_key_field([row for row in rows if not keys_in(row)])
 
 
 def by_old_slug(site: Site, key: str) -> Row | None:

@@ -53,9 +53,7 @@ class WordPressSession(Session):
             for row in self._api.by_ids(kind, {int(r.post_id) for r in receipts if r.post_type == kind})
         }
         copies = (
-            as_copy(row, receipt.key)
-            if (row := rows.get(receipt.post_id)) and receipt.key in keys_in(row)
-            else None
+            as_copy(row, receipt.key) if (row := rows.get(receipt.post_id)) and receipt.key in keys_in(row) else None
             for receipt in receipts
         )
         return [copy if copy and copy.state == "final" else None for copy in copies]
@@ -99,13 +97,9 @@ class WordPressSession(Session):
         return self._in_batches(promote, staged)
 
     def discard(self, staged: Sequence[Copy]) -> list[PressonceError | None]:
-        return self._in_batches(
-            lambda some: self._api.delete([(c.post_type, int(c.id)) for c in some]), staged
-        )
+        return self._in_batches(lambda some: self._api.delete([(c.post_type, int(c.id)) for c in some]), staged)
 
-    def _in_batches(
-        self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]
-    ) -> list[R | PressonceError]:
+    def _in_batches(self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]) -> list[R | PressonceError]:
         batches = in_parallel(lambda some: answers(work, some), chunks(items, BATCH, self._site.http.ways))
         return [answer for batch in batches for answer in batch]
 
@@ -115,10 +109,7 @@ class WordPressSession(Session):
             return Failed(
                 f"{host} has no post type {article.post_type!r} that this user may edit. It has: {', '.join(types)}."
             )
-        if (
-            article.status in _NEEDS_PUBLISHING_RIGHTS
-            and self._api.can(article.post_type, "publish_posts") is False
-        ):
+        if article.status in _NEEDS_PUBLISHING_RIGHTS and self._api.can(article.post_type, "publish_posts") is False:
             return Failed(
                 f"This user may write drafts on {host} but not publish them. Nothing was written. "
                 "Give it the Author role, or ask for the status 'pending'."
@@ -157,6 +148,4 @@ class WordPressSession(Session):
         return replace(copy, warnings=copy.warnings + self._warnings.get(row.id, ()))
 
     def _is_edited(self, row: Row, words: str) -> bool:
-        return self._written.get(row.id) != version_of(row) and was_edited(
-            row, words, self._api.has_revisions
-        )
+        return self._written.get(row.id) != version_of(row) and was_edited(row, words, self._api.has_revisions)

@@ -65,9 +65,7 @@ class Shelf:
         known = [key for key in keys if self._is_swept or key in self._searched]
         if known and (self._is_search_cheap or not self._follow(known)):
             self.forget()
-        hidden = self._scan(
-            [key for key in keys if not self._is_swept and key not in self._searched], expected, search
-        )
+        hidden = self._scan([key for key in keys if not self._is_swept and key not in self._searched], expected, search)
         rows = {key: [self._rows[n] for n in self._ids.get(key, ()) if n in self._rows] for key in keys}
         return Found({key: [row for row in rows[key] if key in keys_in(row)] for key in keys}, hidden)
 
@@ -140,9 +138,7 @@ class Shelf:
             if not page.hidden and lowest is not None and max(ids, default=0) < lowest:
                 raise _Shifted
             if ids != sorted(ids, reverse=True) and len(ids) == PAGE:
-                raise Failed(
-                    f"{self._site.home.host} ignores the order that a lookup asks for, so paging is unsafe."
-                )
+                raise Failed(f"{self._site.home.host} ignores the order that a lookup asks for, so paging is unsafe.")
             yield page
             if len(ids) + page.hidden < PAGE or offset + PAGE == page.total:
                 return

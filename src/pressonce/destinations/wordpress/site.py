@@ -60,14 +60,10 @@ class Site:
 
     def with_key_field(self, rows: list[Row]) -> list[Row]:
         """The rows, with the key's custom field read by XML-RPC where their transport cannot see it."""
-        blind = [
-            r.id for r in rows if KEY_FIELD not in r.meta and not self.api.native_fields(r.type, [KEY_FIELD])
-        ]
+        blind = [r.id for r in rows if KEY_FIELD not in r.meta and not self.api.native_fields(r.type, [KEY_FIELD])]
         return self._merged(rows, (lambda fields: fields.read(blind)) if blind else None)
 
-    def write_fields(
-        self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool
-    ) -> dict[int, Row]:
+    def write_fields(self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool) -> dict[int, Row]:
         """Write the custom fields that each row lacks, where the site allows it. Returns the rows as read back."""
         lacking = [
             (row, rest)
@@ -77,14 +73,10 @@ class Site:
         rows = [row for row, _ in wanted]
         # A post without the field is still safe, so trouble here does not hold it up.
         with suppress(Deferred):
-            rows = self._merged(
-                rows, (lambda fields: fields.write(lacking, is_new=is_new)) if lacking else None
-            )
+            rows = self._merged(rows, (lambda fields: fields.write(lacking, is_new=is_new)) if lacking else None)
         return {row.id: row for row in rows}
 
-    def _merged(
-        self, rows: list[Row], ask: Callable[[CustomFields], dict[int, dict[str, Any]]] | None
-    ) -> list[Row]:
+    def _merged(self, rows: list[Row], ask: Callable[[CustomFields], dict[int, dict[str, Any]]] | None) -> list[Row]:
         if not ask or not (fields := self.custom_fields()):
             return rows
         try:
@@ -99,14 +91,8 @@ class Site:
         """Whether search finds a word that is known to be there. Search plugins often break it."""
 
         def probe() -> bool:
-            for row in self.api.newest_live(
-                "post" if "post" in self.connect() else next(iter(self.connect()))
-            ):
-                words = [
-                    word
-                    for word in re.findall(r"\w{6,30}", text_of(row.content)[:2000])
-                    if word in row.content
-                ]
+            for row in self.api.newest_live("post" if "post" in self.connect() else next(iter(self.connect()))):
+                words = [word for word in re.findall(r"\w{6,30}", text_of(row.content)[:2000]) if word in row.content]
                 # Part of a word, because a sweep searches for the first letters of the key.
                 return not words or self.api.is_searchable(row, max(words, key=len)[:-2])
             return True

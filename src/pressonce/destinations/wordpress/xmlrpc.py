@@ -94,10 +94,7 @@ class XmlRpc:
             calls = [{"methodName": method.name, "params": self._arguments(method)} for method in methods]
             results = caught(lambda _: self._send("system.multicall", [calls], writing), None)
             if isinstance(results, list) and len(results) == len(methods):
-                return [
-                    r[0] if isinstance(r, list) else self._error(r["faultCode"], r["faultString"])
-                    for r in results
-                ]
+                return [r[0] if isinstance(r, list) else self._error(r["faultCode"], r["faultString"]) for r in results]
             if not isinstance(results, Failed):
                 lost = Unanswered(f"{self.url.host} gave an incomplete answer to a multicall.")
                 return [results if isinstance(results, PressonceError) else lost] * len(methods)
