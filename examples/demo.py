@@ -1,4 +1,4 @@
-"""Kill a worker just after its post goes live, lose the ledger, retry, and count the posts."""
+"""Kill a worker just after its post goes live, lose the ledger, retry, count the posts, and run the canary."""
 
 import os
 import subprocess
@@ -46,4 +46,4 @@ with ThrowawayWordPress() as site, Proxy(site.port, kill_once_live) as proxy, te
 
     posts, hooks = site.posts("hello-1"), site.publish_hooks("hello-1")
     print(f"\nIn the site's database: {len(posts)} post, {len(hooks)} publish hook.")
-    sys.exit((len(posts), len(hooks)) != (1, 1))
+    sys.exit(start("canary").wait() or (len(posts), len(hooks)) != (1, 1))

@@ -46,6 +46,7 @@ class Attempt:
     """Why it is giving up, once it has cleared its drafts away."""
 
     _sent_at: float = 0.0
+    _answered_at: float = 0.0
     _quiet_until: float = 0.0
     _was_pledged: bool = False
     _owned: tuple[str, float] | None = None
@@ -97,7 +98,7 @@ class Attempt:
         self._hidden_since = (self._hidden_since or now) if look.hidden else None
         if self.step.do is Do.WAIT and now - (self._hidden_since or now) > 2 * self.timing.grace:
             self.step = replace(self.step, do=Do.HOLD)
-        if self.step.do is Do.WAIT and self._unseen and now > self._sent_at + self.timing.tenure:
+        if self.step.do is Do.WAIT and self._unseen and now > self._answered_at + self.timing.settle:
             self.error = Failed(
                 f"The site's lookups do not show draft {self._unseen.id}, which it has just saved. They are stale "
                 "or filtered, so nothing was published. Exempt the API from caches, replicas and query plugins."
@@ -144,7 +145,7 @@ class Attempt:
         return True
 
     def answered(self, answer: Copy | PressonceError | None, now: float) -> None:
-        do = self.step.do
+        do, self._answered_at = self.step.do, now
         if isinstance(answer, Unanswered):
             self._quiet_until = self._sent_at + self.timing.grace
             self.has_promoted |= do is Do.PROMOTE

@@ -43,7 +43,7 @@ class Publisher:
         timeout = _seconds("timeout", 4 * grace + 60 if timeout is None else timeout, 0.001)
         self.destination = destination
         self.ledger = Ledger(ledger or default_location(), destination.address)
-        self._terms = Terms(timing=Timing(grace), timeout=timeout, label=check_label(label), on_event=on_event)
+        self.terms = Terms(timing=Timing(grace), timeout=timeout, label=check_label(label), on_event=on_event)
 
     def publish(self, article: Article, *, job_id: str, if_changed: IfChanged = "conflict") -> Receipt:
         """The job's one post, made now or adopted. Any other outcome is raised."""
@@ -57,7 +57,7 @@ class Publisher:
         if if_changed not in get_args(IfChanged):
             raise InvalidInput(f"if_changed must be one of {', '.join(get_args(IfChanged))}, not {if_changed!r}.")
         checked = [_job(job) for job in (jobs.items() if isinstance(jobs, Mapping) else jobs)]
-        return Run(self.destination, self.ledger, replace(self._terms, if_changed=if_changed)).publish(checked)
+        return Run(self.destination, self.ledger, replace(self.terms, if_changed=if_changed)).publish(checked)
 
     def find(self, job_id_or_key: str) -> Receipt | None:
         """Ask the site. None means surely absent; a draft, a trashed post or a failed lookup is raised."""
@@ -68,7 +68,7 @@ class Publisher:
 
     def find_many(self, job_ids_or_keys: Iterable[str]) -> list[Result | Absent]:
         records = [Record(job_id=job_id, key=key) for job_id, key in map(identify, job_ids_or_keys)]
-        found = lookup.findings(self.destination.open(writing=False), records, self._terms.timeout)
+        found = lookup.findings(self.destination.open(writing=False), records, self.terms.timeout)
         return [each.result for some in found for each in some]
 
     def receipt(self, job_id_or_key: str) -> Receipt | None:
@@ -79,7 +79,7 @@ class Publisher:
 
     def recover(self) -> list[Result | Absent]:
         """Look up every unfinished job and record what is final. It never creates or promotes."""
-        return lookup.recover(self.destination.open(writing=True), self.ledger, self._terms.timeout)
+        return lookup.recover(self.destination.open(writing=True), self.ledger, self.terms.timeout)
 
     def close(self) -> None:
         self.destination.close()

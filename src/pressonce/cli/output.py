@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from pressonce.errors import PressonceError
+from pressonce.errors import InvalidInput, PressonceError
 
 COLUMNS = ("job_id", "key", "outcome", "post_id", "url", "status")
 _CONTROL = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -26,6 +28,13 @@ def as_record(result: object) -> dict[str, Any]:
     if isinstance(result, PressonceError):
         return record | {"error": str(result), "retryable": result.retryable}
     return record | {name: getattr(result, name) for name in ("is_live", "stamps", "warnings") if hasattr(result, name)}
+
+
+def check_writable(*paths: Path | None) -> None:
+    """Before the work, so that its result is not lost at the end."""
+    for path in filter(None, paths):
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InvalidInput(f"{path} cannot be written. Check that its folder exists and is yours.")
 
 
 def exit_code(results: Iterable[object]) -> int:

@@ -8,8 +8,9 @@ import re
 import ssl
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache, cached_property
@@ -23,6 +24,7 @@ from pressonce.destinations.deadline import time_left
 from pressonce.errors import Blocked, Deferred, Failed, InvalidInput, PressonceError, Unanswered
 
 log = logging.getLogger("pressonce.http")
+request_watcher: ContextVar[Callable[[str], None] | None] = ContextVar("pressonce_watcher", default=None)
 MAX_REPLY = 64 * 2**20
 _READ_TRIES = 3
 _CHALLENGE = re.compile(
@@ -207,8 +209,10 @@ class Http:
         except httpx.HTTPError as error:
             raise lost(f"{url.host} did not answer: {self.quote(error) or type(error).__name__}.") from None
         finally:
-            where = url.params.get("rest_route") or url.path
-            log.debug("%s %s: %s in %.0f ms", method, where, outcome, (time.monotonic() - started) * 1000)
+            where, took = url.params.get("rest_route") or url.path, (time.monotonic() - started) * 1000
+            log.debug(line := f"{method} {where}: {outcome} in {took:.0f} ms")
+            if watcher := request_watcher.get():
+                watcher(line)
 
     def _retry_after(self, response: httpx.Response) -> float:
         said = response.headers.get("retry-after", "")

@@ -13,14 +13,15 @@ Raising one of these answers for the whole batch.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self, TypeVar
+from typing import ClassVar, Literal, NamedTuple, Self, TypeVar
 
-from pressonce.article import Article
+from pressonce.article import Article, Status
 from pressonce.copies import Copy, Look
-from pressonce.errors import PressonceError
-from pressonce.receipt import Receipt
+from pressonce.errors import Failed, PressonceError
+from pressonce.key import key_for
+from pressonce.receipt import Receipt, Stamp
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -80,11 +81,49 @@ class Session(ABC):
         """Delete for good: a promote still in flight would revive a trashed draft."""
         raise NotImplementedError
 
+    # The rest serves the canary, the guards and upkeep.
+
+    def recent(self, matching: str = "") -> list[Copy]:
+        """The newest posts in any status, keyed or not, or those whose title has `matching` in it.
+
+        It must not use the route that `look` uses, since the canary counts by it.
+        """
+        raise Failed("This destination cannot list its posts.")
+
+    def remove(self, posts: Sequence[Copy]) -> Sequence[PressonceError | None]:
+        """Take each post off the site, in a way that a person can undo where there is one."""
+        raise Failed("This destination cannot remove a post.")
+
+    def forget(self, keys: Sequence[str]) -> None:  # noqa: B027
+        """Where the destination remembers the keys of deleted posts, make it forget these."""
+
+    def routes(self, query: Query) -> dict[str, bool]:
+        """Whether each way of looking, asked alone, finds a copy."""
+        return {"lookup": bool(self.look([query])[0].copies)}
+
+    def as_public(self, post: Copy) -> str | None:
+        """What a stranger is served for this post. None if that cannot be asked."""
+        return None
+
+
+class Diagnosis(NamedTuple):
+    topic: str
+    state: Literal["ok", "warning", "problem"]
+    detail: str
+    fix: str = ""
+
 
 class Destination(ABC):
     """A site and a login. It is safe to share between threads, and can be pickled for a worker."""
 
-    kind: ClassVar[Literal["staged", "atomic", "one-shot"]] = "staged"
+    kind: Literal["staged", "atomic", "one-shot"] = "staged"
+
+    stamps: ClassVar[tuple[Stamp, ...]] = ("marker", "metadata")
+    """The stamps that it aims to leave."""
+    quiet_statuses: ClassVar[tuple[Status, ...]] = ("draft",)
+    """The statuses that the public cannot see, the canary's favourite first."""
+    stamp_advice: ClassVar[str] = ""
+    """How to get a metadata stamp where it does not hold."""
 
     address: str
     """The ledger's name for the site: no scheme, credentials or transport. Known without a request."""
@@ -92,6 +131,11 @@ class Destination(ABC):
     @abstractmethod
     def open(self, *, writing: bool) -> Session:
         """A new session. One that is not for `writing` may stop looking at the first final copy."""
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        """What `doctor` reports. It writes nothing."""
+        self.open(writing=False).look([Query(key_for("pressonce doctor"))])
+        yield Diagnosis("Login", "ok", f"{self.address} answers lookups")
 
     def close(self) -> None:  # noqa: B027
         """Let go of connections."""

@@ -62,7 +62,7 @@ class Change:
             record.version = post.version if written else None
         record.job_id = record.job_id or receipt.job_id
         record.receipt, record.words = receipt, post.words
-        record.state, record.note, record.intent = "done", "", Intent()
+        record.state, record.note, record.intent = "held" if record.alarm else "done", "", Intent()
         record.loose = record.loose if loose is None else loose
         self.save(record, receipt.outcome, f"post {post.id}, {receipt.status}, {receipt.url}")
 

@@ -43,6 +43,8 @@ class Record(BaseModel):
     loose: bool = False
     """A draft of ours may still be on the site, or yet land there."""
     note: str = ""
+    alarm: str = ""
+    """A problem that keeps the job held, post or no post, until a person settles it."""
     changed_at: float = 0.0
 
 

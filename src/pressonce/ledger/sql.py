@@ -104,7 +104,7 @@ class SqlStore:
         url = _url(location)
         self._file = Path(url.database) if url.drivername == "sqlite" and url.database else None
         # The query may hold a password too.
-        self._name = str(self._file or url.set(query={}).render_as_string(hide_password=True))
+        self.name = str(self._file or url.set(query={}).render_as_string(hide_password=True))
         self._engine = _engine(url)
         self._is_set_up = False
         self._turn = threading.RLock()
@@ -150,7 +150,7 @@ class SqlStore:
         version = connection.execute(sa.select(_format.c.version)).scalar()
         if version != VERSION:
             raise LedgerError(
-                f"The ledger {self._name} has format {version}, and this pressonce reads format {VERSION}. "
+                f"The ledger {self.name} has format {version}, and this pressonce reads format {VERSION}. "
                 "It was left as it is. Upgrade pressonce."
             )
         self._is_set_up = True
@@ -169,7 +169,7 @@ class SqlStore:
     def _explain(self, error: Exception) -> LedgerError | Deferred:
         # The driver's own first line: SQLAlchemy's text would quote the statement and its values.
         cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-        said = f"The ledger {self._name} cannot be used: {cause}."
+        said = f"The ledger {self.name} cannot be used: {cause}."
         if isinstance(error, ValidationError) or "malformed" in cause or "not a database" in cause:
             return LedgerError(
                 f"{said} It is damaged or is not a ledger, and was left as it is. "

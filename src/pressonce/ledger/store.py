@@ -31,6 +31,9 @@ class Transaction(Protocol):
 
 
 class Store(Protocol):
+    name: str
+    """Where it is, without any password."""
+
     def read(self, work: Callable[[Transaction], T]) -> T: ...
 
     def write(self, work: Callable[[Transaction], T]) -> T:

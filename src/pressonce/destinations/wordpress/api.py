@@ -61,6 +61,8 @@ class Page:
 class Api(Protocol):
     create_revises: bool
     """Whether a new post already has a revision."""
+    finds_slugs: bool
+    """Whether `by_slugs` can find any post."""
 
     def types(self) -> Collection[str]:
         """The content types that this user may edit. It checks the login, so it is called first."""
@@ -88,6 +90,9 @@ class Api(Protocol):
     def can(self, post_type: str, capability: str) -> bool | None:
         """None where the site does not say."""
 
+    def roles(self) -> list[str]:
+        """Empty where the site does not say."""
+
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
         """Those custom fields that a create can carry."""
 
@@ -97,3 +102,5 @@ class Api(Protocol):
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
         """For good. A post that is already gone is no error."""
+
+    def trash(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]: ...

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any, Unpack
 
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
-from pressonce.destinations.protocol import Destination, Session
+from pressonce.destinations.protocol import Destination, Diagnosis, Session
 from pressonce.destinations.wordpress.address import home_of
 from pressonce.destinations.wordpress.rest_site import RestSite
 from pressonce.destinations.wordpress.session import WordPressSession
@@ -15,6 +16,9 @@ from pressonce.errors import InvalidInput
 
 class WordPress(Destination):
     """A WordPress site, over REST. Nothing is sent until it is first used."""
+
+    quiet_statuses = ("private", "draft", "future")
+    stamp_advice = "Install the companion plugin (`pressonce companion`), or allow XML-RPC."
 
     def __init__(
         self,
@@ -40,6 +44,11 @@ class WordPress(Destination):
 
     def open(self, *, writing: bool) -> Session:
         return WordPressSession(self.site, writing=writing)
+
+    def diagnose(self) -> Iterator[Diagnosis]:
+        from pressonce.destinations.wordpress.doctor import diagnose
+
+        return diagnose(self.site, self.stamp_advice)
 
     def close(self) -> None:
         self.site.http.close()

@@ -93,8 +93,10 @@ class Rest:
     def get(self, route: str, **params: Any) -> Any:
         return self.get_with_headers(route, **params)[0]
 
-    def get_with_headers(self, route: str, **params: Any) -> tuple[Any, httpx.Headers]:
-        response = self.http.read("GET", self._url(route, params | uncached()), headers=self._login)
+    def get_with_headers(self, route: str, *, is_unique: bool = True, **params: Any) -> tuple[Any, httpx.Headers]:
+        response = self.http.read(
+            "GET", self._url(route, params | (uncached() if is_unique else {})), headers=self._login
+        )
         return self._body(response), response.headers
 
     def describe(self, route: str) -> dict[str, Any]:

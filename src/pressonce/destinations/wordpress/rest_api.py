@@ -26,6 +26,7 @@ _SLUG_BYTES = 1500  # percent-encoding may triple it, and servers limit a URL to
 
 class RestApi:
     create_revises = False
+    finds_slugs = True
 
     def __init__(self, rest: Rest) -> None:
         self.rest = rest
@@ -92,6 +93,9 @@ class RestApi:
         is_unknown = not granted or "edit_posts" not in granted
         return None if is_unknown else bool(granted and granted.get(needed))
 
+    def roles(self) -> list[str]:
+        return list(self.me().get("roles", ()))
+
     def me(self) -> dict[str, Any]:
         """The user, or nothing on the many hosts that block /users."""
 
@@ -115,7 +119,12 @@ class RestApi:
         return self._save(calls)
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
-        params = {"force": "true", "_fields": "deleted"}
+        return self._delete(posts, {"force": "true", "_fields": "deleted"})
+
+    def trash(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
+        return self._delete(posts, {"_fields": "id"})
+
+    def _delete(self, posts: Sequence[tuple[str, int]], params: dict[str, str]) -> list[PressonceError | None]:
         replies = self.rest.post_all([Call(f"{self.route(kind)}/{n}", params, None, "DELETE") for kind, n in posts])
         return [r if isinstance(r, PressonceError) and getattr(r, "code", "") != _GONE else None for r in replies]
 
@@ -164,7 +173,13 @@ class RestApi:
 
     def _list(self, post_type: str, *, ids_only: bool = False, **params: Any) -> tuple[list[Row], int | None]:
         # A wrong password on a public route gives 200, as a stranger. `context=edit` makes it an error.
-        query = {"context": "edit", "status": self._statuses(), "orderby": "id", "order": "desc", "per_page": PAGE}
+        query: dict[str, Any] = {
+            "context": "edit",
+            "status": self._statuses(),
+            "orderby": "id",
+            "order": "desc",
+            "per_page": PAGE,
+        }
         query |= {"_fields": "id,type,status" if ids_only else _FIELDS} | params
         posts, headers = self.rest.get_with_headers(self.route(post_type), **query)
         if not isinstance(posts, list):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 class RestSite(Site):
     api: RestApi
+    transport = "REST"
 
     def __init__(self, http: Http, home: httpx.URL, user: str | None, secret: str, api_root: httpx.URL | None) -> None:
         """With no `user`, the secret is a bearer token."""
@@ -41,6 +42,12 @@ class RestSite(Site):
         folder = httpx.URL(self.rest.index.get("url") or self.home).path.rstrip("/")
         url = self.home.copy_with(path=f"{folder}/xmlrpc.php")
         return XmlRpc(self.http, url, self._user, self._secret) if self._user else None
+
+    def cache_signs(self) -> list[str]:
+        for _ in range(2):
+            headers = self.rest.get_with_headers("/wp/v2/posts", is_unique=False, context="edit", _fields="id")[1]
+        hits = [name for name, value in headers.items() if "cache" in name and "hit" in value.lower()]
+        return [f"{name}: {self.http.quote(headers[name])}" for name in (*hits, "age") if name in headers]
 
     def _explain_login(self, error: SiteError) -> PressonceError:
         who = f'the login for "{self._user}"' if self._user else "the token"

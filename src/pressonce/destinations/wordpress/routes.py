@@ -6,7 +6,7 @@ import re
 import secrets
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 import httpx
@@ -54,9 +54,12 @@ def by_old_slug(site: Site, key: str) -> Row | None:
     row = target and _post_at(site, target)
     if not row or key in keys_in(row) or key in keys_in(row := site.with_key_field([row])[0]):
         return row or None
-    # Some sites redirect every unknown address somewhere.
-    is_telling = site.once("redirects_tell", lambda: not _redirect(site, key_for(secrets.token_hex())))
-    return row if is_telling and not keys_in(row) else None
+    return row if redirects_tell(site) and not keys_in(row) else None
+
+
+def redirects_tell(site: Site) -> bool:
+    """Some sites redirect every unknown address somewhere."""
+    return site.once("redirects_tell", lambda: not _redirect(site, key_for(secrets.token_hex(8))))
 
 
 def by_receipt(site: Site, receipt: Receipt) -> Row | None:
@@ -65,6 +68,25 @@ def by_receipt(site: Site, receipt: Receipt) -> Row | None:
     if not row or receipt.key in keys_in(row) or receipt.key in keys_in(row := site.with_key_field([row])[0]):
         return row
     return row if not keys_in(row) and (row.link == receipt.url or row.date == receipt.date) else None
+
+
+def each_alone(site: Site, query: Query) -> dict[str, bool]:
+    """What each route says by itself, of those that can find such a post on this site."""
+    key, article = query.key, query.article
+    site.connect()
+
+    def finds(rows: Iterable[Row | None]) -> bool:
+        return any(row and key in keys_in(row) for row in rows)
+
+    if site.search_works():
+        found = {"search": finds(site.api.posts("post", search=key).rows)}
+    else:
+        found = {"listing": finds(site.api.posts("post").rows)}
+    if article and article.status not in ("draft", "pending") and site.api.finds_slugs:
+        found["slug"] = finds(by_slug(site, [query], thorough=False))
+    if article and article.status == "publish" and site.api.finds_slugs:
+        found["old slug"] = finds([by_old_slug(site, key)])
+    return found
 
 
 def _redirect(site: Site, slug: str) -> httpx.URL | None:

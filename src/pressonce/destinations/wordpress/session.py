@@ -6,10 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+import httpx
+
 from pressonce.copies import Copy, Look
 from pressonce.destinations.concurrency import chunks, in_parallel, together
 from pressonce.destinations.protocol import Answer, Query, Session, Submission, answers
-from pressonce.destinations.wordpress import drafts
+from pressonce.destinations.wordpress import drafts, routes
+from pressonce.destinations.wordpress.address import is_same_site, settle
 from pressonce.destinations.wordpress.api import BATCH, KEY_FIELD, Row
 from pressonce.destinations.wordpress.finder import Finder
 from pressonce.destinations.wordpress.reading import as_copy, keys_in, version_of, was_edited
@@ -98,6 +101,22 @@ class WordPressSession(Session):
 
     def discard(self, staged: Sequence[Copy]) -> list[PressonceError | None]:
         return self._in_batches(lambda some: self._api.delete([(c.post_type, int(c.id)) for c in some]), staged)
+
+    def recent(self, matching: str = "") -> list[Copy]:
+        self._site.connect()
+        rows = self._api.posts("post", search=matching).rows
+        return [as_copy(row, min(keys_in(row), default="")) for row in rows if row.status != "auto-draft"]
+
+    def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
+        return self._in_batches(lambda some: self._api.trash([(c.post_type, int(c.id)) for c in some]), posts)
+
+    def routes(self, query: Query) -> dict[str, bool]:
+        return routes.each_alone(self._site, query)
+
+    def as_public(self, post: Copy) -> str | None:
+        home, link = self._site.home, httpx.URL(post.url or "")
+        # The user's extra headers go with every request, so no other host may be asked.
+        return settle(link, lambda url: self._site.http.read("GET", url)).text if is_same_site(home, link) else None
 
     def _in_batches(self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]) -> list[R | PressonceError]:
         batches = in_parallel(lambda some: answers(work, some), chunks(items, BATCH, self._site.http.ways))

@@ -25,6 +25,7 @@ class Site:
     """The parts that do not depend on the transport. Each transport supplies the rest."""
 
     api: Api
+    transport: str
 
     def __init__(self, http: Http) -> None:
         self.http = http
@@ -37,6 +38,10 @@ class Site:
 
     def xmlrpc(self) -> XmlRpc | None:
         raise NotImplementedError
+
+    def cache_signs(self) -> list[str]:
+        """Headers that show a cache answering a logged-in read. A POST, as XML-RPC is, has none."""
+        return []
 
     def connect(self) -> Collection[str]:
         """Settle the address and log in. Returns the content types."""
