@@ -13,7 +13,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication
+    uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication&_pressonce=777777777777
   response:
     body:
       string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}},"_links":{"help":[{"href":"https:\/\/developer.wordpress.org\/rest-api\/"}]}}'
@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -324,7 +324,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -389,7 +389,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -434,7 +434,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -487,7 +487,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -522,7 +522,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -540,7 +540,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -575,7 +575,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -593,7 +593,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -628,7 +628,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -646,7 +646,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -699,7 +699,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -795,7 +795,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 +0000
+      - Sat, 02 Jan 2027 15:13:00 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -806,7 +806,7 @@ interactions:
       message: OK
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
-      class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901845.1\"}"
+      class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798902780.1\"}"
     headers:
       accept:
       - '*/*'
@@ -821,10 +821,10 @@ interactions:
       user-agent:
       - pressonce
     method: POST
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901845.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798902780.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
@@ -841,7 +841,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1085,7 +1085,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 +0000
+      - Sat, 02 Jan 2027 15:13:01 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1126,7 +1126,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1161,10 +1161,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798901845.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798902780.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1181,7 +1181,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1234,7 +1234,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1287,7 +1287,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1324,10 +1324,10 @@ interactions:
       user-agent:
       - pressonce
     method: POST
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
@@ -1344,7 +1344,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:25 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1375,7 +1375,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication
+    uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication&_pressonce=777777777777
   response:
     body:
       string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}},"_links":{"help":[{"href":"https:\/\/developer.wordpress.org\/rest-api\/"}]}}'
@@ -1391,7 +1391,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1495,7 +1495,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1655,7 +1655,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1686,10 +1686,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1706,7 +1706,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1741,7 +1741,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication
+    uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication&_pressonce=777777777777
   response:
     body:
       string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}},"_links":{"help":[{"href":"https:\/\/developer.wordpress.org\/rest-api\/"}]}}'
@@ -1757,7 +1757,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1861,7 +1861,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2021,7 +2021,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2052,10 +2052,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2072,7 +2072,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2119,7 +2119,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2148,10 +2148,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2168,7 +2168,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2221,7 +2221,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2274,7 +2274,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2309,10 +2309,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2329,7 +2329,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2364,7 +2364,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2382,7 +2382,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2417,10 +2417,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T14:57:25","date_gmt":"2027-01-02T14:57:25","modified":"2027-01-02T14:57:25","modified_gmt":"2027-01-02T14:57:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2437,7 +2437,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2490,7 +2490,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 GMT
+      - Sat, 02 Jan 2027 15:13:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2590,7 +2590,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 +0000
+      - Sat, 02 Jan 2027 15:13:01 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2677,7 +2677,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 14:57:26 +0000
+      - Sat, 02 Jan 2027 15:13:01 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -5,6 +5,7 @@ from hypothesis import settings
 from support import GRACE, new_job
 
 from pressonce import Publisher
+from pressonce.destinations.wordpress.companion import plugin_source
 from pressonce.ledger import open_store
 from pressonce.testing import Proxy, ThrowawayWordPress, debian, postgres, wordpress
 
@@ -75,10 +76,17 @@ def publisher(site, proxy, tmp_path):
         each.close()
 
 
+@pytest.fixture(params=["rest", "xmlrpc", "companion"])
+def way(request, site):
+    """The shared suite: a test that uses this runs once for each way of reaching the site."""
+    closed = "add_filter('rest_authentication_errors', fn() => new WP_Error('closed', 'No.', ['status' => 403]));"
+    with site.plugin({"rest": "", "xmlrpc": closed, "companion": plugin_source()}[request.param]):
+        yield request.param
+
+
 @pytest.fixture
-def connect(site):
-    """Makes destinations for an address. Tests that use it run once for each way of reaching the site."""
-    return lambda url, user="editor", **options: site.destination(user, url=url, **options)
+def connect(site, way):
+    return lambda url, user="editor", **options: site.destination(user, url=url, xmlrpc=way == "xmlrpc", **options)
 
 
 @pytest.fixture(scope="session")

@@ -67,6 +67,8 @@ def step_of(request):
         return None
     if b"pressonce-fields-only" in request.body:
         return "stamp"
+    if "pressonce%2Fv1" in request.target:
+        return "stage"
     if b"DELETE" in request.body + request.target.encode() or b"wp.deletePost" in request.body:
         return "discard"
     if b"publish" in request.body and b"draft" not in request.body:

@@ -27,7 +27,7 @@ def test_a_promote_that_stalls_past_the_grace_period_costs_a_lone_writer_no_post
         ("copy.owner in me.tokens or copy.age > grace", "True", {}),
         ("if me.ready == (leader.id, leader.owner) else", "if True else", {}),
         ("me.ready == (leader.id, leader.owner)", "me.ready", {"claims": 3}),
-        ("if me.waiting:", "if False:", {}),
+        ("if me.waiting or", "if", {}),
         ('return Step(Do.ADOPT if post.state == "final" else Do.REMOVED, post, leftovers)', "pass", {}),
         ("me.pledged", "None", LONE_STALLER),
     ],

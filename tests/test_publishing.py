@@ -158,7 +158,7 @@ def test_a_draft_that_a_person_touched_is_held(site, publisher, job, leftover, e
     for edit in edits:
         edit_post(site, leftover, **edit)
     [before] = site.posts(job.job_id)
-    with pytest.raises(Held, match="a person changed") as held:
+    with pytest.raises(Held, match="a person or a plugin changed") as held:
         publish(publisher(ledger), job)
     [after] = site.posts(job.job_id)
     assert (held.value.post_id, after["post_status"]) == (str(leftover), "draft")
@@ -220,12 +220,16 @@ def test_an_id_that_now_belongs_to_another_post_is_not_returned(site, publisher,
         publish(publisher(), job)
 
 
-def test_a_contributor_is_refused_before_any_write_but_may_submit_for_review(site, connect, proxy, publisher, job):
+def test_a_contributor_is_refused_before_any_write(site, connect, proxy, publisher, job):
     worker = publisher(destination=connect(proxy.url, "contributor"))
     with pytest.raises(Failed, match="not publish"):
         publish(worker, job)
     assert not proxy.writes
-    assert publish(publisher(user="contributor"), changed(job, status="pending")).status == "pending"
+
+
+def test_a_contributor_may_submit_for_review(site, publisher, job):
+    receipt = publish(publisher(user="contributor"), changed(job, status="pending"))
+    assert (site.posts(job.job_id)[0]["post_status"], receipt.stamps) == ("pending", ("marker", "metadata"))
 
 
 def test_a_refused_promote_leaves_no_draft_behind(site, proxy, publisher, job):

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import pytest
 from support import GRACE, Worker, assert_one_post, crash, new_job, publish, side_by_side, step_of
 
+from pressonce.destinations.wordpress.companion import plugin_source
 from pressonce.testing import Proxy, Request
 
 
@@ -117,3 +118,13 @@ def test_a_broken_batch_makes_one_post_each(site, proxy, publisher, tmp_path, st
             results = publisher(grace=2 * GRACE).publish_many(jobs)
     for job, receipt in zip(jobs, results, strict=True):
         assert_one_post(site, job, receipt)
+
+
+@pytest.mark.parametrize("has_companion", [False, True], ids=["stock", "companion"])
+def test_writers_on_different_transports_make_one_post(site, rounds, tmp_path, has_companion):
+    ways = [{"xmlrpc": True}, {"companion": False}, {}] * 2
+    with site.plugin(plugin_source() if has_companion else ""):
+        for _ in rounds:
+            job = new_job()
+            writers = [lambda url, way=way: site.destination(url=url, **way) for way in ways]
+            assert_one_post(site, job, *race(site, writers, job, tmp_path))

@@ -23,7 +23,7 @@ from pressonce.errors import (
 
 if TYPE_CHECKING:
     from pressonce.article import Article, Job
-    from pressonce.destinations.wordpress import WordPress
+    from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
     from pressonce.events import Event
     from pressonce.key import key_for
     from pressonce.publisher import Publisher
@@ -38,12 +38,13 @@ _HOMES = {
     "Publisher": "publisher",
     "Receipt": "receipt",
     "WordPress": "destinations.wordpress",
+    "WordPressXmlRpc": "destinations.wordpress",
     "key_for": "key",
 }
 __all__ = [
     "Absent", "Article", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "InvalidInput", "Job",
     "LedgerError", "LoginRefused", "PressonceError", "Publisher", "Receipt", "Refused", "Removed", "Staged",
-    "WordPress", "key_for",
+    "WordPress", "WordPressXmlRpc", "key_for",
 ]  # fmt: skip
 
 

@@ -95,9 +95,10 @@ class Attempt:
             had=outcomes.had(self.record),
         )
         self.step = next_step(look, me, self.timing.grace)
-        self._hidden_since = (self._hidden_since or now) if look.hidden else None
-        if self.step.do is Do.WAIT and now - (self._hidden_since or now) > 2 * self.timing.grace:
-            self.step = replace(self.step, do=Do.HOLD)
+        if look.hidden and self.step.do in (Do.WAIT, Do.DISCARD) and not me.waiting:
+            self._hidden_since = self._hidden_since or now
+            if now - self._hidden_since > 2 * self.timing.grace:
+                self.step = replace(self.step, do=Do.HOLD)
         if self.step.do is Do.WAIT and self._unseen and now > self._answered_at + self.timing.settle:
             self.error = Failed(
                 f"The site's lookups do not show draft {self._unseen.id}, which it has just saved. They are stale "
@@ -116,6 +117,17 @@ class Attempt:
         mine = (c for c in self.look.copies if c.state == "staged" and c.owner in self.intent.tokens)
         drafts = (*mine, *filter(None, [self._unseen])) if self.error and self.is_leased else ()
         return tuple(draft for draft in drafts if not draft.edited and draft.id != self.intent.pledged)
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Its step is to claim a draft that holds its own last write, whose answer was lost."""
+        copy = self.step.copy
+        return bool(
+            self.step.do is Do.CLAIM and copy and self._owned and copy.owner == self._owned[0] and not self._whole
+        )
+
+    def confirmed(self) -> None:
+        self._whole = self.step.copy.id if self.step.copy else None
 
     def plan_write(self) -> Intent:
         """The intent that must be saved before this step's request is sent."""
@@ -204,6 +216,7 @@ class Attempt:
             return
         has_landed = any(copy.owner == sent.token for copy in self.look.copies if sent.token)
         if has_landed:
+            self._setbacks = max(0, self._setbacks - 1)
             self.lost_creates -= sent.kind == "stage"
             self._settle(now)
         if has_landed or (sent.kind == "discard" and ids.isdisjoint(sent.ids)) or now >= self._quiet_until:

@@ -47,3 +47,5 @@ class Look:
     copies: tuple[Copy, ...] = ()
     hidden: int = 0
     """Posts that match the key but that this user may not read."""
+    is_busy: bool = False
+    """The site is in the middle of creating this key's post."""

@@ -78,7 +78,7 @@ class Writer:
 def next_step(look: Look, me: Writer, grace: float) -> Step:
     copies = sorted(look.copies, key=lambda copy: copy.rank)
     staged = [copy for copy in copies if copy.state == "staged"]
-    return _ending(copies, staged, look.hidden, me) or _contest(copies, staged, look.hidden, me, grace)
+    return _ending(copies, staged, look.hidden, me) or _contest(copies, staged, look, me, grace)
 
 
 def original(copies: Iterable[Copy], had: tuple[str, str] | None = None) -> Copy | None:
@@ -100,17 +100,17 @@ def _ending(copies: list[Copy], staged: list[Copy], hidden: int, me: Writer) -> 
     return Step(Do.REMOVED, discard=leftovers) if me.had else None
 
 
-def _contest(copies: list[Copy], staged: list[Copy], hidden: int, me: Writer, grace: float) -> Step:
+def _contest(copies: list[Copy], staged: list[Copy], look: Look, me: Writer, grace: float) -> Step:
     def is_free(copy: Copy) -> bool:
         return copy.owner in me.tokens or copy.age > grace
 
     # A promote may land at any time, so a pledged draft is never given up.
     spare = tuple(c for c in staged if c.owner in me.tokens and c.id != me.pledged and not c.edited)
-    if me.waiting:
+    if me.waiting or look.is_busy:
         return Step(Do.WAIT, why="an earlier write may still be running")
     if edited := next((copy for copy in staged if copy.edited and is_free(copy)), None):
-        return Step(Do.HOLD, edited, spare, "a person changed its unfinished draft")
-    if hidden:
+        return Step(Do.HOLD, edited, spare, "a person or a plugin changed its unfinished draft")
+    if look.hidden:
         # Two authors cannot see which draft is older, so both step back.
         free = tuple(copy for copy in staged if is_free(copy) and copy.id != me.pledged)
         return Step(Do.DISCARD if free else Do.WAIT, None, free, "another user's unlisted post holds its key")

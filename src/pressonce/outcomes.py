@@ -48,12 +48,14 @@ def removed(post: Copy | None, record: Record) -> Removed:
             f"Its unfinished draft, post {post.id}, is in the trash and never went live. "
             "To publish the job after all, run `pressonce settle --retry`."
         )
-    elif post:
+    elif post and post.url:
         said = f"Its post, {post.id}, was removed. It will not be published again; restore it on the site if need be."
     else:
-        number = record.receipt.post_id if record.receipt else "unknown"
+        number = facts(post or record.receipt)["post_id"]
         said = f"Its post, {number}, was deleted for good, or is now another post. It will not be published again."
-    return Removed(said, **(facts(post) or facts(record.receipt) | {"status": "deleted"}))
+    return Removed(
+        said, **(facts(record.receipt or post) | {"status": "deleted"} | facts(post if post and post.url else None))
+    )
 
 
 def held(why: str, post: Copy | None = None) -> Held:

@@ -150,6 +150,7 @@ class Run:
         for attempt in todo[Do.STAGE][self._wave :]:
             attempt.deadline = math.inf
         del todo[Do.STAGE][self._wave :]
+        todo[Do.CLAIM] = self._not_whole(todo[Do.CLAIM])
         for attempts in todo.values():
             self._write(self._prepared(attempts), looked)
 
@@ -179,6 +180,15 @@ class Run:
                     **outcomes.facts(post),
                 )
         return Ending(attempt, result, post, receipt)
+
+    def _not_whole(self, attempts: list[Attempt]) -> list[Attempt]:
+        """Spares a second write where the first arrived and only its answer was lost."""
+        unsure = [attempt for attempt in attempts if attempt.is_unconfirmed]
+        verdicts = answers(self._session.confirm, [(a.step.copy, a.submission) for a in unsure if a.step.copy])
+        whole = [attempt for attempt, verdict in zip(unsure, verdicts, strict=True) if verdict is True]
+        for attempt in whole:
+            attempt.confirmed()
+        return [attempt for attempt in attempts if attempt not in whole]
 
     def _prepared(self, attempts: list[Attempt]) -> list[Attempt]:
         fresh = [a for a in attempts if a.step.do in (Do.STAGE, Do.CLAIM) and not a.is_prepared]

@@ -62,8 +62,9 @@ class Site:
             raise InvalidInput(f"{CONFIG} takes a header from {unset[0]}, which is not set.")
         headers = {header: os.environ[name].strip() for header, name in settings.headers_env.items()}
         plain = {"user", "api_root", "ca_file", "allow_http", "request_timeout", "max_in_flight"}
-        given = settings.model_dump(include=plain) | login | {"headers": headers} | settings.options
-        destination: Destination = adapter(settings.url, **{name: value for name, value in given.items() if value})
+        given = settings.model_dump(include=plain) | login | {"headers": headers}
+        given = {name: value for name, value in given.items() if value} | settings.options
+        destination: Destination = adapter(settings.url, **given)
         return destination
 
     def publisher(self, **options: Any) -> Publisher:

@@ -145,7 +145,7 @@ class Http:
             return Blocked(f"A bot challenge answered for {host} ({seen}). Ask the host to exempt the API from it.")
         if status in (401, 403, 405, 406, 412, 418, 451):
             return Blocked(f"A firewall answered for {host} ({seen}). Ask the host to let this client use the API.")
-        kind = Unanswered if wrote else Failed
+        kind = Unanswered if wrote and response.is_success else Failed
         return kind(f"{host} answered with something other than its API ({seen}).")
 
     def close(self) -> None:
@@ -174,7 +174,8 @@ class Http:
             self._pause_until = time.monotonic() + pause
             self._careful_until = self._pause_until + 10
             raise Deferred(f"{url.host} is limiting requests ({status}) for {pause:.0f} s.", retry_after=pause)
-        if status >= 500 or status == 408:
+        # A 500 in JSON is the API's own word, and its adapter knows best what that means.
+        if (status >= 500 or status == 408) and not (status == 500 and response.content.startswith(b'{"')):
             if isinstance(blocker := self.foreign(response), Blocked):
                 raise blocker
             if status == 503:

@@ -15,7 +15,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple, Self, TypeVar
+from functools import partial
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 from pressonce.article import Article, Status
 from pressonce.copies import Copy, Look
@@ -68,6 +69,10 @@ class Session(ABC):
     @abstractmethod
     def stage(self, submissions: Sequence[Submission]) -> Sequence[Answer]:
         """Create each whole article as a draft. An atomic destination may answer with the final post."""
+
+    def confirm(self, drafts: Sequence[tuple[Copy, Submission]]) -> Sequence[bool]:
+        """Whether each draft, whose write went unanswered, is whole. One that is not gets claimed."""
+        return [False] * len(drafts)
 
     def claim(self, drafts: Sequence[tuple[Copy, Submission]]) -> Sequence[Answer]:
         """Rewrite each staged draft in full, with the new token."""
@@ -127,6 +132,18 @@ class Destination(ABC):
 
     address: str
     """The ledger's name for the site: no scheme, credentials or transport. Known without a request."""
+
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __new__(cls, *args: Any, **options: Any) -> Self:
+        self = super().__new__(cls)
+        self._arguments = args, options
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels as the arguments that made it, without its connections."""
+        args, options = self._arguments
+        return partial(type(self), **options), args
 
     @abstractmethod
     def open(self, *, writing: bool) -> Session:

@@ -15,7 +15,9 @@ from typing import Any, Self
 
 import pymysql
 
-from pressonce.destinations.wordpress import WordPress
+from pressonce.destinations import Destination
+from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
+from pressonce.destinations.wordpress.companion import plugin_source
 from pressonce.errors import InvalidInput
 from pressonce.key import identify
 from pressonce.testing import debian
@@ -66,8 +68,17 @@ class ThrowawayWordPress:
     def __exit__(self, *exc_info: object) -> None:
         self._cleanup.close()
 
-    def destination(self, user: str = "editor", *, url: str | None = None, **options: Any) -> WordPress:
-        return WordPress(url or self.url, user=user, password=self.passwords[user], **options)
+    def destination(
+        self, user: str = "editor", *, url: str | None = None, xmlrpc: bool = False, **options: Any
+    ) -> Destination:
+        adapter = WordPressXmlRpc if xmlrpc else WordPress
+        return adapter(url or self.url, user=user, password=self.passwords[user], **options)
+
+    @contextmanager
+    def companion(self) -> Iterator[None]:
+        """Run the site with the companion plugin."""
+        with self.plugin(plugin_source()):
+            yield
 
     def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
         with self._connect("wordpress") as connection, connection.cursor(pymysql.cursors.DictCursor) as cursor:

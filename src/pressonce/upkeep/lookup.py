@@ -68,7 +68,7 @@ def _finding(record: Record, look: Look | PressonceError) -> Finding:
     if step.do is Do.REMOVED:
         result = outcomes.removed(step.copy, record)
     elif edited := next((copy for copy in staged if copy.edited), None):
-        result = outcomes.held("a person changed its unfinished draft", edited)
+        result = outcomes.held("a person or a plugin changed its unfinished draft", edited)
     elif staged:
         result = Staged("Only an unfinished draft exists. Publishing again finishes it.", **outcomes.facts(staged[0]))
     elif look.hidden:

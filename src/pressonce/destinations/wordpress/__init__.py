@@ -1,5 +1,5 @@
 """WordPress."""
 
-from pressonce.destinations.wordpress.destination import WordPress
+from pressonce.destinations.wordpress.destination import WordPress, WordPressXmlRpc
 
-__all__ = ["WordPress"]
+__all__ = ["WordPress", "WordPressXmlRpc"]

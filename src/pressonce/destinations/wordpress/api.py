@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pressonce.errors import Failed, PressonceError
 
 KEY_FIELD = "publication_key"
+DISCARDED = "pressonce-discarded"
+"""The body of a draft on its way through the trash."""
+DELETED = "deleted"
+"""The status of a post that only the companion plugin remembers."""
 PAGE = 100
 BATCH = 25
 Fields = dict[str, Any]
@@ -56,6 +60,12 @@ class Page:
     hidden: int = 0
     """Rows of this page that the user may not edit, and so was not shown."""
     offset: int = 0
+
+
+class Found(NamedTuple):
+    rows: Mapping[str, list[Row]]
+    hidden: Mapping[str, int]
+    busy: frozenset[str] = frozenset()
 
 
 class Api(Protocol):

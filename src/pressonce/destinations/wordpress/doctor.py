@@ -28,7 +28,9 @@ def diagnose(site: Site, stamp_advice: str) -> Iterator[Diagnosis]:
     yield from _rights(site)
     yield Diagnosis("Marker", "ok", "sent with every post; `pressonce canary` shows whether it survives")
     yield _metadata(site, stamp_advice)
-    if site.search_works():
+    if site.companion():
+        yield Diagnosis("Companion", "ok", "installed: lookups are indexed, and creates are atomic")
+    elif site.search_works():
         yield Diagnosis("Search", "ok", "no sign of a plugin that breaks it")
     else:
         fix = "Exempt the API from the search plugin, or install the companion plugin."

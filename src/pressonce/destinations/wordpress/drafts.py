@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pressonce.destinations.protocol import Submission
-from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Row
+from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Row, SiteError
 from pressonce.destinations.wordpress.reading import words_of
 from pressonce.destinations.wordpress.seal import Seal
 from pressonce.destinations.wordpress.site import Site
@@ -42,9 +42,18 @@ def promotion(submission: Submission) -> Fields:
     return fields
 
 
+def explained(refusal: SiteError, submission: Submission) -> SiteError:
+    article = submission.article
+    if max(article.title + article.html) > "\uffff" and ("db_" in refusal.code or refusal.code == "500"):
+        return refusal.saying("A three-byte (utf8mb3) database cannot hold this text. Convert it to utf8mb4.")
+    return refusal
+
+
 def flaw(site: Site, row: Row, submission: Submission) -> Failed | None:
     """Why this draft must not be promoted."""
     seal = Seal.read(row.password)
+    if site.companion() and not seal and row.slug != submission.key:
+        return None  # the plugin checked it, and has promoted it
     if submission.key not in [marker.key for marker in read_markers(row.content)]:
         problem = "removes the visible marker when it saves a post, so a retry could not find it"
     elif not seal or seal.token != submission.token:

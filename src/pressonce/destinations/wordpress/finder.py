@@ -9,9 +9,9 @@ from functools import partial
 from pressonce.destinations.concurrency import in_parallel, together
 from pressonce.destinations.protocol import Query
 from pressonce.destinations.wordpress import routes
-from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.api import Found, Row, SiteError
 from pressonce.destinations.wordpress.reading import keys_in
-from pressonce.destinations.wordpress.shelf import Found, Shelf
+from pressonce.destinations.wordpress.shelf import Shelf
 from pressonce.destinations.wordpress.site import Site
 
 _FEW = 5  # hosts ban clients for many 404s, so only this many keys are asked for by name
@@ -33,13 +33,24 @@ class Finder:
 
     def staged(self, key: str, row: Row | None) -> None:
         """Hear of a create. One that went unanswered may have lost its marker, so its slug is asked for."""
-        if row:
+        if row and row.type in self._shelves:
             self._shelves[row.type].note(key, row.id)
             self._own_draft = key, row
         else:
             self._nothing_by_routes.discard(key)
 
     def find(self, queries: Sequence[Query]) -> Found:
+        self._site.connect()
+        if companion := self._site.companion():
+            try:
+                return companion.find([query.key for query in queries])
+            except SiteError as error:
+                if error.code != "rest_no_route":
+                    raise
+                self._site.rediscover()  # it has been switched off
+        return self._find_on_stock(queries)
+
+    def _find_on_stock(self, queries: Sequence[Query]) -> Found:
         types = self._site.connect()
         rows: defaultdict[str, dict[int, Row]] = defaultdict(dict)
         hidden: Counter[str] = Counter()
@@ -58,6 +69,8 @@ class Finder:
             for key in keys:
                 rows[key].update({row.id: row for row in found.rows[key]})
                 hidden[key] += found.hidden.get(key, 0)
+        # A post that this user may not list shows by its old slug once it is live.
+        self._nothing_by_routes -= {key for key in hidden if hidden[key]}
         self.expected.difference_update(query.key for query in queries)
         return Found({query.key: list(rows[query.key].values()) for query in queries}, hidden)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from pressonce.copies import Copy
-from pressonce.destinations.wordpress.api import KEY_FIELD, Row
+from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, Row
 from pressonce.destinations.wordpress.seal import Seal
 from pressonce.key import KEY, digest
 from pressonce.marker import read_markers, strip_markers
@@ -20,6 +20,8 @@ _LANDS_WITHIN = 5  # seconds from sending a draft to the site saving it, on a he
 
 
 def keys_in(row: Row) -> set[str]:
+    if row.content == DISCARDED:
+        return set()
     keys = {marker.key for marker in read_markers(row.content)}
     if isinstance(field := row.meta.get(KEY_FIELD), str) and KEY.fullmatch(field):
         keys.add(field)
@@ -44,9 +46,9 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
         key=key,
         id=str(row.id),
         rank=row.id,
-        state="staged" if is_staged else "removed" if row.status == "trash" else "final",
+        state="staged" if is_staged else "removed" if row.status in ("trash", DELETED) else "final",
         status=row.status,
-        url=row.link,
+        url=row.link or None,
         post_type=row.type,
         title=row.title,
         date=row.date,
@@ -65,9 +67,9 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
 def was_edited(row: Row, words: str, has_revisions: Callable[[Row], bool]) -> bool:
     """Whether a person changed a staged draft. Sites rewrite text, and creates land late, on their own."""
     seal = Seal.read(row.password)
-    if not seal or row.status != "draft":
+    if not seal:
         return True
-    differs = words != seal.words
+    differs = words != seal.words or row.status != "draft"
     is_late = bool(row.modified and row.modified.timestamp() - seal.written > _LANDS_WITHIN)
     if differs != is_late and seal.unrevised:
         return has_revisions(row)

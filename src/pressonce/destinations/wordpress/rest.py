@@ -16,9 +16,10 @@ from pressonce.destinations.http import Http
 from pressonce.destinations.protocol import caught
 from pressonce.destinations.wordpress.address import check_is_the_site_meant, settle, uncached
 from pressonce.destinations.wordpress.api import SiteError
-from pressonce.errors import Blocked, Failed, PressonceError, Unanswered
+from pressonce.errors import Blocked, Deferred, Failed, PressonceError, Unanswered
 
 _JSON_START = re.compile(r'\{"|\[\s*[{\]]')
+_INDEX = "url,home,namespaces,authentication"
 _MOST_FALSE_STARTS = 50
 _NO_BATCHES = ("rest_no_route", "rest_batch_not_allowed", "rest_invalid_param")
 
@@ -65,15 +66,18 @@ class Rest:
         self._login = {"Authorization": authorization}
         self._explain_login = explain_login
         self._batches = True
-        self._is_private = api_root is not None
+        self.is_private = api_root is not None
 
     def discover(self) -> None:
         """Find the API's root, sending no login until the address is settled."""
         if self._given_root:
+            with suppress(Failed):  # WordPress.com has no index there
+                response = self.http.read("GET", self._url("/", {"_fields": _INDEX}))
+                self.index = index if isinstance(index := json_in(response), dict) else {}
             return
         problems: list[PressonceError] = []
         for root in (self.home.copy_with(params={"rest_route": "/"}), self.home.join("wp-json/")):
-            asked = root.copy_merge_params({"_fields": "url,home,namespaces,authentication"})
+            asked = root.copy_merge_params({"_fields": _INDEX} | uncached())
             response = settle(asked, lambda url: self.http.read("GET", url))
             index = json_in(response)
             # Some sites show even their index only to those who are logged in.
@@ -81,8 +85,8 @@ class Rest:
             if is_private or (isinstance(index, dict) and "namespaces" in index):
                 origin = {"scheme": response.url.scheme, "netloc": response.url.netloc}
                 self._root, self.home = root.copy_with(**origin), self.home.copy_with(**origin)
-                self._is_private = is_private
-                self.index = self.get("/", _fields=asked.params["_fields"]) if is_private else index
+                self.is_private = is_private
+                self.index = self.get("/", _fields=_INDEX) if is_private else index
                 check_is_the_site_meant(self.home, self.index.get("home", ""), self.index.get("url", ""))
                 return
             problems.append(self.http.foreign(response))
@@ -102,9 +106,13 @@ class Rest:
     def describe(self, route: str) -> dict[str, Any]:
         """A route's schema, which is public on most sites. Empty if the site has no such route."""
         url = self._url(route, {"_method": "OPTIONS"} | uncached())
-        response = self.http.read("GET", url, headers=self._login if self._is_private else {})
+        response = self.http.read("GET", url, headers=self._login if self.is_private else {})
         schema = json_in(response)
         return schema if isinstance(schema, dict) and "endpoints" in schema else {}
+
+    def ask(self, route: str, body: dict[str, Any]) -> Any:
+        """A POST that changes nothing."""
+        return self._body(self.http.read("POST", self._url(route, {}), headers=self._login, json=body))
 
     def post(self, call: Call, *, headers: dict[str, str] | None = None, **request: Any) -> Any:
         # Hosts block other methods, and WordPress takes the real one from the query.
@@ -134,7 +142,7 @@ class Rest:
         responses = reply.get("responses") if isinstance(reply, dict) else None
         if not isinstance(responses, list) or len(responses) != len(calls):
             return [Unanswered(f"{self.home.host} gave an incomplete answer to a batch.")] * len(calls)
-        replies = [self._error(r["body"], r["status"]) if r["status"] >= 400 else r["body"] for r in responses]
+        replies = [self.error(r["body"], r["status"]) if r["status"] >= 400 else r["body"] for r in responses]
         codes = [getattr(reply, "code", "") for reply in replies]
         return [
             caught(self.post, call) if code in _NO_BATCHES else reply
@@ -155,12 +163,18 @@ class Rest:
         if isinstance(body, dict) and "code" in body and "message" in body:
             # A notice printed early leaves the HTTP status at 200.
             data = body.get("data")
-            raise self._error(body, data.get("status", 400) if isinstance(data, dict) else response.status_code)
+            status = data.get("status", 400) if isinstance(data, dict) else response.status_code
+            error = self.error(body, status)
+            if body["code"] == "internal_server_error":  # PHP crashed, perhaps after it had saved
+                raise (Unanswered if wrote else Deferred)(f"{error}.")
+            raise error
+        if response.is_server_error:
+            raise (Unanswered if wrote else Deferred)(f"{self.home.host} answered {response.status_code}.")
         if body is None or not response.is_success:
             raise self.http.foreign(response, wrote=wrote)
         return body
 
-    def _error(self, body: dict[str, Any], status: int) -> PressonceError:
+    def error(self, body: dict[str, Any], status: int) -> PressonceError:
         code = self.http.quote(body.get("code"))
         said = f"{self.home.host} said: {self.http.quote(body.get('message'))} ({status} {code})"
         error = SiteError(said, code=code, data=body.get("data"))

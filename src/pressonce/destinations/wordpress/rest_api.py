@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,8 +14,8 @@ from pressonce.destinations.wordpress.rest import Call, Rest
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
 _TEXTS = ("title", "content", "excerpt")
-_FIELDS = (
-    "id,type,status,slug,link,password,author,featured_media,categories,tags,meta,"
+FIELDS = (
+    "id,type,status,slug,link,password,author,featured_media,categories,tags,meta,pressonce_fields,"
     "date,date_gmt,modified,modified_gmt,title.raw,content.raw,excerpt.raw"
 )
 _NOT_CONTENT = ("attachment", "nav_menu_item")
@@ -28,12 +28,13 @@ class RestApi:
     create_revises = False
     finds_slugs = True
 
-    def __init__(self, rest: Rest) -> None:
+    def __init__(self, rest: Rest, has_companion: Callable[[], bool]) -> None:
+        self._has_companion = has_companion
         self.rest = rest
-        self._once = Once()
+        self.once = Once()
 
     def types(self) -> dict[str, Any]:
-        return self._once("types", self._list_types)
+        return self.once("types", self._list_types)
 
     def posts(
         self, post_type: str, *, search: str = "", offset: int = 0, limit: int = PAGE, ids_only: bool = False
@@ -47,7 +48,7 @@ class RestApi:
     def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
         if not search:
             return self._list(post_type, status="publish", per_page=1, orderby="date")[0]
-        fields = _FIELDS.replace(".raw", ".rendered")
+        fields = FIELDS.replace(".raw", ".rendered")
         return self._list(post_type, status="publish", search=search, context="view", _fields=fields)[0]
 
     def is_searchable(self, row: Row, text: str) -> bool:
@@ -74,7 +75,7 @@ class RestApi:
 
     def get(self, post_type: str, post_id: int) -> Row | None:
         try:
-            return self.row(self.rest.get(f"{self.route(post_type)}/{post_id}", context="edit", _fields=_FIELDS))
+            return self.row(self.rest.get(f"{self.route(post_type)}/{post_id}", context="edit", _fields=FIELDS))
         except SiteError as error:
             if error.code == _GONE:
                 return None
@@ -105,17 +106,31 @@ class RestApi:
             except Failed:
                 return {}
 
-        return self._once("me", ask)
+        return self.once("me", ask)
 
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
+        return set(names) if self._has_companion() else self._registered(post_type, names)
+
+    def body(self, post_type: str, fields: Fields) -> Fields:
+        """The companion takes the custom fields that nothing has registered."""
+        meta = fields.get("meta")
+        if not (meta and self._has_companion()):
+            return fields
+        registered = {KEY_FIELD} if meta.keys() == {KEY_FIELD} else self._registered(post_type, meta)
+        others = {name: value for name, value in meta.items() if name not in registered}
+        return fields | {"meta": {name: meta[name] for name in registered}, "pressonce_fields": others}
+
+    def _registered(self, post_type: str, names: Collection[str]) -> set[str]:
         properties = self._schema(post_type).get("schema", {}).get("properties", {})
         return {name for name in names if name in properties.get("meta", {}).get("properties", ())}
 
     def create(self, posts: Sequence[tuple[str, Fields]]) -> list[Row | PressonceError]:
-        return self._save([Call(self.route(kind), {"_fields": _FIELDS}, fields) for kind, fields in posts])
+        return self._save(
+            [Call(self.route(kind), {"_fields": FIELDS}, self.body(kind, fields)) for kind, fields in posts]
+        )
 
     def update(self, posts: Sequence[tuple[str, int, Fields]]) -> list[Row | PressonceError]:
-        calls = [Call(f"{self.route(kind)}/{n}", {"_fields": _FIELDS}, fields) for kind, n, fields in posts]
+        calls = [Call(f"{self.route(kind)}/{n}", {"_fields": FIELDS}, self.body(kind, f)) for kind, n, f in posts]
         return self._save(calls)
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
@@ -141,7 +156,7 @@ class RestApi:
                 datetime.fromisoformat(post[name]).replace(tzinfo=UTC) if post.get(name) else None
                 for name in ("date", "modified", "date_gmt", "modified_gmt")
             )
-            meta = dict(post.get("meta") or {})
+            meta = dict(post.get("pressonce_fields") or {}) | dict(post.get("meta") or {})
             if isinstance(meta.get(KEY_FIELD), list):
                 meta[KEY_FIELD] = next(iter(meta[KEY_FIELD]), "")
             return Row(
@@ -180,7 +195,7 @@ class RestApi:
             "order": "desc",
             "per_page": PAGE,
         }
-        query |= {"_fields": "id,type,status" if ids_only else _FIELDS} | params
+        query |= {"_fields": "id,type,status" if ids_only else FIELDS} | params
         posts, headers = self.rest.get_with_headers(self.route(post_type), **query)
         if not isinstance(posts, list):
             raise Failed(f"{self.rest.home.host} answered a lookup with something other than a list of posts.")
@@ -193,7 +208,8 @@ class RestApi:
         self.rest.discover()
         found: dict[str, Any] = {}
         # The schema is asked for with no login, so that a wrong password is tried only once.
-        together(lambda: found.update(self.rest.get("/wp/v2/types", context="edit")), self._statuses)
+        beside = [] if self.rest.is_private else [self._statuses]
+        together(lambda: found.update(self.rest.get("/wp/v2/types", context="edit")), *beside)
         return {
             name: about
             for name, about in found.items()
@@ -210,4 +226,4 @@ class RestApi:
 
     def _schema(self, post_type: str) -> dict[str, Any]:
         route = "/wp/v2/posts" if post_type == "post" else self.route(post_type)
-        return self._once(route, lambda: self.rest.describe(route))
+        return self.once(route, lambda: self.rest.describe(route))

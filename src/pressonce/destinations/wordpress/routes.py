@@ -51,7 +51,12 @@ def by_slug(site: Site, queries: Sequence[Query], *, thorough: bool) -> list[Row
 def by_old_slug(site: Site, key: str) -> Row | None:
     """WordPress remembers the slug that a post was staged under, and redirects from it."""
     target = _redirect(site, key)
-    row = target and _post_at(site, target)
+    try:
+        row = target and _post_at(site, target)
+    except NotOurs as post:
+        if not (post.args and redirects_tell(site)):
+            raise
+        return Row(id=post.args[0], type="post", status="publish", link=str(target))  # another author's, and live
     if not row or key in keys_in(row) or key in keys_in(row := site.with_key_field([row])[0]):
         return row or None
     return row if redirects_tell(site) and not keys_in(row) else None
@@ -78,6 +83,8 @@ def each_alone(site: Site, query: Query) -> dict[str, bool]:
     def finds(rows: Iterable[Row | None]) -> bool:
         return any(row and key in keys_in(row) for row in rows)
 
+    if companion := site.companion():
+        return {"companion": bool(companion.find([key]).rows[key])}
     if site.search_works():
         found = {"search": finds(site.api.posts("post", search=key).rows)}
     else:
@@ -120,4 +127,4 @@ def _get(site: Site, post_type: str, post_id: int) -> Row | None:
     try:
         return site.api.get(post_type, post_id)
     except SiteError:
-        raise NotOurs from None
+        raise NotOurs(post_id) from None

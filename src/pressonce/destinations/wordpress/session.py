@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import TypeVar
 
 import httpx
@@ -13,15 +14,16 @@ from pressonce.destinations.concurrency import chunks, in_parallel, together
 from pressonce.destinations.protocol import Answer, Query, Session, Submission, answers
 from pressonce.destinations.wordpress import drafts, routes
 from pressonce.destinations.wordpress.address import is_same_site, settle
-from pressonce.destinations.wordpress.api import BATCH, KEY_FIELD, Row
+from pressonce.destinations.wordpress.api import BATCH, KEY_FIELD, Row, SiteError
 from pressonce.destinations.wordpress.finder import Finder
 from pressonce.destinations.wordpress.reading import as_copy, keys_in, version_of, was_edited
 from pressonce.destinations.wordpress.site import Site
-from pressonce.errors import Deferred, Failed, PressonceError
+from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 from pressonce.receipt import Receipt
 
 T = TypeVar("T")
 R = TypeVar("R")
+_OVERDUE = timedelta(minutes=5)
 _NEEDS_PUBLISHING_RIGHTS = ("publish", "future", "private")
 
 
@@ -29,9 +31,10 @@ class WordPressSession(Session):
     def __init__(self, site: Site, *, writing: bool) -> None:
         self._site, self._api, self._writing = site, site.api, writing
         self._finder = Finder(site, writing=writing)
+        self._batch = BATCH
         self._written: dict[int, str] = {}
         self._stamped: set[int] = set()
-        self._slugs: dict[int, str] = {}
+        self._drafts: dict[int, Row] = {}
         self._warnings: dict[int, tuple[str, ...]] = {}
 
     def expect(self, keys: Sequence[str]) -> None:
@@ -45,7 +48,11 @@ class WordPressSession(Session):
             adoptable = [r for r in rows.values() if not r.password and r.id not in self._stamped]
             rows.update({row.id: row for row in self._site.with_key_field(adoptable)})
         return [
-            Look(tuple(self._copy(rows[row.id], key) for row in found.rows[key]), found.hidden.get(key, 0))
+            Look(
+                tuple(self._copy(rows[row.id], key) for row in found.rows[key]),
+                found.hidden.get(key, 0),
+                key in found.busy,
+            )
             for key in (query.key for query in queries)
         ]
 
@@ -56,22 +63,37 @@ class WordPressSession(Session):
             for row in self._api.by_ids(kind, {int(r.post_id) for r in receipts if r.post_type == kind})
         }
         copies = (
-            as_copy(row, receipt.key) if (row := rows.get(receipt.post_id)) and receipt.key in keys_in(row) else None
+            self._copy(row, receipt.key, is_reply=True)
+            if (row := rows.get(receipt.post_id)) and receipt.key in keys_in(row)
+            else None
             for receipt in receipts
         )
         return [copy if copy and copy.state == "final" else None for copy in copies]
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
         refusals: list[PressonceError | None] = []
-        together(lambda: refusals.extend(map(self._refusal, submissions)), self._site.custom_fields)
+        probe = [] if self._site.companion() else [self._site.custom_fields]
+        together(lambda: refusals.extend(map(self._refusal, submissions)), *probe)
         return refusals
 
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
         def create(some: Sequence[Submission]) -> list[Answer]:
             posts = [(s.article.post_type, drafts.staging(self._site, s, is_new=True)) for s in some]
-            return self._finish(self._api.create(posts), some, is_new=True)
+            if companion := self._site.companion():
+                rows = companion.create(
+                    [(s.key, *post, drafts.promotion(s)) for s, post in zip(some, posts, strict=True)]
+                )
+            else:
+                rows = self._api.create(posts)
+            return self._finish(rows, some, is_new=True)
 
         return self._in_batches(create, submissions)
+
+    def confirm(self, staged: Sequence[tuple[Copy, Submission]]) -> list[bool]:
+        pairs = [(self._drafts[int(copy.id)], submission) for copy, submission in staged]
+        whole = [(row, submission) for row, submission in pairs if not drafts.flaw(self._site, row, submission)]
+        self._finish([row for row, _ in whole], [submission for _, submission in whole], is_new=False)
+        return [pair in whole for pair in pairs]
 
     def claim(self, staged: Sequence[tuple[Copy, Submission]]) -> list[Answer]:
         def rewrite(some: Sequence[tuple[Copy, Submission]]) -> list[Answer]:
@@ -86,7 +108,7 @@ class WordPressSession(Session):
             renames = [
                 (copy.post_type, int(copy.id), {"slug": copy.key})
                 for copy, _ in some
-                if self._slugs.get(int(copy.id), "").startswith(f"{copy.key}-")
+                if (draft := self._drafts.get(int(copy.id))) and draft.slug.startswith(f"{copy.key}-")
             ]
             for renamed in self._api.update(renames) if renames else ():
                 if isinstance(renamed, Deferred):
@@ -110,6 +132,11 @@ class WordPressSession(Session):
     def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
         return self._in_batches(lambda some: self._api.trash([(c.post_type, int(c.id)) for c in some]), posts)
 
+    def forget(self, keys: Sequence[str]) -> None:
+        self._site.connect()
+        if keys and (companion := self._site.companion()):
+            companion.forget(keys)
+
     def routes(self, query: Query) -> dict[str, bool]:
         return routes.each_alone(self._site, query)
 
@@ -119,8 +146,11 @@ class WordPressSession(Session):
         return settle(link, lambda url: self._site.http.read("GET", url)).text if is_same_site(home, link) else None
 
     def _in_batches(self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]) -> list[R | PressonceError]:
-        batches = in_parallel(lambda some: answers(work, some), chunks(items, BATCH, self._site.http.ways))
-        return [answer for batch in batches for answer in batch]
+        batches = in_parallel(lambda some: answers(work, some), chunks(items, self._batch, self._site.http.ways))
+        results = [answer for batch in batches for answer in batch]
+        if any(isinstance(result, Unanswered) for result in results):
+            self._batch = 1  # a slow host, or a plugin that crashes in a hook, would cut off the next batch too
+        return results
 
     def _refusal(self, submission: Submission) -> Failed | None:
         article, host = submission.article, self._site.home.host
@@ -145,6 +175,8 @@ class WordPressSession(Session):
             if is_new and isinstance(reply, Row) and (flaw := drafts.flaw(self._site, reply, submission)):
                 self._api.delete([(reply.type, reply.id)])
                 reply = flaw
+            elif isinstance(reply, SiteError):
+                reply = drafts.explained(reply, submission)
             self._finder.staged(submission.key, reply if isinstance(reply, Row) else None)
             results.append(reply)
         pairs = list(zip(results, submissions, strict=True))
@@ -162,9 +194,15 @@ class WordPressSession(Session):
     def _copy(self, row: Row, key: str, *, is_reply: bool = False) -> Copy:
         if row.id in self._stamped:
             row = replace(row, meta={KEY_FIELD: key, **row.meta})
-        self._slugs[row.id] = row.slug
         copy = as_copy(row, key, None if is_reply else self._is_edited)
-        return replace(copy, warnings=copy.warnings + self._warnings.get(row.id, ()))
+        if copy.state == "staged":
+            self._drafts[row.id] = row
+        else:
+            self._drafts.pop(row.id, None)
+        warnings = self._warnings.get(row.id, ())
+        if row.status == "future" and row.date and row.date < self._site.http.now() - _OVERDUE:
+            warnings += ("The site has missed this post's scheduled time. Check that its cron runs.",)
+        return replace(copy, warnings=copy.warnings + warnings)
 
     def _is_edited(self, row: Row, words: str) -> bool:
         return self._written.get(row.id) != version_of(row) and was_edited(row, words, self._api.has_revisions)

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from pressonce.destinations.concurrency import in_parallel, together
-from pressonce.destinations.wordpress.api import PAGE, Page, Row
+from pressonce.destinations.wordpress.api import PAGE, Found, Page, Row
 from pressonce.destinations.wordpress.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Deferred, Failed
@@ -22,11 +22,6 @@ _OVERLAP = 5  # rows that each page shares with the last, to show that none slip
 _MARGIN = 30  # newest posts that are listed again, as an XML-RPC create shows up under an earlier id
 _CHEAP_SEARCH = 0.3  # seconds
 _MOST_WALKED = 20_000
-
-
-class Found(NamedTuple):
-    rows: dict[str, list[Row]]
-    hidden: dict[str, int]
 
 
 class _Shifted(Exception):

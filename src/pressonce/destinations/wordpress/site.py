@@ -13,10 +13,11 @@ import httpx
 from pressonce.destinations.http import Http
 from pressonce.destinations.once import Once
 from pressonce.destinations.wordpress.api import KEY_FIELD, Api, Row
-from pressonce.errors import Deferred, Failed
+from pressonce.errors import Deferred, Failed, LoginRefused
 from pressonce.markup import text_of
 
 if TYPE_CHECKING:
+    from pressonce.destinations.wordpress.companion import Companion
     from pressonce.destinations.wordpress.custom_fields import CustomFields
     from pressonce.destinations.wordpress.xmlrpc import XmlRpc
 
@@ -45,7 +46,27 @@ class Site:
 
     def connect(self) -> Collection[str]:
         """Settle the address and log in. Returns the content types."""
+
+        def log_in() -> LoginRefused | None:
+            try:
+                self._log_in()
+            except LoginRefused as refusal:
+                return refusal
+            return None
+
+        # A refusal is remembered: hosts lock accounts that keep trying.
+        if refusal := self.once("login", log_in):
+            raise refusal.about()
         return self.api.types()
+
+    def _log_in(self) -> Collection[str]:
+        return self.api.types()
+
+    def companion(self) -> Companion | None:
+        return None
+
+    def rediscover(self) -> None:
+        """Forget what the site offers, after it turned out to have changed."""
 
     def custom_fields(self) -> CustomFields | None:
         """None where XML-RPC is closed."""

@@ -34,6 +34,13 @@ class Method(NamedTuple):
     args: tuple[Any, ...] = ()
 
 
+def result_of(result: Any) -> Any:
+    """Raises the error that a batched call ended in."""
+    if isinstance(result, PressonceError):
+        raise result
+    return result
+
+
 class _Transport:
     """The one method that `xmlrpc.client.ServerProxy` needs of a transport."""
 
