@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -389,7 +389,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -434,7 +434,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -487,7 +487,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -540,7 +540,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -593,7 +593,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -646,7 +646,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -699,7 +699,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 GMT
+      - Sat, 02 Jan 2027 15:28:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -795,7 +795,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:00 +0000
+      - Sat, 02 Jan 2027 15:28:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -806,7 +806,8 @@ interactions:
       message: OK
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
-      class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798902780.1\"}"
+      class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish
+      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798903705.1\"}"
     headers:
       accept:
       - '*/*'
@@ -824,9 +825,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798902780.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798903705.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -841,7 +843,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1085,7 +1087,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 +0000
+      - Sat, 02 Jan 2027 15:28:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1126,7 +1128,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1164,9 +1166,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798902780.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798903705.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1181,7 +1184,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1234,7 +1237,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1287,7 +1290,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1309,7 +1312,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"status":"publish","slug":"","password":""}'
+    body: '{"slug":"","password":"","status":"publish"}'
     headers:
       accept:
       - '*/*'
@@ -1327,9 +1330,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1344,7 +1348,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1391,7 +1395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1495,7 +1499,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1655,7 +1659,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1689,9 +1693,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1706,7 +1711,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1757,7 +1762,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1861,7 +1866,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2021,7 +2026,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2055,9 +2060,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2072,7 +2078,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2119,7 +2125,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2151,9 +2157,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2168,7 +2175,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2221,7 +2228,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2274,7 +2281,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2312,9 +2319,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2329,7 +2337,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2382,7 +2390,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2420,9 +2428,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:13:01","date_gmt":"2027-01-02T15:13:01","modified":"2027-01-02T15:13:01","modified_gmt":"2027-01-02T15:13:01","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2437,7 +2446,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2490,7 +2499,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 GMT
+      - Sat, 02 Jan 2027 15:28:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2590,7 +2599,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 +0000
+      - Sat, 02 Jan 2027 15:28:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2677,7 +2686,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:13:01 +0000
+      - Sat, 02 Jan 2027 15:28:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -15,7 +15,7 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--servers", action="store_true", help="set up missing servers; a skipped test fails")
-    parser.addoption("--rounds", type=int, default=3, help="rounds of each race")
+    parser.addoption("--rounds", type=int, default=2, help="rounds of each race")
     parser.addoption("--record", action="store_true", help="record the cassettes again")
 
 

@@ -1,8 +1,10 @@
 """Helpers that many tests share."""
 
+import itertools
 import json
 import multiprocessing
 import os
+import re
 import secrets
 import signal
 import subprocess
@@ -10,7 +12,10 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import PIL.Image
+
 from pressonce import Article, Job, Publisher, key_for
+from pressonce.testing import Proxy, Request
 
 GRACE = 4
 # The fork server does not inherit sys.path.
@@ -23,6 +28,13 @@ def new_job(**fields):
     name = secrets.token_hex(5)
     defaults = {"title": f"Article {name}", "html": f"<p>Opening sentence {name}.</p>\n<p>More words.</p>"}
     return Job(f"job-{name}", Article(**defaults | fields))
+
+
+def picture(path, size=(64, 48)):
+    """An image that no other test has."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    PIL.Image.frombytes("RGB", (8, 8), os.urandom(192)).resize(size).save(path)
+    return path
 
 
 def changed(job, **fields):
@@ -65,6 +77,11 @@ def step_of(request):
     """Which write of the protocol a request is, if any."""
     if not request.is_write:
         return None
+    if re.search(
+        rb"%2F(media|tags|categories)|/wp/v2/(tags|categories)|wp.\w+(Term|File)",
+        request.target.encode() + request.body[:300],
+    ):
+        return "library"
     if b"pressonce-fields-only" in request.body:
         return "stamp"
     if "pressonce%2Fv1" in request.target:
@@ -108,6 +125,37 @@ def crash(destination, proxy, job, step, *, after=True, **options):
     started.set()
     assert worker.results() is None, "the worker was not killed"
     proxy.rule = earlier
+
+
+def kill_at_each_request(site, connect, make_job, folder, *, moment, ledger):
+    """For each request of a publish: a new job, a worker killed there, and the receipt of a rerun."""
+    with Proxy(site.port) as proxy:
+        Worker(connect(proxy.url), [make_job()], ledger=folder / "count").results()
+    requests = len(proxy.requests)
+
+    def scenario(nth):
+        job, count, started = make_job(), itertools.count(), threading.Event()
+
+        def kill(request):
+            if next(count) != nth:
+                return request.forward()
+            if moment == "after":
+                request.forward()
+            started.wait()
+            return worker.kill()
+
+        with Proxy(site.port, kill) as proxy:
+            worker = Worker(connect(proxy.url), [job], ledger=folder / f"{nth}-same", grace=GRACE)
+            started.set()
+            was_killed = worker.results() is None
+            proxy.rule = Request.forward
+            with Publisher(connect(proxy.url), ledger=folder / f"{nth}-{ledger}", grace=GRACE) as publisher:
+                publish(publisher, job)
+                return job, publisher.receipt(job.job_id), was_killed
+
+    runs = side_by_side(scenario, range(requests + 1), threads=4)
+    assert sum(was_killed for *_, was_killed in runs) >= requests - 3  # the count varies with what the site holds
+    return [run[:2] for run in runs]
 
 
 def assert_one_post(site, job, *receipts):

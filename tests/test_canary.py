@@ -29,7 +29,7 @@ def states(report):
 
 
 def test_it_passes_and_leaves_the_site_and_the_ledger_as_they_were(site, connect, publisher, tmp_path):
-    publish(publisher("other"), new_job())
+    publish(publisher("other", destination=connect(site.url)), new_job())
     before = everything(site)
     report = run_canary(publisher(destination=connect(site.url)))
     assert set(states(report).values()) == {"pass"}, report.checks
@@ -80,8 +80,8 @@ def test_it_fails_on_a_site_whose_lookups_are_stale(site, proxy, publisher):
 class NaiveSession(WordPressSession):
     def stage(self, submissions):
         """Search, then create."""
-        posts = [("post", drafts.staging(self._site, s, is_new=True) | drafts.promotion(s)) for s in submissions]
-        return [self._copy(row, s.key) for row, s in zip(self._api.create(posts), submissions, strict=True)]
+        posts = [("post", self._writer._staging(s, is_new=True) | drafts.promotion(s)) for s in submissions]
+        return [self._writer.copy_of(row, s.key) for row, s in zip(self._api.create(posts), submissions, strict=True)]
 
 
 class Naive(WordPress):

@@ -1,14 +1,25 @@
 """Kills and lost, late and stalled writes, counted in the site's database and hook log."""
 
-import itertools
 import threading
 import time
 
 import pytest
-from support import GRACE, Worker, assert_one_post, at, crash, drop_reply, new_job, publish, side_by_side, step_of
+from support import (
+    GRACE,
+    Worker,
+    assert_one_post,
+    at,
+    crash,
+    drop_reply,
+    kill_at_each_request,
+    new_job,
+    publish,
+    side_by_side,
+    step_of,
+)
 
 from pressonce import Publisher
-from pressonce.testing import Proxy, Reply, Request
+from pressonce.testing import Proxy, Reply
 
 STALL = """
 add_filter('wp_insert_post_data', function ($data) {
@@ -24,34 +35,9 @@ add_action('add_post_meta', function ($id, $name) {
 @pytest.mark.parametrize("ledger", ["same", "lost"])
 @pytest.mark.parametrize("moment", ["before", "after"])
 def test_a_kill_at_any_request_leaves_one_post(site, connect, tmp_path, moment, ledger):
-    with Proxy(site.port) as proxy:
-        Worker(connect(proxy.url), [new_job()], ledger=tmp_path / "count").results()
-    assert proxy.writes
-
-    def scenario(nth):
-        job, count, started = new_job(), itertools.count(), threading.Event()
-
-        def kill(request):
-            if next(count) != nth:
-                return request.forward()
-            if moment == "after":
-                request.forward()
-            started.wait()
-            return worker.kill()
-
-        with Proxy(site.port, kill) as proxy:
-            worker = Worker(connect(proxy.url), [job], ledger=tmp_path / f"{nth}-same", grace=GRACE)
-            started.set()
-            was_killed = worker.results() is None
-            proxy.rule = Request.forward
-            with Publisher(connect(proxy.url), ledger=tmp_path / f"{nth}-{ledger}", grace=GRACE) as publisher:
-                assert_one_post(site, job, publish(publisher, job))
-                assert publisher.receipt(job.job_id).is_live
+    for job, receipt in kill_at_each_request(site, connect, new_job, tmp_path, moment=moment, ledger=ledger):
+        assert_one_post(site, job, receipt)
         assert site.creates(job.job_id) == 1
-        return was_killed
-
-    killed = side_by_side(scenario, range(len(proxy.requests) + 1), threads=4)
-    assert sum(killed) >= len(proxy.requests) - 2  # the count differs a little with what the site holds
 
 
 def test_a_final_post_is_adopted_without_waiting_for_the_dead_workers_lease(site, proxy, publisher, job, tmp_path):

@@ -249,6 +249,16 @@ def test_another_authors_draft_is_never_taken_for_absent(site, publisher, job):
     assert site.creates(job.job_id) == 1
 
 
+def test_a_discard_that_a_rival_beat_us_to_is_no_failure(site, proxy, publisher, job):
+    def twice(request):
+        request.forward()
+        proxy.rule = at("discard", lambda discard: discard.forward() and Reply(403, b"Already gone"))
+        return request.forward()
+
+    proxy.rule = at("stage", twice)
+    assert_one_post(site, job, publish(publisher(), job))
+
+
 def test_a_lost_reply_to_a_create_does_not_cost_a_grace_period(site, proxy, publisher, job):
     proxy.rule = at("stage", drop_reply)
     assert_one_post(site, job, publish(publisher(grace=3600, timeout=60), job))

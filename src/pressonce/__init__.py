@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pressonce.article import Article, Job
     from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
     from pressonce.events import Event
+    from pressonce.images import Image
     from pressonce.key import key_for
     from pressonce.publisher import Publisher
     from pressonce.receipt import Receipt
@@ -34,6 +35,7 @@ _HOMES = {
     "Absent": "upkeep.lookup",
     "Article": "article",
     "Event": "events",
+    "Image": "images",
     "Job": "article",
     "Publisher": "publisher",
     "Receipt": "receipt",
@@ -42,7 +44,8 @@ _HOMES = {
     "key_for": "key",
 }
 __all__ = [
-    "Absent", "Article", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "InvalidInput", "Job",
+    "Absent", "Article", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "Image", "InvalidInput",
+    "Job",
     "LedgerError", "LoginRefused", "PressonceError", "Publisher", "Receipt", "Refused", "Removed", "Staged",
     "WordPress", "WordPressXmlRpc", "key_for",
 ]  # fmt: skip

@@ -15,11 +15,12 @@ from pressonce.election import Do, Step, Timing, Writer, next_step
 from pressonce.errors import Deferred, Failed, PressonceError, Staged, Unanswered
 from pressonce.ledger import Intent, Record, Write
 
-_KINDS: dict[Do, Literal["stage", "claim", "promote", "discard"]] = {
+_KINDS: dict[Do, Literal["stage", "claim", "promote", "discard", "update"]] = {
     Do.STAGE: "stage",
     Do.CLAIM: "claim",
     Do.PROMOTE: "promote",
     Do.DISCARD: "discard",
+    Do.UPDATE: "update",
 }
 _MOST_SETBACKS = 3
 
@@ -41,6 +42,8 @@ class Attempt:
     not_before: float = 0.0
     has_written: bool = False
     has_promoted: bool = False
+    has_updated: bool = False
+    wants_update: bool = False
     lost_creates: int = 0
     error: PressonceError | None = None
     """Why it is giving up, once it has cleared its drafts away."""
@@ -58,6 +61,7 @@ class Attempt:
     _unseen: Copy | None = None
     _hidden_since: float | None = None
     _setback: PressonceError | None = None
+    _refused: tuple[str, ...] = ()
     _setbacks: int = 0
     _waits: int = 0
 
@@ -161,15 +165,17 @@ class Attempt:
         if isinstance(answer, Unanswered):
             self._quiet_until = self._sent_at + self.timing.grace
             self.has_promoted |= do is Do.PROMOTE
+            self.has_updated |= do is Do.UPDATE
             self.lost_creates += do is Do.STAGE
-            self._suffer(answer, now)
+            self.suffer(answer, now)
             return
+        targets = self.intent.sent.ids if self.intent.sent else ()
         self.not_sent(is_done=not isinstance(answer, PressonceError))
         if isinstance(answer, Deferred):
-            self._suffer(answer, now)
+            self.suffer(answer, now)
         elif isinstance(answer, PressonceError):
             # A refusal may come after the row was saved, so it looks once more before it gives up.
-            self.error = answer
+            self.error, self._refused = answer, targets
         elif answer and do in (Do.STAGE, Do.CLAIM):
             self._whole = answer.id
             self._unseen = answer if do is Do.STAGE else None
@@ -201,7 +207,7 @@ class Attempt:
         if self._is_contested:
             self._settles_at = self.not_before = now + self.timing.settle
 
-    def _suffer(self, setback: Deferred, now: float) -> None:
+    def suffer(self, setback: Deferred, now: float) -> None:
         self._setback = setback
         self._setbacks += not setback.retry_after
         self.not_before = now + (setback.retry_after or 0.2)
@@ -212,6 +218,8 @@ class Attempt:
         ids = {copy.id for copy in self.look.copies}
         if self._unseen and self._unseen.id in ids:
             self._unseen = None
+        if self._refused and ids.isdisjoint(self._refused):  # it was refused because a rival had deleted the draft
+            self.error, self._refused = None, ()
         if not (sent := self.intent.sent) or not self.is_leased:
             return
         has_landed = any(copy.owner == sent.token for copy in self.look.copies if sent.token)

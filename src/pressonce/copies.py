@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -22,6 +22,8 @@ class Copy:
     url: str | None = None
     post_type: str = "post"
     title: str = ""
+    body: str = field(default="", repr=False)
+    """Without its marker."""
     date: datetime | None = None
     stamps: tuple[Stamp, ...] = ()
     fingerprint: str | None = None
@@ -30,6 +32,15 @@ class Copy:
     version: str = ""
     """A digest of all that a person could change, exactly as stored."""
     warnings: tuple[str, ...] = ()
+
+    # What its marker says of our last write, on sites that keep that:
+    asked: str | None = None
+    """The status."""
+    source: str | None = None
+    """`Article.source`."""
+    is_as_sent: bool = False
+    was_dated: bool = False
+    """It has been published or given a date, as a draft that was only saved has not."""
 
     # Of a staged copy, and of one that was trashed while staged:
     owner: str | None = None

@@ -49,6 +49,7 @@ class Do(Enum):
     DISCARD = auto()
     CLAIM = auto()
     PROMOTE = auto()
+    UPDATE = auto()  # never the election's own choice: the caller asks for it in place of ADOPT
 
 
 @dataclass(frozen=True, slots=True)

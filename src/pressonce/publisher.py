@@ -12,13 +12,14 @@ from typing import Self, get_args
 from pressonce.article import Article, Job
 from pressonce.destinations.protocol import Destination
 from pressonce.election import Timing
+from pressonce.endings import IfChanged
 from pressonce.errors import InvalidInput, PressonceError
 from pressonce.events import Event
 from pressonce.key import identify, key_for
 from pressonce.ledger import Ledger, Record, default_location
 from pressonce.marker import LABEL, check_label
 from pressonce.receipt import Receipt, Result
-from pressonce.run import IfChanged, Run, Terms
+from pressonce.run import Run, Terms
 from pressonce.upkeep import lookup
 from pressonce.upkeep.lookup import Absent
 

@@ -7,23 +7,22 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from pressonce import outcomes
 from pressonce.article import Job
 from pressonce.attempt import Attempt
 from pressonce.copies import Copy, Look
-from pressonce.destinations.deadline import within
-from pressonce.destinations.protocol import Destination, Submission, answers
-from pressonce.election import Do, Timing
-from pressonce.errors import Conflict, Deferred, Held, LedgerError, PressonceError, Staged
+from pressonce.destinations.deadline import starting_by, within
+from pressonce.destinations.protocol import Destination, Submission, answers, look_for
+from pressonce.election import Do, Step, Timing
+from pressonce.endings import Ending, IfChanged, ending_of, failure, record, refused_update, success
+from pressonce.errors import Deferred, LedgerError, PressonceError, Staged
 from pressonce.events import Event, announce
 from pressonce.key import key_for
 from pressonce.ledger import Change, Lease, Ledger, Record
-from pressonce.receipt import Outcome, Receipt, Result
+from pressonce.receipt import Result
 
-IfChanged = Literal["conflict", "adopt"]
 _FIRST_WAVE, _LARGEST_WAVE = 32, 200
 
 
@@ -34,15 +33,6 @@ class Terms:
     label: str
     on_event: Callable[[Event], object] | None
     if_changed: IfChanged = "conflict"
-
-
-@dataclass(frozen=True)
-class Ending:
-    attempt: Attempt
-    result: Result
-    post: Copy | None = None
-    receipt: Receipt | None = None
-    """To be recorded even when the result is a conflict."""
 
 
 class Run:
@@ -93,10 +83,7 @@ class Run:
         with within(max(attempt.deadline for attempt in due) - time.monotonic()):
             self._begin([attempt for attempt in due if not attempt.is_leased])
             try:
-                self._refresh([attempt for attempt in due if attempt.record.receipt])
-                due = list(self._still_active(due))
-                started = time.monotonic()
-                looks = self._session.look([attempt.query for attempt in due]) if due else []
+                started, looks = time.monotonic(), self._look(due)
             except Deferred as error:
                 self._outlast(error, due)
                 return
@@ -107,21 +94,22 @@ class Run:
 
         def edit(change: Change) -> list[tuple[Record, bool, float]]:
             records = [change[attempt.key] for attempt in attempts]
-            for record, attempt in zip(records, attempts, strict=True):
-                record.job_id = record.job_id or attempt.job_id
-            taken = [not record.receipt and self._lease.take(change, record) for record in records]
+            for known, attempt in zip(records, attempts, strict=True):
+                known.job_id = known.job_id or attempt.job_id
+            taken = [
+                (a.wants_update or not r.receipt) and self._lease.take(change, r)
+                for a, r in zip(attempts, records, strict=True)
+            ]
             if any(taken):
                 self._lease.renew(change.transaction)
-            return [(record, is_leased, change.now) for record, is_leased in zip(records, taken, strict=True)]
+            return [(known, is_leased, change.now) for known, is_leased in zip(records, taken, strict=True)]
 
         if attempts:
             for attempt, known in zip(attempts, self._ledger.change((a.key for a in attempts), edit), strict=True):
                 attempt.resume(*known, time.monotonic())
 
-    def _refresh(self, attempts: list[Attempt]) -> None:
-        receipts = [attempt.record.receipt for attempt in attempts if attempt.record.receipt]
-        posts = self._session.read(receipts) if receipts else []
-        self._end([self._adoption(a, post) for a, post in zip(attempts, posts, strict=True) if post])
+    def _look(self, due: list[Attempt]) -> list[Look]:
+        return look_for(self._session, [attempt.query for attempt in due])
 
     def _outlast(self, error: Deferred, due: list[Attempt]) -> None:
         """A site that is down ends the call, unless a job that is under way may yet finish."""
@@ -134,16 +122,16 @@ class Run:
 
     def _act(self, due: list[Attempt], looks: list[Look], started: float) -> None:
         looked, endings = time.monotonic(), []
-        todo: dict[Do, list[Attempt]] = {do: [] for do in (Do.PROMOTE, Do.DISCARD, Do.CLAIM, Do.STAGE)}
+        todo: dict[Do, list[Attempt]] = {do: [] for do in (Do.PROMOTE, Do.DISCARD, Do.CLAIM, Do.UPDATE, Do.STAGE)}
         for attempt, look in zip(due, looks, strict=True):
-            step = attempt.decide(look, started, looked)
-            if ending := self._ending(attempt):
+            attempt.decide(look, started, looked)
+            if ending := ending_of(attempt, self._terms.if_changed) or self._plan_update(attempt):
                 endings.append(ending)
-            elif step.do is Do.WAIT:
+            elif attempt.step.do is Do.WAIT:
                 attempt.wait(looked)
                 self._tell(attempt, "wait")
             else:
-                todo[step.do].append(attempt)
+                todo[attempt.step.do].append(attempt)
         self._write(todo.pop(Do.PROMOTE), looked)
         self._end(endings)
         self._sweep(endings)
@@ -154,32 +142,16 @@ class Run:
         for attempts in todo.values():
             self._write(self._prepared(attempts), looked)
 
-    def _ending(self, attempt: Attempt) -> Ending | None:
-        step = attempt.step
-        if step.do is Do.ADOPT and step.copy:
-            is_own_work = attempt.has_promoted and step.copy.id == attempt.intent.pledged
-            return self._adoption(attempt, step.copy, "created" if is_own_work else "adopted")
-        if step.do is Do.REMOVED:
-            return Ending(attempt, outcomes.removed(step.copy, attempt.record), step.copy)
-        if step.do is Do.HOLD:
-            return Ending(attempt, outcomes.held(step.why, step.copy))
-        if step.copy and step.copy.post_type != attempt.submission.article.post_type and step.do is Do.CLAIM:
-            return Ending(attempt, _other_type(step.copy))
-        return Ending(attempt, attempt.error) if attempt.error else None
-
-    def _adoption(self, attempt: Attempt, post: Copy, outcome: Outcome = "adopted") -> Ending:
-        receipt = outcomes.receipt_for(post, attempt.record, outcome, attempt.look.copies)
-        result: Result = receipt
-        if self._terms.if_changed != "adopt" and outcome == "adopted":
-            if post.post_type != attempt.submission.article.post_type:
-                result = _other_type(post)
-            elif receipt.fingerprint not in (None, attempt.submission.fingerprint):
-                result = Conflict(
-                    f"The job already has post {post.id}, made from other input. Nothing was written. "
-                    "To change that post pass --update; for a new post, use a new job id.",
-                    **outcomes.facts(post),
-                )
-        return Ending(attempt, result, post, receipt)
+    def _plan_update(self, attempt: Attempt) -> Ending | None:
+        """Turn an adoption that did not end the job into an update, a wait for the right to one, or a conflict."""
+        if attempt.step.do is not Do.ADOPT:
+            return None
+        attempt.wants_update = True
+        if not attempt.is_leased or attempt.intent.sent:
+            attempt.step = Step(Do.WAIT, why="an earlier update may still be running")
+            return None
+        attempt.step = replace(attempt.step, do=Do.UPDATE)
+        return refused_update(self._session, attempt, self._terms.if_changed)
 
     def _not_whole(self, attempts: list[Attempt]) -> list[Attempt]:
         """Spares a second write where the first arrived and only its answer was lost."""
@@ -191,12 +163,24 @@ class Run:
         return [attempt for attempt in attempts if attempt not in whole]
 
     def _prepared(self, attempts: list[Attempt]) -> list[Attempt]:
-        fresh = [a for a in attempts if a.step.do in (Do.STAGE, Do.CLAIM) and not a.is_prepared]
-        refusals = answers(self._session.prepare, [attempt.submission for attempt in fresh])
+        """Those that have passed each stage that comes before their first write."""
+        fresh = [attempt for attempt in attempts if attempt.step.do is not Do.DISCARD and not attempt.is_prepared]
+        for stage in (self._check, lambda some: self._session.prepare([attempt.submission for attempt in some])):
+            verdicts = list(zip(fresh, answers(stage, fresh), strict=True))
+            fresh, endings = [attempt for attempt, error in verdicts if not error], []
+            for attempt, error in verdicts:
+                if isinstance(error, Deferred):
+                    attempt.suffer(error, time.monotonic())
+                elif error:
+                    post = attempt.step.copy if attempt.step.do is Do.UPDATE else None
+                    endings.append(failure(attempt, post, error) if post else Ending(attempt, error))
+            self._end(endings)
         for attempt in fresh:
             attempt.is_prepared = True
-        self._end([Ending(a, refusal) for a, refusal in zip(fresh, refusals, strict=True) if refusal])
-        return list(self._still_active(attempts))
+        return [attempt for attempt in attempts if attempt.is_prepared or attempt.step.do is Do.DISCARD]
+
+    def _check(self, attempts: Sequence[Attempt]) -> Sequence[PressonceError | None]:
+        return self._session.check([attempt.submission.article for attempt in attempts])
 
     def _write(self, attempts: list[Attempt], looked: float) -> None:
         """Note each write in the ledger, send it, and hear the answer. All are of one kind."""
@@ -214,12 +198,13 @@ class Run:
             if not (attempt.is_leased and is_fresh and attempt.sending(started)):
                 attempt.not_sent()
         sent = [attempt for attempt in attempts if attempt.intent.sent]
-        replies = self._send(do, sent)
+        with starting_by(looked + self._terms.timing.fresh_look if do in (Do.PROMOTE, Do.CLAIM) else math.inf):
+            replies = self._send(do, sent)
         now, endings = time.monotonic(), []
         for attempt, reply in zip(sent, replies, strict=True):
             attempt.answered(reply, now)
             if isinstance(reply, Copy) and reply.state == "final" and do is not Do.CLAIM:
-                endings.append(self._adoption(attempt, reply, "created"))
+                endings.append(success(attempt, reply, "updated" if do is Do.UPDATE else "created"))
         self._end(endings)
         if do is Do.STAGE and sent:
             # Drafts must be promoted well within their tenure, however slow the host.
@@ -233,7 +218,7 @@ class Run:
             errors = iter(answers(self._session.discard, [c for a in attempts for c in a.step.discard]))
             return [next(filter(None, [next(errors) for _ in a.step.discard]), None) for a in attempts]
         drafts = [(attempt.step.copy, attempt.submission) for attempt in attempts if attempt.step.copy]
-        return answers(self._session.claim if do is Do.CLAIM else self._session.promote, drafts)
+        return answers(getattr(self._session, do.name.lower()), drafts)
 
     def _sweep(self, endings: list[Ending]) -> None:
         """Clear away drafts that can no longer win. It is tidiness, so `recover` gets whatever is missed."""
@@ -255,7 +240,7 @@ class Run:
 
         def edit(change: Change) -> None:
             for ending in endings:
-                _record(change, ending, self._lease.holder)
+                record(change, ending, self._lease.holder)
 
         try:
             if endings:
@@ -291,29 +276,3 @@ class Run:
     def _report(self, position: int, result: Result) -> None:
         self._results[position] = result
         announce(Event(result.outcome, self._address, result.job_id, result.key, result), self._terms.on_event)
-
-
-def _record(change: Change, ending: Ending, holder: str) -> None:
-    attempt, result = ending.attempt, ending.result
-    record = change[attempt.key]
-    record.job_id = record.job_id or attempt.job_id
-    is_holder = record.holder == holder
-    if is_holder:
-        record.holder, record.intent = None, attempt.intent
-        record.loose |= attempt.lost_creates > 0
-    post, receipt = ending.post, ending.receipt
-    if post and not post.never_live:
-        # A post that was seen in the trash must stay known after the trash is emptied.
-        receipt = receipt or outcomes.receipt_for(post, attempt.record, "found")
-        change.keep(receipt, post, written=receipt.outcome in ("created", "updated"))
-    if isinstance(result, PressonceError):
-        if is_holder and not record.receipt:
-            is_open = result.retryable or record.intent.sent or record.intent.pledged
-            record.state = "held" if isinstance(result, Held) else "unfinished" if is_open else "idle"
-            record.note = str(result)
-        change.save(record, result.outcome, str(result))
-
-
-def _other_type(post: Copy) -> Conflict:
-    said = f"The job already has a {post.post_type}, {post.id}, and its type cannot change. Nothing was written."
-    return Conflict(said, **outcomes.facts(post))

@@ -95,7 +95,7 @@ class Canary:
                 job = self._job("basics")
                 key, article = key_for(job.job_id), job.article
                 submission = Submission(key, article, article.fingerprint, trial.label, secrets.token_hex(4))
-                if not (refusal := session.prepare([submission])[0]):
+                if not (refusal := session.check([article])[0] or session.prepare([submission])[0]):
                     break
             query = Query(key, article)
             before, _ = session.routes(query), session.look([query])

@@ -33,7 +33,8 @@ def canary(
     if live != (job_id is not None):
         raise InvalidInput("--live and --job-id go together: the id is what keeps a live canary to one post.")
     check_writable(junit, report)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled CI job cleans up too
+    for stop in (signal.SIGINT, signal.SIGTERM):  # so that a cancelled CI job cleans up too
+        signal.signal(stop, signal.default_int_handler)
     with one_site(flags).publisher() as publisher, canary_view(out) as show:
         if job_id is None:
             found = run_canary(publisher, on_change=show)

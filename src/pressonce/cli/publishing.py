@@ -6,27 +6,50 @@ from typing import Annotated
 import typer
 
 from pressonce.cli.app import Flags, command
-from pressonce.cli.output import Output, exit_code
+from pressonce.cli.output import Output, check_writable, exit_code
+from pressonce.errors import InvalidInput
 
 
 @command()
 def publish(
     flags: Flags,
     out: Output,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Markdown or HTML files.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders; - is standard input.")],
     job_id: Annotated[str | None, typer.Option(help="Your own name for the work.")] = None,
     status: Annotated[str | None, typer.Option(help="publish, draft, pending, private or future.")] = None,
+    update: Annotated[bool, typer.Option("--update", help="Change the post if the input has changed.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="With --update: overwrite a person's changes.")] = False,
+    format: Annotated[str | None, typer.Option(help="markdown, html, jsonl or csv.  [default: by name]")] = None,
+    timezone: Annotated[str | None, typer.Option(help="For dates with no offset.  [default: the site's]")] = None,
+    receipts: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as CSV.")] = None,
 ) -> int:
     """Publish each job once, or adopt the post that it already has."""
-    from pressonce.cli.settings import one_site
-    from pressonce.sources import read_document
+    from pressonce.cli.batch_view import batch_view, summary, write_receipts
+    from pressonce.cli.settings import chosen_sites
+    from pressonce.sources import read_jobs
 
-    jobs = [read_document(path, job_id=job_id, status=status) for path in paths]
-    with one_site(flags).publisher() as publisher:
-        results = publisher.publish_many(jobs)
-    for result in results:
-        out.result(result)
-    return exit_code(results)
+    if force and not update:
+        raise InvalidInput("--force only has a meaning with --update.")
+    check_writable(receipts)
+    if receipts and receipts.resolve() in [path.resolve() for path in paths]:
+        raise InvalidInput(f"--receipts would overwrite {receipts}, which is the input.")
+    jobs = read_jobs(paths, job_id=job_id, status=status, timezone=timezone, format=format)
+    sites = chosen_sites(flags, near=paths[0])
+    for site in sites:  # a wrong setting for the last site is reported before the first is written to
+        site.publisher()
+    results: list[tuple[str, object]] = []
+    for site in sites:
+        with (
+            batch_view(out, [job.job_id for job in jobs], site.name) as hear,
+            site.publisher(on_event=hear) as publisher,
+        ):
+            done = publisher.publish_many(jobs, if_changed="force" if force else "update" if update else "conflict")
+        results += [(site.name or publisher.destination.address, result) for result in done]
+    if receipts:
+        write_receipts(receipts, results)
+    if len(results) > 1:
+        out.warn(summary([result for _, result in results]))
+    return exit_code(result for _, result in results)
 
 
 @command()

@@ -11,14 +11,14 @@ from typing import Any
 
 from pydantic import Field
 
-from pressonce.article import Value
 from pressonce.cli.app import Flags
 from pressonce.destinations.protocol import Destination
 from pressonce.destinations.registry import load_adapter
 from pressonce.errors import InvalidInput
 from pressonce.marker import LABEL
+from pressonce.project import CONFIG, project_folder
 from pressonce.publisher import Publisher
-from pressonce.sources.project import CONFIG, project_folder
+from pressonce.value import Value
 
 _FROM_ENVIRONMENT = ("url", "user", "adapter", "api_root", "ca_file", "allow_http")
 _SHARED = ("ledger", "grace", "timeout", "label")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,21 @@ from contextvars import ContextVar
 
 _DEFAULT = 120.0
 _deadline: ContextVar[float | None] = ContextVar("pressonce_deadline", default=None)
+_start_by: ContextVar[float] = ContextVar("pressonce_start_by", default=math.inf)
+
+
+@contextmanager
+def starting_by(moment: float) -> Iterator[None]:
+    """Writes that are still queued at this `time.monotonic()` must not be sent: their look is too old."""
+    token = _start_by.set(moment)
+    try:
+        yield
+    finally:
+        _start_by.reset(token)
+
+
+def is_too_late_to_write() -> bool:
+    return time.monotonic() > _start_by.get()
 
 
 @contextmanager

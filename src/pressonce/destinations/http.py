@@ -20,7 +20,7 @@ from typing import Any, TypedDict, Unpack
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
-from pressonce.destinations.deadline import time_left
+from pressonce.destinations.deadline import is_too_late_to_write, time_left
 from pressonce.errors import Blocked, Deferred, Failed, InvalidInput, PressonceError, Unanswered
 
 log = logging.getLogger("pressonce.http")
@@ -186,6 +186,8 @@ class Http:
     def _exchange(self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]) -> httpx.Response:
         started, outcome = time.monotonic(), "no answer"
         allowed = min(self._options.get("request_timeout", 60.0), time_left())
+        if lost is Unanswered and is_too_late_to_write():
+            raise Deferred(f"A write to {url.host} waited too long for its turn.", retry_after=0.01)
         if allowed <= 0:
             raise Deferred(f"The time allowed ran out while working with {url.host}.")
         try:

@@ -13,7 +13,7 @@ Raising one of these answers for the whole batch.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
@@ -62,8 +62,12 @@ class Session(ABC):
         """Each post, if one cheap read shows it final and still the same. None leads to a full look."""
         return [None] * len(receipts)
 
+    def check(self, articles: Sequence[Article]) -> Sequence[PressonceError | None]:
+        """Refuse what is known to fail, such as a missing right or too long a text. It writes nothing."""
+        return [None] * len(articles)
+
     def prepare(self, submissions: Sequence[Submission]) -> Sequence[PressonceError | None]:
-        """Whatever is slow or may be refused, and can be repeated safely: permissions, terms, images."""
+        """Slow writes that must come first and are safe to repeat, such as terms and images."""
         return [None] * len(submissions)
 
     @abstractmethod
@@ -85,6 +89,14 @@ class Session(ABC):
     def discard(self, drafts: Sequence[Copy]) -> Sequence[PressonceError | None]:
         """Delete for good: a promote still in flight would revive a trashed draft."""
         raise NotImplementedError
+
+    def update(self, posts: Sequence[tuple[Copy, Submission]]) -> Sequence[Answer]:
+        """Replace each final post's content."""
+        raise Failed("This destination cannot change a post.")
+
+    def custom_fields(self, post: Copy) -> Mapping[str, str]:
+        """As stored now, so that an update overwrites none that a person set."""
+        return {}
 
     # The rest serves the canary, the guards and upkeep.
 
@@ -165,6 +177,15 @@ class Destination(ABC):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.address}>"
+
+
+def look_for(session: Session, queries: Sequence[Query]) -> list[Look]:
+    """A look for each query, by a cheap read of the recorded post where that will do."""
+    receipts = [query.receipt for query in queries if query.receipt]
+    looks = {post.key: Look((post,)) for post in (session.read(receipts) if receipts else ()) if post}
+    if rest := [query for query in queries if query.key not in looks]:
+        looks |= zip((query.key for query in rest), session.look(rest), strict=True)
+    return [looks[query.key] for query in queries]
 
 
 def each(work: Callable[[T], R], items: Iterable[T]) -> list[R | PressonceError]:

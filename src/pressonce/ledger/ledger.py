@@ -9,6 +9,7 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
+from pressonce.article import PUBLIC
 from pressonce.copies import Copy
 from pressonce.ledger.records import Event, Intent, Record
 from pressonce.ledger.store import Store, T, Transaction
@@ -52,18 +53,24 @@ class Change:
     def is_leased(self, record: Record) -> bool:
         return self._leases.get(record.holder or "", 0) > self.now
 
-    def keep(self, receipt: Receipt, post: Copy, *, written: bool = False, loose: bool | None = None) -> None:
+    def keep(self, receipt: Receipt, post: Copy, *, written: bool = False, force: bool = False) -> None:
         """Record where a post is. It needs no lease, as it only repeats what the site said."""
         record = self[receipt.key]
-        before = (record.receipt and record.receipt.model_copy(update={"outcome": receipt.outcome}), record.words)
-        if before == (receipt, post.words) and not written and loose in (None, record.loose):
+        old = record.receipt
+        is_same = old and old.model_copy(update={"outcome": receipt.outcome}) == receipt and record.words == post.words
+        if is_same and not (written or force):
             return
-        if written or (record.receipt and record.receipt.post_id != post.id):
-            record.version = post.version if written else None
-        record.job_id = record.job_id or receipt.job_id
+        if written:
+            record.version = post.version
+        elif old and (old.post_id, old.fingerprint) != (post.id, receipt.fingerprint):
+            record.version = None  # another writer has been there since
+        if written or post.status in PUBLIC:
+            record.last_status = post.status
+        if not (old and record.holder):  # an update that is under way keeps its intent
+            record.intent = Intent()
+        record.job_id, record.source = record.job_id or receipt.job_id, record.source or post.source
         record.receipt, record.words = receipt, post.words
-        record.state, record.note, record.intent = "held" if record.alarm else "done", "", Intent()
-        record.loose = record.loose if loose is None else loose
+        record.state, record.note = "held" if record.alarm else "done", ""
         self.save(record, receipt.outcome, f"post {post.id}, {receipt.status}, {receipt.url}")
 
     def _flush(self) -> None:

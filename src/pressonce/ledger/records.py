@@ -40,6 +40,11 @@ class Record(BaseModel):
     """`Copy.words` when the post was last seen."""
     version: str | None = None
     """`Copy.version` just after our last write."""
+    last_status: str | None = None
+    """The status that we last wrote, or a public one that was seen since."""
+    custom_fields: dict[str, str] = {}
+    """Digests of the values that we last wrote."""
+    source: str | None = None
     loose: bool = False
     """A draft of ours may still be on the site, or yet land there."""
     note: str = ""

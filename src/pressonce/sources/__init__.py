@@ -1,5 +1,5 @@
-"""Files to jobs."""
+"""Files, folders and standard input to jobs."""
 
-from pressonce.sources.documents import read_document
+from pressonce.sources.batch import read_jobs
 
-__all__ = ["read_document"]
+__all__ = ["read_jobs"]

@@ -1,27 +1,98 @@
-"""A Markdown or HTML file with front matter."""
+"""A Markdown or HTML file, with YAML or TOML front matter."""
 
 from __future__ import annotations
 
 import re
-from pathlib import Path
+import tomllib
+from typing import Any
 
 import yaml
-from markdown_it import MarkdownIt
 
-from pressonce.article import Article, Job
-from pressonce.errors import InvalidInput
+from pressonce.markup import text_of
+from pressonce.sources.entry import Entry, Problem, by_plain_name, plain
+
+MAX_FRONT_MATTER = 100_000
+_OPENING = re.compile(r"[\s\ufeff]*+(---|\+\+\+)[^\S\n]*\n")
+# Settings outside front matter would be published as text, and a draft with them.
+_STRAY_SETTING = re.compile(
+    r"""(?:^|[{,])[ \t"'<!-]*+(?:(?:draft|published?|private)["']?\s*[:=]\s*["']?(?:true|false|yes|no|[01])
+    | status["']?\s*[:=]\s*["']?(?:draft|pending|private))["']?[ \t\r]*+(?:$|[,}]|-->)""",
+    re.I | re.M | re.X,
+)
+_BROKEN_FENCE = re.compile(
+    r"""\s*+(?:[-+–—;]{2,}+\w*+|—|\{)\s*\n\s*+["']?[\w-]+["']?\s*[:=]|\s*+(?:title|job_id)\s*[:=]""", re.I
+)
+_CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|<pre\b.*?(?:</pre>|\Z)", re.S | re.M)
 
 
-def read_document(path: Path, *, job_id: str | None = None, status: str | None = None) -> Job:
+def read_document(text: str, *, is_html: bool) -> Entry:
+    entry, body = _front_matter(text)
+    _refuse_stray_settings(body, text[: len(text) - len(body)].count("\n") + 1)
+    title, body = _from_html(body, entry) if is_html else _from_markdown(body, entry)
+    if title and not entry.values.get("title"):
+        entry.values["title"] = title
+    for name in ("html", "markdown", "content", "postcontent", "bodymarkdown"):
+        entry.values.pop(name, None)  # in front matter these are a site generator's own settings
+    entry.values["html" if is_html else "markdown"] = body
+    return entry
+
+
+def _front_matter(text: str) -> tuple[Entry, str]:
+    if not (opening := _OPENING.match(text)):
+        return Entry({}), text
+    line, is_yaml = opening[0].count("\n") + 1, opening[1] == "---"
+    fence = re.compile(r"^(?:---|\.\.\.)[^\S\n]*$\n?" if is_yaml else r"^\+\+\+[^\S\n]*$\n?", re.M)
+    if not (closing := fence.search(text, opening.end(), opening.end() + MAX_FRONT_MATTER)):
+        raise Problem(f"The front matter is not closed by a line of {opening[1]}, or is over 100 KB.", line=line - 1)
+    matter = text[opening.end() : closing.start()]
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        found = re.match(r"\s*---\n(.*?)\n---\n", text, re.S)
-        matter = yaml.load(found[1], yaml.BaseLoader) if found else {}
-        body = text[found.end() :] if found else text
-        if unknown := set(matter) - {"title", "job_id"}:
-            raise InvalidInput(f"unknown front matter: {', '.join(unknown)}.")
-        html = body if path.suffix == ".html" else MarkdownIt().render(body)
-        article = Article(**{"title": matter.get("title"), "html": html, "status": status or "publish"})  # type: ignore[arg-type]
-    except (OSError, ValueError, yaml.YAMLError) as error:
-        raise InvalidInput(f"{path}: {getattr(error, 'strerror', error)}") from None
-    return Job(matter.get("job_id", path.name) if job_id is None else job_id, article)
+        pairs = _yaml(matter) if is_yaml else list(tomllib.loads(matter).items())
+    except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
+        mark, said = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
+        raise Problem(
+            f"The front matter cannot be read: {said}. A value with a colon in it needs quotes.",
+            line=line + (mark.line if mark else 0),
+        ) from None
+    if pairs is None:
+        raise Problem("The front matter is not a list of `name: value` lines.", line=line)
+    lines = {plain(re.split("[:=]", each)[0]): n for n, each in reversed(list(enumerate(matter.split("\n"), line)))}
+    return Entry(by_plain_name(pairs, line), line, lines), text[closing.end() :]
+
+
+def _yaml(matter: str) -> list[tuple[Any, Any]] | None:
+    """Every value stays text, so `007` and `1.10` are kept, and a name given twice is not lost."""
+    loader = yaml.BaseLoader(matter)
+    node = loader.get_single_node()
+    if node is None:
+        return []
+    pairs: list[tuple[Any, Any]] | None = (
+        loader.construct_pairs(node, deep=True) if isinstance(node, yaml.MappingNode) else None
+    )
+    return pairs
+
+
+def _refuse_stray_settings(body: str, first_line: int) -> None:
+    start = _CODE.sub(lambda code: "\n" * code[0].count("\n"), "\n".join(body[:5000].split("\n")[:30]))
+    if found := _STRAY_SETTING.search(start) or (first_line == 1 and _BROKEN_FENCE.match(start)):
+        raise Problem(
+            "This looks like front matter, but would be published as text. "
+            "Front matter must come first, between two lines of --- (or +++ for TOML).",
+            line=first_line + start[: found.end()].count("\n"),
+        )
+
+
+def _from_markdown(body: str, entry: Entry) -> tuple[str | None, str]:
+    from pressonce.blocks import split_heading
+
+    body = re.sub("\r\n?", "\n", body)
+    return (None, body) if entry.values.get("title") else split_heading(body)
+
+
+def _from_html(body: str, entry: Entry) -> tuple[str | None, str]:
+    title = None
+    if re.match(r"\s*<(!doctype|html)\b", body, re.I) and (start := re.search(r"<body\b[^>]*>", body, re.I)):
+        title = re.search(r"<title>([^<]*)", body[: start.start()], re.I)
+        body = re.split("(?i)</body>", body[start.end() :])[0]
+    if not entry.values.get("title") and (heading := re.match(r"\s*<h1\b[^>]*>(.*?)</h1>\s*", body, re.I | re.S)):
+        title, body = heading, body[heading.end() :]
+    return (" ".join(text_of(title[1]).split()) if title else None), body

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Callable
 from functools import lru_cache
 
 from pressonce.copies import Copy
-from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, Row
+from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, Fields, Row
 from pressonce.destinations.wordpress.seal import Seal
 from pressonce.key import KEY, digest
 from pressonce.marker import read_markers, strip_markers
-from pressonce.markup import words_digest
+from pressonce.markup import closers, words_digest
 from pressonce.receipt import Stamp
 
 _NEVER_STAGED = ("publish", "future", "private", "trash")
 _STAGING_SLUG = re.compile(rf"({KEY.pattern})(-\d+)?(__trashed(-\d+)?)?")
+_ALWAYS = ("title", "content", "excerpt", "status", "tags", "featured_media")
+_WHEN_SENT = {"a": "author", "c": "categories", "d": "date_gmt", "s": "slug"}
 _LANDS_WITHIN = 5  # seconds from sending a draft to the site saving it, on a healthy site
 
 
@@ -40,7 +43,9 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
     is_staged = is_unfinished and row.status not in _NEVER_STAGED
     # A draft's date moves with each save, until someone publishes it or picks one.
     was_dated = row.saved_after_date > 1
-    words = words_of(row.title, strip_markers(row.content, markers))
+    body = strip_markers(row.content, markers)
+    words = words_of(row.title, body)
+    fact = marker.fact if marker else lambda name: None
     is_locked = seal and not is_staged and row.status != "trash"
     return Copy(
         key=key,
@@ -50,10 +55,15 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
         status=row.status,
         url=row.link or None,
         post_type=row.type,
-        title=row.title,
+        title=html.unescape(row.title),
+        body=body,
         date=row.date,
         stamps=tuple(stamp for stamp, holds in held.items() if holds),
-        fingerprint=seal.fingerprint if seal else marker.fact("input") if marker else None,
+        fingerprint=seal.fingerprint if seal else fact("input"),
+        asked=fact("as"),
+        source=fact("source"),
+        is_as_sent=_is_as_sent(row, body, fact("sent")),
+        was_dated=was_dated,
         words=words,
         version=version_of(row),
         warnings=("Someone published the unfinished draft. Clear its password in WordPress.",) if is_locked else (),
@@ -82,10 +92,36 @@ def words_of(title: str, body: str) -> str:
 
 
 def version_of(row: Row) -> str:
-    # XML changes line ends and trims, and the version must not depend on the transport.
-    texts = [text.replace("\r\n", "\n").strip() for text in (row.title, row.content, row.excerpt)]
-    rest = (row.slug, row.date, row.author, row.featured_media, sorted(row.categories), sorted(row.tags))
-    return digest("\0".join([*texts, *map(str, rest)]))
+    return _digest(_fields_of(row, row.content), (*_ALWAYS, *_WHEN_SENT.values()))
+
+
+def sent_digest(fields: Fields) -> str:
+    """For the marker, so that a post can be shown to be untouched with no ledger. It covers what was sent."""
+    sent = {letter: name for letter, name in _WHEN_SENT.items() if name in fields}
+    whole = fields | {"content": fields["content"] + closers(fields["content"])}
+    return f"{''.join(sent)}_{_digest(whole, (*_ALWAYS, *sent.values()))}"
+
+
+def _is_as_sent(row: Row, body: str, sent: str | None) -> bool:
+    named, _, expected = (sent or "").partition("_")
+    names = (*_ALWAYS, *(name for letter, name in _WHEN_SENT.items() if letter in named))
+    return bool(sent) and _digest(_fields_of(row, body), names) == expected
+
+
+def _fields_of(row: Row, content: str) -> Fields:
+    fields = {name: getattr(row, name, None) for name in (*_ALWAYS, *_WHEN_SENT.values())}
+    return fields | {"content": content, "date_gmt": row.date and row.date.replace(tzinfo=None).isoformat()}
+
+
+def _digest(fields: Fields, names: tuple[str, ...]) -> str:
+    def plain(name: str) -> str:
+        value = fields.get(name) or ""
+        if name == "status" and value == "future":  # it goes live with nobody touching it
+            return "publish"
+        # XML changes line ends and trims, and the digest must not depend on the transport.
+        return str(sorted(value) if isinstance(value, list | tuple) else value).replace("\r\n", "\n").strip()
+
+    return digest("\0".join(map(plain, names)))
 
 
 def _staging_key(row: Row) -> str | None:

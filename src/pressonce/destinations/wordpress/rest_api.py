@@ -151,7 +151,7 @@ class RestApi:
         try:
             if "modified" not in post:
                 return Row(id=int(post["id"]), type=post["type"], status=post["status"])
-            texts = {name: "".join((post.get(name) or {}).get(f, "") for f in ("raw", "rendered")) for name in _TEXTS}
+            texts = {name: (text := post.get(name) or {}).get("raw", text.get("rendered", "")) for name in _TEXTS}
             date, modified, date_gmt, modified_gmt = (
                 datetime.fromisoformat(post[name]).replace(tzinfo=UTC) if post.get(name) else None
                 for name in ("date", "modified", "date_gmt", "modified_gmt")

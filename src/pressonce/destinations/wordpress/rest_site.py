@@ -15,6 +15,7 @@ from pressonce.destinations.wordpress.api import SiteError
 from pressonce.destinations.wordpress.companion import NAMESPACE, Companion
 from pressonce.destinations.wordpress.rest import Rest, RestClosed
 from pressonce.destinations.wordpress.rest_api import RestApi
+from pressonce.destinations.wordpress.rest_library import RestLibrary
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Blocked, LoginRefused, PressonceError
 
@@ -38,6 +39,7 @@ class RestSite(Site):
         login = f"Basic {b64encode(f'{user}:{secret}'.encode()).decode()}" if user else f"Bearer {secret}"
         self.rest = Rest(http, home, login, api_root, self._explain_login)
         self.api = RestApi(self.rest, lambda: self.companion() is not None)
+        self.library = RestLibrary(self.api)
 
     @property
     def home(self) -> httpx.URL:

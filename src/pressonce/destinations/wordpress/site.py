@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
@@ -10,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import httpx
 
+from pressonce.destinations.deadline import starting_by
 from pressonce.destinations.http import Http
 from pressonce.destinations.once import Once
 from pressonce.destinations.wordpress.api import KEY_FIELD, Api, Row
+from pressonce.destinations.wordpress.library import Library
 from pressonce.errors import Deferred, Failed, LoginRefused
 from pressonce.markup import text_of
 
@@ -26,6 +29,7 @@ class Site:
     """The parts that do not depend on the transport. Each transport supplies the rest."""
 
     api: Api
+    library: Library
     transport: str
 
     def __init__(self, http: Http) -> None:
@@ -89,6 +93,9 @@ class Site:
         blind = [r.id for r in rows if KEY_FIELD not in r.meta and not self.api.native_fields(r.type, [KEY_FIELD])]
         return self._merged(rows, (lambda fields: fields.read(blind)) if blind else None)
 
+    def with_all_fields(self, rows: list[Row]) -> list[Row]:
+        return self._merged(rows, None if self.companion() else lambda fields: fields.read([row.id for row in rows]))
+
     def write_fields(self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool) -> dict[int, Row]:
         """Write the custom fields that each row lacks, where the site allows it. Returns the rows as read back."""
         lacking = [
@@ -98,7 +105,7 @@ class Site:
         ]
         rows = [row for row, _ in wanted]
         # A post without the field is still safe, so trouble here does not hold it up.
-        with suppress(Deferred):
+        with suppress(Deferred), starting_by(math.inf):
             rows = self._merged(rows, (lambda fields: fields.write(lacking, is_new=is_new)) if lacking else None)
         return {row.id: row for row in rows}
 

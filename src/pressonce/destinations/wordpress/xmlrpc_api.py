@@ -15,6 +15,7 @@ from pressonce.destinations.once import Once
 from pressonce.destinations.wordpress.address import check_is_the_site_meant
 from pressonce.destinations.wordpress.api import BATCH, DISCARDED, PAGE, Fields, Page, Row
 from pressonce.destinations.wordpress.custom_fields import as_meta
+from pressonce.destinations.wordpress.library import TAXONOMIES
 from pressonce.destinations.wordpress.xmlrpc import Method, XmlRpc, result_of
 from pressonce.errors import Failed, PressonceError, Unanswered
 from pressonce.key import KEY, PREFIX
@@ -32,7 +33,6 @@ _NAMES = {
     "author": "post_author",
     "featured_media": "post_thumbnail",
 }
-TAXONOMIES = {"categories": "category", "tags": "post_tag"}
 _AUTHORS = {"publish_posts", "delete_posts", "upload_files"}
 _RIGHTS = {
     "contributor": {"delete_posts"},
@@ -217,8 +217,8 @@ def _struct(fields: Fields) -> dict[str, Any]:
     struct = {_NAMES[name]: value for name, value in fields.items() if name in _NAMES}
     if "content" in fields:  # as text, XML would trim it and change its line ends
         struct["post_content"] = Binary(fields["content"].encode())
-    if "date_gmt" in fields:
-        struct["post_date_gmt"] = DateTime(datetime.fromisoformat(fields["date_gmt"]))
+    for name in {"date_gmt", "date"} & fields.keys():
+        struct[f"post_{name}"] = DateTime(datetime.fromisoformat(fields[name]))
     if terms := {taxonomy: fields[name] for name, taxonomy in TAXONOMIES.items() if name in fields}:
         struct["terms"] = terms
     return struct
@@ -231,7 +231,7 @@ def _custom(fields: Fields) -> list[dict[str, str]]:
 def _keep_undated(fields: Fields) -> dict[str, str]:
     """WordPress 6 fixes a draft's date on any edit, which would make it look published by hand."""
     is_staged = "password" in fields or KEY.fullmatch(fields.get("slug", ""))
-    return {"post_date": ""} if is_staged and "date_gmt" not in fields else {}
+    return {"post_date": ""} if is_staged and not {"date_gmt", "date"} & fields.keys() else {}
 
 
 def _error(result: Any) -> PressonceError | None:

@@ -8,6 +8,7 @@ from pressonce.destinations.http import Http
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.xmlrpc import XmlRpc
 from pressonce.destinations.wordpress.xmlrpc_api import XmlRpcApi
+from pressonce.destinations.wordpress.xmlrpc_library import XmlRpcLibrary
 
 
 class XmlRpcSite(Site):
@@ -18,6 +19,7 @@ class XmlRpcSite(Site):
         super().__init__(http)
         self._home, self._is_beside_home = home, endpoint is None
         self.api = XmlRpcApi(XmlRpc(http, endpoint or home.join("xmlrpc.php"), user, password), home)
+        self.library = XmlRpcLibrary(self.api.xmlrpc)
 
     @property
     def home(self) -> httpx.URL:

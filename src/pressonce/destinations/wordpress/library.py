@@ -1,0 +1,55 @@
+"""Terms, images and users, as both transports present them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Protocol
+
+from pressonce.errors import PressonceError
+from pressonce.images import Image
+from pressonce.key import digest
+
+TAXONOMIES = {"categories": "category", "tags": "post_tag"}
+
+
+class Term(NamedTuple):
+    id: int
+    name: str
+    """As plain text."""
+    parent: int
+
+
+class Media(NamedTuple):
+    id: int
+    url: str
+    word: str
+
+
+class User(NamedTuple):
+    id: int
+    names: tuple[str, ...]
+
+
+def word_for(image: Image) -> str:
+    """The one word by which an attachment is known, whatever its file was called."""
+    return "pm1" + digest(image.sha256, 20)
+
+
+class Library(Protocol):
+    def taxonomies(self, post_type: str) -> Collection[str]: ...
+
+    def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
+        """Of "categories" or "tags": all, or some that should include those named."""
+
+    def create_terms(self, field: str, terms: Sequence[tuple[str, int]]) -> list[tuple[int, bool] | PressonceError]:
+        """From each name and parent: the id, and whether this call made it."""
+
+    def delete_terms(self, field: str, ids: Collection[int]) -> None: ...
+
+    def media(self, images: Collection[Image]) -> list[Media]: ...
+
+    def upload(self, image: Image) -> Media: ...
+
+    def delete_media(self, ids: Collection[int]) -> None: ...
+
+    def users(self, name: str) -> list[User]: ...

@@ -1,0 +1,172 @@
+"""Reading a whole batch, and listing all that is wrong with it, before anything is written."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TextIO
+from zoneinfo import ZoneInfo
+
+from pressonce.article import MAX_BODY, PUBLIC, Article, Job
+from pressonce.errors import InvalidInput
+from pressonce.key import key_for
+from pressonce.project import project_folder
+from pressonce.sources.dates import read_zone
+from pressonce.sources.documents import read_document
+from pressonce.sources.entry import Entry, Origin, Problem
+from pressonce.sources.fields import read_fields
+from pressonce.sources.queues import read_csv, read_json_lines
+from pressonce.sources.status import read_word, status_of
+
+MAX_JOBS, MAX_QUEUE = 100_000, 2**30
+_DOCUMENTS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
+_FORMATS = _DOCUMENTS | {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
+_NOT_ARTICLES = re.compile(
+    r"\..*|_(?!posts$|drafts$).*|node_modules|(readme|changelog|license|contributing)\.\w+", re.I
+)
+
+
+def read_jobs(
+    paths: Iterable[str | Path],
+    *,
+    job_id: str | None = None,
+    status: str | None = None,
+    timezone: str | None = None,
+    format: str | None = None,
+) -> list[Job]:
+    """The jobs in these files and folders, where `-` is standard input. One error lists every problem."""
+    if format not in (None, *_FORMATS.values()):
+        raise InvalidInput(f"The format {format!r} is none of markdown, html, jsonl and csv.")
+    paths = [Path(path) for path in paths]
+    batch = _Batch(job_id, None if status is None else read_word(status), read_zone(timezone) if timezone else None)
+    for origin in dict.fromkeys(origin for path in paths for origin in _expand(path)):
+        batch.read(origin, format)
+    if job_id is not None and batch.count > 1:
+        raise InvalidInput(f"--job-id names one job, and the input holds {batch.count}. Give each its own job_id.")
+    # Naming one file is a decision about that draft. A folder or a queue may hold any number of them.
+    if batch.count > 1 or any(path.is_dir() for path in paths):
+        batch.problems += batch.overridden_drafts
+    if not batch.count and not batch.problems:
+        batch.problems.append(f"{', '.join(map(str, paths))}: There is no article in it.")
+    if batch.problems:
+        raise InvalidInput("\n".join([*batch.problems, "Nothing was published."]))
+    return batch.jobs
+
+
+def _expand(path: Path) -> Iterator[Origin]:
+    if str(path) == "-":
+        yield Origin("standard input", None)
+    elif not path.is_dir():
+        yield Origin(str(path), path)
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not _NOT_ARTICLES.fullmatch(name))
+        for file in (Path(folder, name) for name in sorted(names) if not _NOT_ARTICLES.fullmatch(name)):
+            if file.suffix.lower() in _DOCUMENTS:
+                yield Origin(str(file), file)
+
+
+def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
+    path = origin.path
+    size = path.stat().st_size if path else 0
+    if not (format := format or (_FORMATS.get(path.suffix.lower()) if path else "markdown")):
+        raise Problem(f"Its name ends in none of {', '.join(_FORMATS)}. Say what it is with --format.")
+    if size > MAX_QUEUE:
+        raise Problem(f"The file is over the limit of {MAX_QUEUE >> 30} GB.")
+    with _open(path) as file:
+        if format in ("csv", "jsonl"):
+            yield from read_csv(file) if format == "csv" else read_json_lines(file)
+            return
+        text = file.read(MAX_BODY + 1)
+    if len(text) > MAX_BODY:
+        raise Problem(f"The file is over the limit of {MAX_BODY:,} characters.")
+    if not path and re.match(r'\s*\{\s*"', text):
+        raise Problem("This looks like JSON Lines. Pass --format jsonl.")
+    yield read_document(re.sub("\r(?!\n)", "\n", text), is_html=format == "html")
+
+
+def _open(path: Path | None) -> TextIO:
+    return io.TextIOWrapper(path.open("rb") if path else sys.stdin.buffer, encoding="utf-8-sig", newline="")
+
+
+@dataclass
+class _Batch:
+    job_id: str | None
+    status: str | None
+    zone: ZoneInfo | None
+    count: int = 0
+    jobs: list[Job] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    overridden_drafts: list[str] = field(default_factory=list)
+    _places: dict[str, str] = field(default_factory=dict)
+
+    def read(self, origin: Origin, format: str | None) -> None:
+        try:
+            for entry in _entries(origin, format):
+                self.count += 1
+                if self.count > MAX_JOBS:
+                    raise InvalidInput(f"The input holds over {MAX_JOBS:,} articles. Publish it in parts.")
+                for problem in [entry] if isinstance(entry, Problem) else self._add(entry, origin):
+                    self.problems.append(f"{origin.name}:{problem.line}: {problem}")
+        except Problem as problem:
+            self.problems.append(f"{origin.name}:{problem.line}: {problem}")
+        except UnicodeDecodeError:
+            self.problems.append(f"{origin.name}: It is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).")
+        except OSError as error:
+            self.problems.append(f"{origin.name}: It cannot be read: {error.strerror}.")
+
+    def _add(self, entry: Entry, origin: Origin) -> Iterator[Problem]:
+        place, folders = f"{origin.name}:{entry.line}", origin.folder.absolute().parts
+        fields: dict[str, object] = {}
+        try:
+            fields, problems = read_fields(entry, self.zone, is_jekyll="_posts" in folders or "_drafts" in folders)
+            yield from problems
+            fields["status"] = self._status(entry, place, "_drafts" in folders and not entry.is_row)
+        except InvalidInput as error:
+            yield Problem(str(error), line=getattr(error, "line", entry.line))
+        try:
+            job_id = self._job_id(fields.pop("job_id", None), entry, origin, place)
+        except InvalidInput as error:
+            job_id = ""
+            yield Problem(str(error), line=entry.lines.get("jobid", entry.line))
+        title = fields.pop("title", None)
+        if not title:
+            yield Problem("It has no title. Give one, or start with a heading.", line=entry.line)
+        if entry.is_row and not ("html" in fields or "markdown" in fields):
+            yield Problem("It has no body in an html or a markdown column.", line=entry.line)
+        try:
+            self.jobs.append(Job(job_id, Article(title=str(title), folder=origin.folder, **fields)))
+        except InvalidInput as error:
+            yield Problem(str(error), line=_line_of(str(error), entry, origin))
+
+    def _status(self, entry: Entry, place: str, is_in_drafts: bool) -> str:
+        own = status_of(entry, has_default=bool(self.status))
+        if is_in_drafts and own in (None, *PUBLIC):
+            own = "draft"
+        if self.status in PUBLIC and own not in (None, *PUBLIC):
+            self.overridden_drafts.append(f"{place}: It is {own}, and --status would make it public. Publish it alone.")
+        return self.status or own or "publish"
+
+    def _job_id(self, own: object, entry: Entry, origin: Origin, place: str) -> str:
+        job_id = own if self.job_id is None else self.job_id
+        if job_id is None and origin.path and not entry.is_row:
+            path, project = origin.folder.resolve() / origin.path.name, project_folder(origin.folder)
+            job_id = path.relative_to(project).as_posix() if project else path.name
+        if not isinstance(job_id, str):
+            raise InvalidInput("It has no job_id." if entry.is_row else "It needs --job-id, or job_id in front matter.")
+        if (first := self._places.setdefault(key_for(job_id), place)) != place:
+            raise InvalidInput(f"The job id {job_id!r} is already used by {first}.")
+        return job_id
+
+
+def _line_of(message: str, entry: Entry, origin: Origin) -> int:
+    """The line of a document that holds what a message quotes, such as an image's name."""
+    quoted = re.search(r"'(.+?)'", message)
+    if quoted and origin.path and not entry.is_row:
+        with _open(origin.path) as file:
+            return next((n for n, line in enumerate(file, 1) if quoted[1] in line), entry.line)
+    return entry.line

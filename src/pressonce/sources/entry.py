@@ -1,0 +1,51 @@
+"""One article as its file has it, before any of it is understood."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pressonce.errors import InvalidInput
+
+
+class Problem(InvalidInput):
+    line: int = 1
+
+
+@dataclass
+class Entry:
+    values: dict[str, Any]
+    """By their plain names."""
+    line: int = 1
+    lines: dict[str, int] = field(default_factory=dict)
+    """Where each value is, if not on `line`."""
+    is_row: bool = False
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    path: Path | None
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path()
+
+
+def plain(name: object) -> str:
+    """`Job ID`, `job-id` and `jobId` are one name. A custom field's own name is kept as it is."""
+    if custom := re.fullmatch(r"\s*(?:meta|custom_fields)[.:]\s*(.*?)\s*", str(name), re.I):
+        return f"meta:{custom[1]}"
+    return re.sub(r"[\W_]+", "", str(name)).casefold()
+
+
+def by_plain_name(pairs: Iterable[tuple[Any, Any]], line: int) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name, value in pairs:
+        if plain(name) in values and plain(name):
+            raise Problem(f"{name!r} is given twice.", line=line)
+        values[plain(name)] = value
+    return values

@@ -1,0 +1,77 @@
+"""JSON Lines and CSV files, with an article in each row."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from pressonce.article import MAX_BODY
+from pressonce.sources.entry import Entry, Problem, by_plain_name, plain
+from pressonce.sources.fields import NAMES
+from pressonce.sources.status import STATUS_NAMES
+
+_HEADER_WITHIN = 20  # lines
+
+
+def read_json_lines(lines: Iterable[str]) -> Iterator[Entry | Problem]:
+    for line, text in enumerate(lines, 1):
+        if not text.strip():
+            continue
+        try:
+            # Numbers stay as they were typed, since one may be a job id.
+            row = json.loads(text, object_pairs_hook=_Pairs, parse_float=str)
+            if not isinstance(row, _Pairs):
+                raise Problem("Each line must be one JSON object.", line=line)
+            yield Entry(by_plain_name(row.pairs, line), line, is_row=True)
+        except Problem as problem:
+            yield problem
+        except (ValueError, RecursionError) as error:
+            yield Problem(f"This is not one JSON object on one line: {getattr(error, 'msg', error)}.", line=line)
+
+
+class _Pairs(dict[str, object]):
+    """An object that still knows of a name that was given twice."""
+
+    def __init__(self, pairs: list[tuple[str, object]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+def read_csv(text: Iterable[str]) -> Iterator[Entry | Problem]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_BODY))
+    lines = iter(text)
+    top = list(islice(lines, _HEADER_WITHIN))
+    above, delimiter = _find_header(top)
+    rows = csv.reader(chain(top[above:], lines), delimiter=delimiter, strict=True, skipinitialspace=True)
+    line = above + 1
+    try:
+        header = list(map(plain, names := next(rows)))
+        by_plain_name(zip(names, names, strict=True), line)
+        line = above + rows.line_num + 1
+        for cells in rows:
+            if any(map(str.strip, cells)) and list(map(plain, cells[:3])) != header[:3]:
+                yield _row(header, cells, line)
+            line = above + rows.line_num + 1
+    except csv.Error as error:
+        yield Problem(f"The row cannot be read: {error}. Check its quotes.", line=line)
+
+
+def _find_header(top: list[str]) -> tuple[int, str]:
+    """The header names the delimiter, which guessing from bodies full of commas could not."""
+    for n, line in enumerate(top):
+        for delimiter in ",;\t|":
+            cells = next(csv.reader([line[:10_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+            if {"job_id", "title"} <= {NAMES.get(plain(cell)) for cell in cells}:
+                return n, delimiter
+    raise Problem(f"No header row with the columns job_id and title is in the first {_HEADER_WITHIN} lines.")
+
+
+def _row(header: list[str], cells: list[str], line: int) -> Entry | Problem:
+    unnamed = [cell for name, cell in zip(header, cells, strict=False) if not name] if header[0] else []
+    if any(map(str.strip, [*unnamed, *cells[len(header) :]])):
+        return Problem("The row has more cells than the header has names. Put quotes around text.", line=line)
+    if cut_off := STATUS_NAMES.intersection(header[len(cells) :]):
+        return Problem(f"The row ends before its {min(cut_off)} cell.", line=line)
+    return Entry(dict(zip(header, cells, strict=False)), line, is_row=True)
