@@ -143,6 +143,12 @@ def test_a_spreadsheets_csv_gives_the_same_jobs(read, text):
     assert [(job.job_id, job.article.status) for job in jobs] == [("1", "draft"), ("007", "publish")]
 
 
+@pytest.mark.parametrize("job_id", ["521.0", "1.23457E+11"])
+def test_a_job_id_that_a_spreadsheet_mangled_is_not_taken_for_a_new_job(read, job_id):
+    with pytest.raises(InvalidInput, match="spreadsheet changed"):
+        read(QUEUE.replace("007", job_id), "queue.csv")
+
+
 def test_json_lines(read):
     rows = [{"job_id": 5, "title": "A", "markdown": "*b*", "draft": True, "meta": {"seo": "x"}, "tags": ["t"]}]
     [job] = read("\n".join(map(json.dumps, rows)) + "\n\n", "queue.jsonl")

@@ -57,7 +57,7 @@ class Article(Value):
         if isinstance(markdown, str) and len(markdown) <= MAX_MARKDOWN:
             from pressonce.blocks import to_blocks
 
-            fields["markdown"] = markdown = re.sub("\r\n?", "\n", markdown).strip("\n")
+            fields["markdown"] = markdown = re.sub("\r\n?", "\n", markdown).lstrip("\n").rstrip()
             html = strip_markers(to_blocks(markdown))
             if fields.get("html") not in (None, "", html):
                 raise ValueError("Give the body as html or as markdown, not both")
@@ -119,13 +119,13 @@ class Article(Value):
     def fingerprint(self) -> str:
         """A digest of the input. Fields left at their default add nothing, so new ones never change it.
 
-        Nor do line ends, where the files lie, or how Markdown is rendered.
+        Nor do line ends, blank space around the body, where the files lie, or how Markdown is rendered.
         """
         apart = {"source_id", "images", "featured_image", "html"}
         fields = self.model_dump(mode="json", exclude_defaults=True, exclude=apart)
         cover = self.featured_image
         extra = {
-            "html": self.markdown is None and self.html.replace("\r\n", "\n"),
+            "html": self.markdown is None and self.html.replace("\r\n", "\n").strip(),
             "images": {src: image.sha256 for src, image in self.images.items()},
             "featured_image": cover.sha256 if isinstance(cover, Image) else cover,
         }

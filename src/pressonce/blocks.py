@@ -15,6 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from pressonce.markup import BLOCK_TAGS, closers, text_of
 
+_DEEPEST = 1000  # characters of end tags
 _BLOCK_TAG = re.compile(rf"</?(?!br\b)(?:{BLOCK_TAGS})\b", re.I)
 
 
@@ -40,7 +41,24 @@ def split_heading(source: str) -> tuple[str | None, str]:
 
 
 def _blocks(nodes: Iterable[Node]) -> str:
-    return "\n\n".join(_BLOCKS.get(node.type, _as_html)(node) or _as_html(node) for node in nodes)
+    blocks: list[str] = []
+    raw: list[str] = []
+    unclosed = ""
+    for node in nodes:
+        if not raw and node.type != "html_block":
+            blocks.append(_BLOCKS.get(node.type, _no_block)(node) or _as_html(_render(node)))
+            continue
+        # An element such as <details> may span Markdown, and the editor wants it whole in one block.
+        raw.append(_render(node))
+        unclosed = closers("".join(f"<{name}>" for name in reversed(re.findall(r"</(.+?)>", unclosed))) + raw[-1])
+        if not unclosed or len(unclosed) > _DEEPEST:
+            blocks.append(_as_html("\n".join(raw)))
+            raw, unclosed = [], ""
+    return "\n\n".join([*blocks, _as_html("\n".join(raw))] if raw else blocks)
+
+
+def _no_block(node: Node) -> None:
+    return None
 
 
 def _block(name: str, inner: str, **attributes: Any) -> str:
@@ -60,19 +78,18 @@ def _code(text: str) -> str:
     return re.sub(r"(?m)^(\s*https?:)//", r"\1&#47;&#47;", escape(text, quote=False).replace("[", "&#91;"))
 
 
-def _as_html(node: Node) -> str:
+def _as_html(markup: str) -> str:
     """For whatever has no block of its own."""
-    markup = _render(node)
     if markup == "<!--more-->":
         return _block("more", markup)
-    return markup if re.search("<!-- /?wp:", markup) else _block("html", markup)
+    return markup if re.search("<!-- /?wp:", markup) else _block("html", markup + closers(markup))
 
 
 def _rich_text(node: Node) -> str | None:
     """A node's inline content, unless it has raw HTML that the editor would rearrange."""
     text = _render(*node.children)
     is_raw = any(child.type == "html_inline" for inline in node.children for child in inline.children)
-    return None if is_raw and (closers(text) or _BLOCK_TAG.search(text)) else text
+    return text if not is_raw else None if _BLOCK_TAG.search(text) else text + closers(text)
 
 
 def _paragraph(node: Node) -> str | None:

@@ -129,7 +129,7 @@ class Http:
         from bs4 import BeautifulSoup  # slow to import, and only needed now
 
         page = response.text[:20_000]
-        title = BeautifulSoup(page, "html.parser").title if "<" in page else None
+        title = BeautifulSoup(page[start:], "html.parser").title if (start := page.find("<title")) >= 0 else None
         host, status = response.url.host, response.status_code
         clues = [
             str(status),

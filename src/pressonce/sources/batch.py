@@ -54,7 +54,7 @@ def read_jobs(
     if not batch.count and not batch.problems:
         batch.problems.append(f"{', '.join(map(str, paths))}: There is no article in it.")
     if batch.problems:
-        raise InvalidInput("\n".join([*batch.problems, "Nothing was published."]))
+        raise InvalidInput("\n".join(["Nothing was published:", *batch.problems]))
     return batch.jobs
 
 
@@ -158,6 +158,10 @@ class _Batch:
             job_id = path.relative_to(project).as_posix() if project else path.name
         if not isinstance(job_id, str):
             raise InvalidInput("It has no job_id." if entry.is_row else "It needs --job-id, or job_id in front matter.")
+        if entry.is_row and re.fullmatch(r"\d+\.0|\d([.,]\d+)?E\+\d+", job_id):
+            raise InvalidInput(
+                f"The job id {job_id!r} looks like a number that a spreadsheet changed. Save it as text."
+            )
         if (first := self._places.setdefault(key_for(job_id), place)) != place:
             raise InvalidInput(f"The job id {job_id!r} is already used by {first}.")
         return job_id

@@ -5,7 +5,7 @@ if ( ! str_starts_with( $path, getenv( 'SITE_PATH' ) ) ) {
 	http_response_code( 404 );
 	exit( 'Not found' );
 }
-$file = preg_replace( '~^(/[\w-]+)?(?=/(wp-(admin|content|includes)/|[\w-]+\.php$))~U', '', rawurldecode( $path ) );
+$file = preg_replace( '~^(/[\w-]+)?(?=/(wp-(admin|content|includes)/|[\w-]+\.php$))~U', '', rawurldecode( $path ), 1 );
 $file = $_SERVER['DOCUMENT_ROOT'] . preg_replace( '~^/wp-admin/$~', '/wp-admin/index.php', $file );
 if ( str_contains( $file, '..' ) || ! is_file( $file ) ) {
 	$file = $_SERVER['DOCUMENT_ROOT'] . '/index.php';
