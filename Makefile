@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: bench demo test lint
 
 demo: .venv/.ready
 	@$(BIN)/python examples/demo.py
 
 test: lint
 	$(BIN)/pytest --servers --numprocesses 3 --dist worksteal
+
+bench: .venv/.ready
+	$(BIN)/python bench/run.py $(ONLY)
 
 lint: .venv/.ready
 	$(BIN)/ruff check .

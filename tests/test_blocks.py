@@ -11,7 +11,8 @@ def test_markdown_becomes_blocks_that_wordpress_parses_and_shows_as_written(site
     receipt = publish(publisher(), new_job(html="", markdown=SAMPLE))
     names = site.php(f"""$blocks = parse_blocks(get_post({receipt.post_id})->post_content);
         return array_column(array_filter($blocks, fn($block) => trim($block['innerHTML'])), 'blockName');""")
-    expected = "paragraph more heading heading image paragraph list list html quote code code table separator html paragraph html paragraph"
+    expected = "paragraph more heading heading image paragraph list list html quote code code table separator"
+    expected += " html paragraph html paragraph"
     assert names == [f"core/{name}" for name in expected.split()]
     page = BeautifulSoup(httpx.get(receipt.url).text, "html5lib")
     assert page.select_one("pre.language-python").text == SAMPLE.split("```python\n")[1].split("\n```")[0]

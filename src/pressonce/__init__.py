@@ -15,6 +15,7 @@ from pressonce.errors import (
     InvalidInput,
     LedgerError,
     LoginRefused,
+    NotSent,
     PressonceError,
     Refused,
     Removed,
@@ -23,10 +24,13 @@ from pressonce.errors import (
 
 if TYPE_CHECKING:
     from pressonce.article import Article, Job
+    from pressonce.destinations.oneshot import OneShot, Sent
     from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
     from pressonce.events import Event
+    from pressonce.guards import RepeatGuard, slot_id
     from pressonce.images import Image
     from pressonce.key import key_for
+    from pressonce.preview import Planned
     from pressonce.publisher import Publisher
     from pressonce.receipt import Receipt
     from pressonce.upkeep.lookup import Absent
@@ -37,6 +41,11 @@ _HOMES = {
     "Event": "events",
     "Image": "images",
     "Job": "article",
+    "OneShot": "destinations.oneshot",
+    "Planned": "preview",
+    "RepeatGuard": "guards",
+    "Sent": "destinations.oneshot",
+    "slot_id": "guards",
     "Publisher": "publisher",
     "Receipt": "receipt",
     "WordPress": "destinations.wordpress",
@@ -44,10 +53,9 @@ _HOMES = {
     "key_for": "key",
 }
 __all__ = [
-    "Absent", "Article", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "Image", "InvalidInput",
-    "Job",
-    "LedgerError", "LoginRefused", "PressonceError", "Publisher", "Receipt", "Refused", "Removed", "Staged",
-    "WordPress", "WordPressXmlRpc", "key_for",
+    "Absent", "Article", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "Image", "InvalidInput", "Job",
+    "LedgerError", "LoginRefused", "NotSent", "OneShot", "Planned", "PressonceError", "Publisher", "Receipt",
+    "Refused", "Removed", "RepeatGuard", "Sent", "Staged", "WordPress", "WordPressXmlRpc", "key_for", "slot_id",
 ]  # fmt: skip
 
 

@@ -12,7 +12,7 @@ from pressonce import outcomes
 from pressonce.copies import Copy, Look
 from pressonce.destinations.protocol import Query, Submission
 from pressonce.election import Do, Step, Timing, Writer, next_step
-from pressonce.errors import Deferred, Failed, PressonceError, Staged, Unanswered
+from pressonce.errors import Deferred, Failed, Held, PressonceError, Staged, Unanswered
 from pressonce.ledger import Intent, Record, Write
 
 _KINDS: dict[Do, Literal["stage", "claim", "promote", "discard", "update"]] = {
@@ -33,6 +33,7 @@ class Attempt:
     job_id: str
     submission: Submission
     timing: Timing
+    is_one_shot: bool = False
     deadline: float = math.inf
     record: Record = field(init=False)
     is_leased: bool = False
@@ -83,13 +84,14 @@ class Attempt:
     def resume(self, record: Record, is_leased: bool, ledger_now: float, now: float) -> None:
         """Take up what the ledger knows, which may be an earlier run's unanswered write."""
         self.record, self.is_leased = record.model_copy(update={"job_id": self.job_id}), is_leased
+        self.submission = replace(self.submission, ignored=tuple(record.ignored))
         self._owned = self._whole = None
-        if sent := record.intent.sent:
+        if (sent := record.intent.sent) and not self.is_one_shot:
             self._quiet_until = now + min(self.timing.grace, sent.at + self.timing.grace - ledger_now)
             self.lost_creates = int(sent.kind == "stage")
 
     def decide(self, look: Look, looked_at: float, now: float) -> Step:
-        self.look = look
+        look = self.look = replace(look, copies=tuple(c for c in look.copies if c.id not in self.record.ignored))
         self._notice_effects(now)
         me = Writer(
             tokens=frozenset(self.intent.tokens if self.is_leased else ()),
@@ -144,8 +146,8 @@ class Attempt:
         targets = step.discard if step.do is Do.DISCARD else filter(None, [step.copy])
         intent.sent = Write(kind=_KINDS[step.do], token=token, ids=tuple(copy.id for copy in targets))
         self._was_pledged = bool(intent.pledged)
-        if step.do is Do.PROMOTE:
-            intent.pledged = intent.sent.ids[0]
+        if step.do is Do.PROMOTE or self.is_one_shot:  # with no draft, the send itself is the public act
+            intent.pledged = step.copy.id if step.copy else "sent"
         return intent
 
     def sending(self, now: float) -> bool:
@@ -170,8 +172,8 @@ class Attempt:
             self.suffer(answer, now)
             return
         targets = self.intent.sent.ids if self.intent.sent else ()
-        self.not_sent(is_done=not isinstance(answer, PressonceError))
-        if isinstance(answer, Deferred):
+        self.not_sent(is_done=isinstance(answer, Held) or not isinstance(answer, PressonceError))
+        if isinstance(answer, Deferred) and not self.is_one_shot:
             self.suffer(answer, now)
         elif isinstance(answer, PressonceError):
             # A refusal may come after the row was saved, so it looks once more before it gives up.

@@ -92,6 +92,13 @@ def original(copies: Iterable[Copy], had: tuple[str, str] | None = None) -> Copy
     return next(twins, posts[0] if posts else None)
 
 
+def duplicates_of(post: Copy, copies: Iterable[Copy]) -> list[Copy]:
+    """The other final copies that are exactly it. One that differs at all may be a person's work."""
+    same = (post.title, post.body.strip(), post.status, post.post_type)
+    finals = (copy for copy in copies if copy.state == "final" and copy.id != post.id)
+    return [copy for copy in finals if (copy.title, copy.body.strip(), copy.status, copy.post_type) == same]
+
+
 def _ending(copies: list[Copy], staged: list[Copy], hidden: int, me: Writer) -> Step | None:
     leftovers = tuple(copy for copy in staged if not copy.edited and copy.id != me.pledged)
     if post := original(copies, me.had):
@@ -120,7 +127,7 @@ def _contest(copies: list[Copy], staged: list[Copy], look: Look, me: Writer, gra
     if me.pledged and not leader:
         if not all(map(is_free, staged)):
             return Step(Do.WAIT, why="another writer is publishing it")
-        return Step(Do.HOLD, None, spare, f"post {me.pledged} may have gone live, and has since been deleted")
+        return Step(Do.HOLD, None, spare, "it may have gone live, and there is no post to show for it")
     if not leader:
         return Step(Do.REMOVED, copies[0]) if copies else Step(Do.STAGE)
 

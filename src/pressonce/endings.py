@@ -9,8 +9,8 @@ from pressonce import outcomes
 from pressonce.attempt import Attempt
 from pressonce.copies import Copy
 from pressonce.destinations.protocol import Session
-from pressonce.election import Do
-from pressonce.errors import Conflict, Held, PressonceError
+from pressonce.election import Do, duplicates_of
+from pressonce.errors import Conflict, Held, PressonceError, Refused
 from pressonce.key import digest
 from pressonce.ledger import Change
 from pressonce.receipt import Outcome, Receipt, Result
@@ -33,9 +33,12 @@ def ending_of(attempt: Attempt, if_changed: IfChanged) -> Ending | None:
     step, post = attempt.step, attempt.step.copy
     if step.do is Do.ADOPT and post:
         return _adoption(attempt, post, if_changed)
+    if attempt.record.state == "dropped":
+        said = "A person dropped this job. `pressonce settle --retry` brings it back."
+        return Ending(attempt, Refused(said, guard="dropped"))
     if step.do is Do.REMOVED:
         return Ending(attempt, outcomes.removed(post, attempt.record), post)
-    if step.do is Do.HOLD:
+    if step.do is Do.HOLD and not isinstance(attempt.error, Held):
         return Ending(attempt, outcomes.held(step.why, post))
     if step.do is Do.CLAIM and post and post.post_type != attempt.submission.article.post_type:
         return Ending(attempt, _other_type(post))
@@ -77,9 +80,12 @@ def record(change: Change, ending: Ending, holder: str) -> None:
             job.custom_fields = {
                 name: digest(value) for name, value in attempt.submission.article.custom_fields.items()
             }
+        job.source = job.source or attempt.submission.article.source
         change.keep(receipt, post, written=written, force=is_holder)
+        if twins := [twin.id for twin in duplicates_of(post, attempt.look.copies)]:
+            change.note_duplicates(job, twins)
     if isinstance(result, PressonceError):
-        if is_holder and not job.receipt:
+        if is_holder and not (job.receipt or job.alarm or job.state == "dropped"):
             is_open = result.retryable or job.intent.sent or job.intent.pledged
             job.state = "held" if isinstance(result, Held) else "unfinished" if is_open else "idle"
             job.note = str(result)

@@ -8,6 +8,7 @@ PressonceError
 │   └── LedgerError
 ├── Deferred            publishing again later is safe
 │   ├── Staged          only an unfinished draft exists
+│   ├── NotSent         a one-shot sender raises it when it is sure that nothing went out
 │   └── Unanswered      a write may still be running; destinations raise it
 ├── Conflict            the post exists, but the input differs or a person changed it
 ├── Removed             a person deleted the post
@@ -80,6 +81,10 @@ class Deferred(PressonceError):
 
 class Staged(Deferred):
     outcome = "staged"
+
+
+class NotSent(Deferred):
+    pass
 
 
 class Unanswered(Deferred):

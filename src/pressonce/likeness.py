@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
+from pressonce.key import digest
 from pressonce.markup import BLOCK_TAGS, letters, text_of
 
 _READ = 20_000  # an opening lies within this much markup
@@ -13,6 +16,23 @@ _NOT_PROSE = re.compile(
 )
 _LINE_END = re.compile(rf"</?(?:{BLOCK_TAGS})\b[^<>]*>|\n\s*\n", re.I)
 _SENTENCE = re.compile(r".+?(?:[.!?](?=\s)|[。！？]|\Z)", re.S)
+
+
+class Traits(NamedTuple):
+    """What the repeat guard knows an article by."""
+
+    title: str = ""
+    """A digest; empty for no title."""
+    both: str = ""
+    """A digest of the title and the opening line."""
+    opening: str = ""
+
+
+@lru_cache(maxsize=512)
+def traits_of(title: str, body: str) -> Traits:
+    title, opening = letters(title), opening_line(body)
+    # Posts that are only pictures all open alike, so their markup stands in.
+    return Traits(title and digest(title), digest(f"{title}\n{opening or body.strip()}"), opening)
 
 
 def opening_line(body: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pressonce.copies import Copy
+from pressonce.election import duplicates_of
 from pressonce.errors import Held, Removed
 from pressonce.ledger import Record
 from pressonce.receipt import Outcome, Receipt
@@ -64,6 +65,6 @@ def held(why: str, post: Copy | None = None) -> Held:
 
 
 def _about_other(post: Copy, other: Copy) -> str:
-    if other.words == post.words:
+    if duplicates_of(post, [other]):
         return f"Post {other.id} is a duplicate. `pressonce reap` can remove it."
-    return f"Post {other.id} carries this key too, with other text. It looks like a clone, and was left alone."
+    return f"Post {other.id} carries this key too, and is not the same. It looks like a clone, and was left alone."

@@ -5,22 +5,28 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self, get_args
 
 from pressonce.article import Article, Job
-from pressonce.destinations.protocol import Destination
+from pressonce.destinations.deadline import within
+from pressonce.destinations.protocol import Destination, Session
 from pressonce.election import Timing
 from pressonce.endings import IfChanged
-from pressonce.errors import InvalidInput, PressonceError
-from pressonce.events import Event
+from pressonce.errors import InvalidInput, PressonceError, Refused
+from pressonce.events import Event, announce, log
+from pressonce.guards import RepeatGuard, WriterGuard
+from pressonce.guards.calibration import Calibration, calibrate
 from pressonce.key import identify, key_for
+from pressonce.ledger import Event as LedgerEvent
 from pressonce.ledger import Ledger, Record, default_location
 from pressonce.marker import LABEL, check_label
+from pressonce.preview import Planned, preview
 from pressonce.receipt import Receipt, Result
 from pressonce.run import Run, Terms
-from pressonce.upkeep import lookup
+from pressonce.upkeep import duplicates, health, lookup, settle
 from pressonce.upkeep.lookup import Absent
 
 Jobs = Mapping[str, Article] | Iterable[tuple[str, Article]]
@@ -37,6 +43,8 @@ class Publisher:
         grace: float | None = None,
         timeout: float | None = None,
         label: str = LABEL,
+        repeats: RepeatGuard | None = None,
+        only_when: str | None = None,
         on_event: Callable[[Event], object] | None = None,
     ) -> None:
         grace = _seconds("grace period", os.environ.get("PRESSONCE_GRACE") or 30 if grace is None else grace, 1)
@@ -44,21 +52,40 @@ class Publisher:
         timeout = _seconds("timeout", 4 * grace + 60 if timeout is None else timeout, 0.001)
         self.destination = destination
         self.ledger = Ledger(ledger or default_location(), destination.address)
-        self.terms = Terms(timing=Timing(grace), timeout=timeout, label=check_label(label), on_event=on_event)
+        label, repeats = check_label(label), repeats or RepeatGuard()
+        self.terms = Terms(timing=Timing(grace), timeout=timeout, label=label, repeats=repeats, on_event=on_event)
+        only_when = only_when or os.environ.get("PRESSONCE_ONLY_WHEN")
+        self._writer_guard = WriterGuard.parse(only_when) if only_when else None
 
-    def publish(self, article: Article, *, job_id: str, if_changed: IfChanged = "conflict") -> Receipt:
+    def publish(
+        self, article: Article, *, job_id: str, if_changed: IfChanged = "conflict", allow_repeat: bool = False
+    ) -> Receipt:
         """The job's one post, made now or adopted. Any other outcome is raised."""
-        [result] = self.publish_many([(job_id, article)], if_changed=if_changed)
+        [result] = self.publish_many([(job_id, article)], if_changed=if_changed, allow_repeat=allow_repeat)
         if isinstance(result, PressonceError):
             raise result
         return result
 
-    def publish_many(self, jobs: Jobs, *, if_changed: IfChanged = "conflict") -> list[Result]:
+    def publish_many(
+        self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
+    ) -> list[Result]:
         """A receipt or an error for each job, in order. Bad input is raised before any write."""
-        if if_changed not in get_args(IfChanged):
-            raise InvalidInput(f"if_changed must be one of {', '.join(get_args(IfChanged))}, not {if_changed!r}.")
-        checked = [_job(job) for job in (jobs.items() if isinstance(jobs, Mapping) else jobs)]
-        return Run(self.destination, self.ledger, replace(self.terms, if_changed=if_changed)).publish(checked)
+        checked, terms = _checked(jobs), self._terms_for(if_changed, allow_repeat)
+        try:
+            self.check_writer()
+        except Refused as refusal:
+            return [self._announced(refusal.about(job_id=job.job_id, key=key_for(job.job_id))) for job in checked]
+        if self.destination.kind == "one-shot":
+            with suppress(PressonceError):  # each job will report a ledger that cannot be read
+                for record in self.held():
+                    log.warning("Job %r is held on %s. %s", record.job_id, self.destination.address, record.note)
+        return Run(self.destination, self.ledger, terms).publish(checked)
+
+    def preview(
+        self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
+    ) -> list[Result | Planned]:
+        """What `publish_many` would do with each job. It writes nothing, to the site or to the ledger."""
+        return preview(self.destination, self.ledger, self._terms_for(if_changed, allow_repeat), _checked(jobs))
 
     def find(self, job_id_or_key: str) -> Receipt | None:
         """Ask the site. None means surely absent; a draft, a trashed post or a failed lookup is raised."""
@@ -80,7 +107,58 @@ class Publisher:
 
     def recover(self) -> list[Result | Absent]:
         """Look up every unfinished job and record what is final. It never creates or promotes."""
-        return lookup.recover(self.destination.open(writing=True), self.ledger, self.terms.timeout)
+        return lookup.recover(self._writing(), self.ledger, self.terms.timeout)
+
+    def settle(
+        self, job_id_or_key: str, *, post: str | int | None = None, retry: bool = False, drop: bool = False
+    ) -> Receipt | None:
+        """Record a person's verdict: this `post` is the job's, it may `retry`, or `drop` it."""
+        if [post is not None, retry, drop].count(True) != 1:
+            raise InvalidInput("Give exactly one verdict: --post ID_OR_URL, --retry or --drop.")
+        job_id, key = identify(job_id_or_key)
+        session = self._writing()
+        job = self.ledger.records([key]).get(key) or Record(key=key, job_id=job_id)
+        try:
+            with within(self.terms.timeout):
+                if post is not None:
+                    return settle.adopt(session, self.ledger, job, str(post).strip(), self.terms.label)
+                if retry:
+                    settle.retry(session, self.ledger, job)
+                else:
+                    settle.drop(self.ledger, job)
+        except PressonceError as error:
+            raise error.about(job_id=job.job_id, key=key) from None
+        return None
+
+    def reconcile(self) -> duplicates.Reconciled:
+        """Add the site's keyed posts to the ledger, and note duplicates."""
+        return duplicates.reconcile(self._writing(), self.ledger)
+
+    def reap(self, *, apply: bool = False) -> list[duplicates.Surplus]:
+        """Duplicates, clones and abandoned drafts. With `apply`, all but the clones are removed."""
+        session = self._writing() if apply else self.destination.open(writing=True)
+        return duplicates.reap(session, self.ledger, self.terms.timing.grace, self.terms.timeout, apply=apply)
+
+    def status(self) -> health.Health:
+        with within(self.terms.timeout):
+            return health.health(self.destination, self.ledger)
+
+    def held(self) -> list[Record]:
+        """The jobs that wait for a person. It makes no request."""
+        return health.held_jobs(self.destination, self.ledger)
+
+    def history(self, job_id_or_key: str) -> list[LedgerEvent]:
+        return self.ledger.events(key=[identify(job_id_or_key)[1]])
+
+    def calibrate(self) -> Calibration:
+        """How the site's recent posts score against each other."""
+        with within(self.terms.timeout):
+            return calibrate(self.destination.open(writing=False).recent())
+
+    def check_writer(self) -> None:
+        """Raises `Refused` where the writer guard forbids writing."""
+        if self._writer_guard:
+            self._writer_guard.check()
 
     def close(self) -> None:
         self.destination.close()
@@ -91,6 +169,26 @@ class Publisher:
 
     def __exit__(self, *exc_info: object) -> None:
         self.close()
+
+    def _writing(self) -> Session:
+        self.check_writer()
+        return self.destination.open(writing=True)
+
+    def _terms_for(self, if_changed: IfChanged, allow_repeat: bool) -> Terms:
+        if if_changed not in get_args(IfChanged):
+            raise InvalidInput(f"if_changed must be one of {', '.join(get_args(IfChanged))}, not {if_changed!r}.")
+        repeats = RepeatGuard(policy="off") if allow_repeat else self.terms.repeats
+        return replace(self.terms, if_changed=if_changed, repeats=repeats)
+
+    def _announced(self, result: Result) -> Result:
+        announce(
+            Event(result.outcome, self.destination.address, result.job_id, result.key, result), self.terms.on_event
+        )
+        return result
+
+
+def _checked(jobs: Jobs) -> list[Job]:
+    return [_job(job) for job in (jobs.items() if isinstance(jobs, Mapping) else jobs)]
 
 
 def _job(job: object) -> Job:

@@ -19,11 +19,13 @@ from pressonce.election import Do, Step, Timing
 from pressonce.endings import Ending, IfChanged, ending_of, failure, record, refused_update, success
 from pressonce.errors import Deferred, LedgerError, PressonceError, Staged
 from pressonce.events import Event, announce
+from pressonce.guards import RepeatGuard
 from pressonce.key import key_for
 from pressonce.ledger import Change, Lease, Ledger, Record
 from pressonce.receipt import Result
+from pressonce.screening import Screening
 
-_FIRST_WAVE, _LARGEST_WAVE = 32, 200
+_FIRST_WAVE, LARGEST_WAVE = 32, 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,7 @@ class Terms:
     timeout: float
     label: str
     on_event: Callable[[Event], object] | None
+    repeats: RepeatGuard
     if_changed: IfChanged = "conflict"
 
 
@@ -40,6 +43,8 @@ class Run:
         self._address, self._ledger, self._terms = destination.address, ledger, terms
         self._session = destination.open(writing=True)
         self._lease = Lease(ledger, terms.timing.grace)
+        self._screening = Screening(self._session, ledger, terms.repeats)
+        self._is_one_shot = destination.kind == "one-shot"
         self._active: dict[str, Attempt] = {}
         self._results: dict[int, Result] = {}
         self._wave = _FIRST_WAVE
@@ -67,10 +72,11 @@ class Run:
     def _admit(self, queue: deque[tuple[int, Job, str]]) -> list[Attempt]:
         """The next wave. A job that is in the batch twice waits for its first turn to end."""
         wave: list[Attempt] = []
-        while queue and len(wave) < _LARGEST_WAVE and queue[0][2] not in self._active:
+        most = 1 if self._is_one_shot else LARGEST_WAVE  # a crash leaves in doubt every send that was noted
+        while queue and len(wave) < most and queue[0][2] not in self._active:
             n, (job_id, article), key = queue.popleft()
             submission = Submission(key, article, article.fingerprint, self._terms.label)
-            self._active[key] = Attempt(n, job_id, submission, self._terms.timing)
+            self._active[key] = Attempt(n, job_id, submission, self._terms.timing, self._is_one_shot)
             wave.append(self._active[key])
         return wave
 
@@ -165,7 +171,7 @@ class Run:
     def _prepared(self, attempts: list[Attempt]) -> list[Attempt]:
         """Those that have passed each stage that comes before their first write."""
         fresh = [attempt for attempt in attempts if attempt.step.do is not Do.DISCARD and not attempt.is_prepared]
-        for stage in (self._check, lambda some: self._session.prepare([attempt.submission for attempt in some])):
+        for stage in (self._screening, lambda some: self._session.prepare([attempt.submission for attempt in some])):
             verdicts = list(zip(fresh, answers(stage, fresh), strict=True))
             fresh, endings = [attempt for attempt, error in verdicts if not error], []
             for attempt, error in verdicts:
@@ -178,9 +184,6 @@ class Run:
         for attempt in fresh:
             attempt.is_prepared = True
         return [attempt for attempt in attempts if attempt.is_prepared or attempt.step.do is Do.DISCARD]
-
-    def _check(self, attempts: Sequence[Attempt]) -> Sequence[PressonceError | None]:
-        return self._session.check([attempt.submission.article for attempt in attempts])
 
     def _write(self, attempts: list[Attempt], looked: float) -> None:
         """Note each write in the ledger, send it, and hear the answer. All are of one kind."""
@@ -209,7 +212,7 @@ class Run:
         if do is Do.STAGE and sent:
             # Drafts must be promoted well within their tenure, however slow the host.
             fitting = len(sent) * self._terms.timing.tenure / 4 / max(now - started, 0.001)
-            self._wave = max(4, min(_LARGEST_WAVE, int(fitting)))
+            self._wave = max(4, min(LARGEST_WAVE, int(fitting)))
 
     def _send(self, do: Do, attempts: list[Attempt]) -> Sequence[Copy | PressonceError | None]:
         if do is Do.STAGE:

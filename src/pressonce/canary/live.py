@@ -29,6 +29,7 @@ def run_live_canary(publisher: Publisher, job_id: str, *, on_change: Listener | 
     # The job id may name a client, so the post shows only part of its key.
     html = f"<p>Check {key[-8:]} tests that automated publishing makes one post for one job.</p>"
     job = Job(job_id, Article(title=f"{_TITLE} {key[-8:]}", html=html))
+    publisher.check_writer()
     _raise_alarm_for_twins(publisher)
     refuse_if_alarmed(publisher)
     report = Report(destination.address, [Check(*pair) for pair in _PROMISES.items()], is_live=True)

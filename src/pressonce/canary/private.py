@@ -50,6 +50,7 @@ def run_canary(publisher: Publisher, *, on_change: Listener | None = None) -> Re
     destination = publisher.destination
     if not destination.quiet_statuses:
         raise InvalidInput(f"Every post on {destination.address} is public, so only a --live canary can run there.")
+    publisher.check_writer()
     refuse_if_alarmed(publisher)
     names = [name for name in _PROMISES if name != "scheduled" or "future" in destination.quiet_statuses]
     report = Report(destination.address, [Check(name, _PROMISES[name]) for name in names])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 
 def main() -> None:
-    from pressonce.cli import checking, extras, publishing  # noqa: F401
+    from pressonce.cli import checking, extras, publishing, upkeep  # noqa: F401
     from pressonce.cli.app import app
 
     app(prog_name="pressonce")

@@ -24,9 +24,9 @@ def printable(text: str) -> str:
 
 
 def as_record(result: object) -> dict[str, Any]:
-    record = {name: getattr(result, name, None) for name in COLUMNS}
+    record = {name: getattr(result, name, None) or None for name in COLUMNS}
     if isinstance(result, PressonceError):
-        return record | {"error": str(result), "retryable": result.retryable}
+        return record | {"error": str(result), "retryable": result.retryable, "guard": getattr(result, "guard", None)}
     return record | {name: getattr(result, name) for name in ("is_live", "stamps", "warnings") if hasattr(result, name)}
 
 

@@ -1,13 +1,17 @@
 """The commands publish, find and recover."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, check_writable, exit_code
-from pressonce.errors import InvalidInput
+from pressonce.errors import InvalidInput, PressonceError
+
+if TYPE_CHECKING:
+    from pressonce.publisher import Publisher
 
 
 @command()
@@ -19,6 +23,10 @@ def publish(
     status: Annotated[str | None, typer.Option(help="publish, draft, pending, private or future.")] = None,
     update: Annotated[bool, typer.Option("--update", help="Change the post if the input has changed.")] = False,
     force: Annotated[bool, typer.Option("--force", help="With --update: overwrite a person's changes.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and write nothing.")] = False,
+    allow_repeat: Annotated[bool, typer.Option("--allow-repeat", help="Pass over the repeat guard.")] = False,
+    slot: Annotated[str | None, typer.Option(metavar="NAME", help="Make the job id from this schedule.")] = None,
+    scheduled_at: Annotated[str | None, typer.Option(metavar="TIME", help="When the slot was due.")] = None,
     format: Annotated[str | None, typer.Option(help="markdown, html, jsonl or csv.  [default: by name]")] = None,
     timezone: Annotated[str | None, typer.Option(help="For dates with no offset.  [default: the site's]")] = None,
     receipts: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as CSV.")] = None,
@@ -33,23 +41,46 @@ def publish(
     check_writable(receipts)
     if receipts and receipts.resolve() in [path.resolve() for path in paths]:
         raise InvalidInput(f"--receipts would overwrite {receipts}, which is the input.")
+    if slot or scheduled_at:
+        job_id = _slot_id(job_id, slot, scheduled_at, timezone)
     jobs = read_jobs(paths, job_id=job_id, status=status, timezone=timezone, format=format)
     sites = chosen_sites(flags, near=paths[0])
     for site in sites:  # a wrong setting for the last site is reported before the first is written to
         site.publisher()
     results: list[tuple[str, object]] = []
+    options: dict[str, Any] = {"allow_repeat": allow_repeat}
+    options["if_changed"] = "force" if force else "update" if update else "conflict"
     for site in sites:
         with (
             batch_view(out, [job.job_id for job in jobs], site.name) as hear,
             site.publisher(on_event=hear) as publisher,
         ):
-            done = publisher.publish_many(jobs, if_changed="force" if force else "update" if update else "conflict")
-        results += [(site.name or publisher.destination.address, result) for result in done]
+            _list_held(publisher, out)
+            done = publisher.preview(jobs, **options) if dry_run else publisher.publish_many(jobs, **options)
+        for result in done:
+            results.append((site.name or publisher.destination.address, result))
+            if dry_run:
+                out.result(result, site.name)
     if receipts:
         write_receipts(receipts, results)
     if len(results) > 1:
         out.warn(summary([result for _, result in results]))
     return exit_code(result for _, result in results)
+
+
+def _slot_id(job_id: str | None, slot: str | None, scheduled_at: str | None, timezone: str | None) -> str:
+    from pressonce.guards import slot_id
+    from pressonce.sources.dates import read_date, read_zone
+
+    if job_id is not None or not (slot and scheduled_at):
+        raise InvalidInput("--slot and --scheduled-at go together, in place of --job-id.")
+    return slot_id(slot, read_date(scheduled_at, read_zone(timezone) if timezone else None))
+
+
+def _list_held(publisher: "Publisher", out: Output) -> None:
+    with suppress(PressonceError):  # each job will report a ledger that cannot be read
+        for record in publisher.held():
+            out.warn(f"Still held: {record.job_id or record.key}. {record.alarm or record.note}")
 
 
 @command()

@@ -7,7 +7,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import Field
 
@@ -15,13 +15,14 @@ from pressonce.cli.app import Flags
 from pressonce.destinations.protocol import Destination
 from pressonce.destinations.registry import load_adapter
 from pressonce.errors import InvalidInput
+from pressonce.guards import RepeatGuard
 from pressonce.marker import LABEL
 from pressonce.project import CONFIG, project_folder
 from pressonce.publisher import Publisher
 from pressonce.value import Value
 
 _FROM_ENVIRONMENT = ("url", "user", "adapter", "api_root", "ca_file", "allow_http")
-_SHARED = ("ledger", "grace", "timeout", "label")
+_SHARED = ("ledger", "grace", "timeout", "label", "only_when", "repeat_policy", "repeat_threshold")
 
 
 class Settings(Value):
@@ -43,6 +44,9 @@ class Settings(Value):
     grace: float | None = None
     timeout: float | None = None
     label: str = LABEL
+    only_when: str | None = None
+    repeat_policy: str | None = None
+    repeat_threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Site:
         adapter: Any = load_adapter(settings.adapter)
         if not settings.url:
             raise InvalidInput(f"No site was given. Set PRESSONCE_URL, pass --url, or name one in {CONFIG} with --to.")
+        if not adapter.needs_login:
+            return cast(Destination, adapter(settings.url, **settings.options))
         login = {"password": os.environ.get(settings.password_env), "token": os.environ.get(settings.token_env)}
         if not any(login.values()):
             raise InvalidInput(f"No password was given. Set {settings.password_env} in the environment.")
@@ -68,7 +74,9 @@ class Site:
         return destination
 
     def publisher(self, **options: Any) -> Publisher:
-        return Publisher(self.destination(), **self.settings.model_dump(include=set(_SHARED)), **options)
+        shared = self.settings.model_dump(include=set(_SHARED), exclude_none=True)
+        guard = {name: shared.pop(f"repeat_{name}") for name in ("policy", "threshold") if f"repeat_{name}" in shared}
+        return Publisher(self.destination(), repeats=RepeatGuard(**guard), **shared, **options)
 
 
 def chosen_sites(flags: Flags, near: Path | None = None) -> list[Site]:

@@ -46,6 +46,8 @@ class Submission:
     label: str
     token: str = ""
     """To be stored with a staged draft, and given back as `Copy.owner`."""
+    ignored: tuple[str, ...] = ()
+    """The ids of copies that a person has said do not count."""
 
 
 class Session(ABC):
@@ -107,6 +109,22 @@ class Session(ABC):
         """
         raise Failed("This destination cannot list its posts.")
 
+    def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
+        """The posts that these articles might repeat. With `by_title`, those with other titles may be left out."""
+        return self.recent()
+
+    def keyed(self) -> Iterable[Copy]:
+        """Every copy of every key."""
+        raise Failed("This destination cannot list its posts.")
+
+    def resolve(self, reference: str) -> Copy:
+        """The post with this id or URL. Its key is empty if it has none."""
+        raise Failed("This destination cannot look a post up by its id.")
+
+    def stamp(self, post: Copy, key: str, label: str) -> Copy:
+        """Make an existing post a final copy of this key, changing nothing else."""
+        raise Failed("This destination cannot stamp an existing post.")
+
     def remove(self, posts: Sequence[Copy]) -> Sequence[PressonceError | None]:
         """Take each post off the site, in a way that a person can undo where there is one."""
         raise Failed("This destination cannot remove a post.")
@@ -139,6 +157,7 @@ class Destination(ABC):
     """The stamps that it aims to leave."""
     quiet_statuses: ClassVar[tuple[Status, ...]] = ("draft",)
     """The statuses that the public cannot see, the canary's favourite first."""
+    needs_login: ClassVar[bool] = True
     stamp_advice: ClassVar[str] = ""
     """How to get a metadata stamp where it does not hold."""
 

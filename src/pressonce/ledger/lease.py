@@ -28,7 +28,7 @@ class Lease:
         if record.holder != self.holder and change.is_leased(record):
             return False
         record.holder = self.holder
-        record.state = "done" if record.receipt else "unfinished"
+        record.state = "unfinished" if record.state == "idle" else record.state
         change.save(record, "intent")
         return True
 

@@ -13,6 +13,7 @@ from pressonce.article import PUBLIC
 from pressonce.copies import Copy
 from pressonce.ledger.records import Event, Intent, Record
 from pressonce.ledger.store import Store, T, Transaction
+from pressonce.likeness import traits_of
 from pressonce.receipt import Receipt
 
 _KEYS_PER_QUERY = 1000
@@ -42,9 +43,12 @@ class Change:
     def __getitem__(self, key: str) -> Record:
         return self._known.get(key) or self._known.setdefault(key, Record(key=key))
 
-    def save(self, record: Record, event: str, detail: str = "") -> None:
+    def put(self, record: Record) -> None:
         record.changed_at = self.now
         self._edited[record.key] = record
+
+    def save(self, record: Record, event: str, detail: str = "") -> None:
+        self.put(record)
         self.log(record.key, event, detail)
 
     def log(self, key: str, event: str, detail: str = "") -> None:
@@ -69,9 +73,18 @@ class Change:
         if not (old and record.holder):  # an update that is under way keeps its intent
             record.intent = Intent()
         record.job_id, record.source = record.job_id or receipt.job_id, record.source or post.source
+        if not record.traits.both or (written and old):
+            record.traits = traits_of(post.title, post.body) if post.title or post.body else record.traits
         record.receipt, record.words = receipt, post.words
         record.state, record.note = "held" if record.alarm else "done", ""
         self.save(record, receipt.outcome, f"post {post.id}, {receipt.status}, {receipt.url}")
+
+    def note_duplicates(self, record: Record, ids: list[str]) -> None:
+        for post_id in sorted(set(ids) - set(record.duplicates)):
+            self.log(record.key, "duplicate", f"post {post_id}")
+        if set(ids) != set(record.duplicates):
+            record.duplicates = sorted(ids)
+            self.put(record)
 
     def _flush(self) -> None:
         self.transaction.put(self._destination, self._edited.values())

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from pressonce.likeness import Traits
 from pressonce.receipt import Receipt
 
 
@@ -31,7 +32,7 @@ class Record(BaseModel):
 
     key: str
     job_id: str | None = None
-    state: Literal["idle", "unfinished", "held", "done"] = "idle"
+    state: Literal["idle", "unfinished", "held", "done", "dropped"] = "idle"
     holder: str | None = None
     """The lease that may write for this job."""
     intent: Intent = Intent()
@@ -45,12 +46,31 @@ class Record(BaseModel):
     custom_fields: dict[str, str] = {}
     """Digests of the values that we last wrote."""
     source: str | None = None
+    traits: Traits = Traits()
+    duplicates: list[str] = []
+    """The ids of those still on the site."""
+    ignored: list[str] = []
+    """The ids of copies that a person has said do not count."""
     loose: bool = False
     """A draft of ours may still be on the site, or yet land there."""
     note: str = ""
     alarm: str = ""
     """A problem that keeps the job held, post or no post, until a person settles it."""
     changed_at: float = 0.0
+
+    def index(self) -> dict[str, object]:
+        """What a store can find it by."""
+        return {
+            "key": self.key,
+            "state": self.state,
+            "loose": self.loose,
+            "has_duplicates": bool(self.duplicates),
+            "is_scheduled": bool(self.receipt and self.receipt.status == "future"),
+            "source": self.source,
+            "title": self.traits.title or None,
+            "both": self.traits.both or None,
+            "changed_at": self.changed_at,
+        }
 
 
 class Event(NamedTuple):

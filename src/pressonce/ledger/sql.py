@@ -27,9 +27,15 @@ _jobs = sa.Table(
     _tables,
     sa.Column("destination", sa.Text, primary_key=True),
     sa.Column("key", sa.Text, primary_key=True),
-    # Copies of the record's fields that it is looked up by.
-    sa.Column("state", sa.Text, nullable=False, index=True),
-    sa.Column("loose", sa.Boolean, nullable=False),
+    # `Record.index`:
+    sa.Column("state", sa.Text, nullable=False),
+    *(sa.Column(name, sa.Boolean, nullable=False) for name in ("loose", "has_duplicates", "is_scheduled")),
+    *(sa.Column(name, sa.Text) for name in ("source", "title", "both")),
+    sa.Column("changed_at", sa.Double, nullable=False),
+    *(
+        sa.Index(f"pressonce_jobs_{name}", "destination", name)
+        for name in ("state", "source", "title", "both", "changed_at")
+    ),
     sa.Column("record", sa.Text, nullable=False),
 )
 _events = sa.Table(
@@ -65,15 +71,21 @@ class SqlTransaction:
         query = _where(sa.select(_jobs.c.record), _jobs, {"destination": [destination], **having})
         return map(Record.model_validate_json, self._run(query).scalars())
 
+    def count(self, destination: str, **having: Collection[object]) -> int:
+        query = _where(sa.select(sa.func.count()).select_from(_jobs), _jobs, {"destination": [destination], **having})
+        return int(self._run(query).scalar_one())
+
+    def latest(self, destination: str, most: int) -> Iterator[Record]:
+        query = sa.select(_jobs.c.record).where(_jobs.c.destination == destination).order_by(_jobs.c.changed_at.desc())
+        return map(Record.model_validate_json, self._run(query.limit(most)).scalars())
+
     def put(self, destination: str, records: Collection[Record]) -> None:
         if not records:
             return
         keys = [record.key for record in records]
         self._run(_where(sa.delete(_jobs), _jobs, {"destination": [destination], "key": keys}))
-        copied = [column.name for column in _jobs.c if column.name in Record.model_fields]
         rows = [
-            {name: getattr(record, name) for name in copied}
-            | {"destination": destination, "record": record.model_dump_json(exclude_defaults=True)}
+            record.index() | {"destination": destination, "record": record.model_dump_json(exclude_defaults=True)}
             for record in records
         ]
         self._run(sa.insert(_jobs), rows)

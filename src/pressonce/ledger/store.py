@@ -16,7 +16,11 @@ class Transaction(Protocol):
         """The store's clock, which all its users share."""
 
     def records(self, destination: str, **having: Collection[object]) -> Iterator[Record]:
-        """The records whose named fields each hold one of the given values."""
+        """The records whose `Record.index` has one of the given values for each name."""
+
+    def count(self, destination: str, **having: Collection[object]) -> int: ...
+
+    def latest(self, destination: str, most: int) -> Iterator[Record]: ...
 
     def put(self, destination: str, records: Collection[Record]) -> None: ...
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pressonce import outcomes
@@ -60,13 +61,16 @@ def _finding(record: Record, look: Look | PressonceError) -> Finding:
     names = {"job_id": record.job_id, "key": record.key}
     if isinstance(look, PressonceError):
         return Finding(record, Step(Do.WAIT), look.about(**names))
-    step = next_step(look, Writer(had=outcomes.had(record)), grace=float("inf"))
+    look = replace(look, copies=tuple(copy for copy in look.copies if copy.id not in record.ignored))
+    step = next_step(look, Writer(had=outcomes.had(record), pledged=record.intent.pledged), grace=float("inf"))
     staged = [copy for copy in look.copies if copy.state == "staged"]
     result: Receipt | PressonceError
     if step.do is Do.ADOPT and step.copy:
         return Finding(record, step, outcomes.receipt_for(step.copy, record, "found", look.copies))
     if step.do is Do.REMOVED:
         result = outcomes.removed(step.copy, record)
+    elif step.do is Do.HOLD:
+        result = outcomes.held(step.why)
     elif edited := next((copy for copy in staged if copy.edited), None):
         result = outcomes.held("a person or a plugin changed its unfinished draft", edited)
     elif staged:

@@ -29,7 +29,7 @@ class SiteError(Failed):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Row:
-    """A post as stored. A listing of ids fills in only the first three fields."""
+    """A post as stored. A listing of ids fills in only the id, type, status and title."""
 
     id: int
     type: str
@@ -84,6 +84,9 @@ class Api(Protocol):
 
     def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
         """Published posts, whoever wrote them: the matches for `search`, or else the last one."""
+
+    def others_live(self, post_type: str, slugs: Collection[str]) -> list[Row]:
+        """For a user who may list only their own: the newest published posts, and those with these slugs."""
 
     def is_searchable(self, row: Row, text: str) -> bool:
         """Whether a search for `text`, which is in this post, finds it."""

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
+from pressonce.destinations.protocol import Submission
 from pressonce.destinations.wordpress.api import DELETED, Fields, Found, Row
 from pressonce.destinations.wordpress.rest import Call
 from pressonce.destinations.wordpress.rest_api import FIELDS, RestApi
@@ -44,11 +45,17 @@ class Companion:
         except (KeyError, TypeError):
             raise Failed(f"The companion plugin on {self._rest.home.host} gave an incomplete answer.") from None
 
-    def create(self, posts: Sequence[tuple[str, str, Fields, Fields]]) -> list[Row | PressonceError]:
-        """From each key, type, draft and promotion: the final post, or the draft if it met a rival or a flaw."""
+    def create(self, posts: Sequence[tuple[Submission, Fields, Fields]]) -> list[Row | PressonceError]:
+        """From each draft and promotion: the final post, or the draft if it met a rival or a flaw."""
         items = [
-            {"key": key, "route": self._api.route(kind), "draft": self._api.body(kind, draft), "promotion": promotion}
-            for key, kind, draft, promotion in posts
+            {
+                "key": submission.key,
+                "route": self._api.route(submission.article.post_type),
+                "draft": self._api.body(submission.article.post_type, draft),
+                "promotion": promotion,
+                "ignored": list(map(int, submission.ignored)),
+            }
+            for submission, draft, promotion in posts
         ]
         replies = self._rest.post(Call(f"/{NAMESPACE}/posts", {}, {"items": items, "fields": FIELDS}))
         if not isinstance(replies, list) or len(replies) != len(posts):

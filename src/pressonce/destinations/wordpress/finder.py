@@ -27,6 +27,7 @@ class Finder:
         self.expected: set[str] = set()
         """Keys that this call has yet to look for."""
         self._is_few = True
+        self.by_slug: dict[str, list[Row]] = {}
 
     def expect(self, keys: Sequence[str]) -> None:
         self.expected, self._is_few = set(keys), len(keys) <= _FEW
@@ -85,7 +86,10 @@ class Finder:
                 hidden[key] = 1
 
         def ask_slugs() -> None:
-            for row in routes.by_slug(self._site, queries, thorough=self._is_few):
+            holders = routes.by_slug(self._site, queries, thorough=self._is_few)
+            # The repeat guard wants the same rows, and picks among them by title.
+            self.by_slug = {routes.slug_of(query.article): holders for query in queries if query.article}
+            for row in holders:
                 for key in keys_in(row):
                     rows[key][row.id] = row
 

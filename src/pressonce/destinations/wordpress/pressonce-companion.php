@@ -207,14 +207,14 @@ function create( $request ) {
 			LOCK_SECONDS
 		);
 		$locked    = $is_ours ? $item['key'] : null;
-		$replies[] = $is_ours && ! rivals( $item['key'] ) ? create_one( $item, $request['fields'] ) : array( 'taken' => true );
+		$replies[] = $is_ours && ! rivals( $item ) ? create_one( $item, $request['fields'] ) : array( 'taken' => true );
 		$unlock();
 	}
 	return $replies;
 }
 
-function rivals( $key, $own_id = 0 ) {
-	return array_diff( array_column( index_rows( array( $key ) ), 'post_id' ), array( 0, $own_id ) );
+function rivals( $item, $own_id = 0 ) {
+	return array_diff( array_column( index_rows( array( $item['key'] ) ), 'post_id' ), array( 0, $own_id ), wp_parse_id_list( $item['ignored'] ?? '' ) );
 }
 
 /**
@@ -229,7 +229,7 @@ function create_one( $item, $fields ) {
 		$is_whole = in_array( $item['key'], marked_keys( $post->post_content ), true )
 			&& staged_key( $post->post_password ) === $item['key']
 			&& (int) get_post_thumbnail_id( $post ) === (int) ( $draft['featured_media'] ?? 0 );
-		$reply    = $is_whole && ! rivals( $item['key'], $post->ID )
+		$reply    = $is_whole && ! rivals( $item, $post->ID )
 			? dispatch( 'POST', "{$item['route']}/$post->ID", array( '_fields' => $fields ) + $item['promotion'] )
 			: dispatch( 'GET', "{$item['route']}/$post->ID", array( '_fields' => $fields, 'context' => 'edit' ) );
 	}

@@ -18,6 +18,7 @@ FIELDS = (
     "id,type,status,slug,link,password,author,featured_media,categories,tags,meta,pressonce_fields,"
     "date,date_gmt,modified,modified_gmt,title.raw,content.raw,excerpt.raw"
 )
+_AS_A_READER: dict[str, Any] = {"status": "publish", "context": "view", "_fields": FIELDS.replace(".raw", ".rendered")}
 _NOT_CONTENT = ("attachment", "nav_menu_item")
 _NOT_STATUSES = ("any", "auto-draft", "inherit", "request-")
 _GONE = "rest_post_invalid_id"
@@ -48,8 +49,10 @@ class RestApi:
     def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
         if not search:
             return self._list(post_type, status="publish", per_page=1, orderby="date")[0]
-        fields = FIELDS.replace(".raw", ".rendered")
-        return self._list(post_type, status="publish", search=search, context="view", _fields=fields)[0]
+        return self._list(post_type, search=search, **_AS_A_READER)[0]
+
+    def others_live(self, post_type: str, slugs: Collection[str]) -> list[Row]:
+        return self._list(post_type, per_page=30, **_AS_A_READER)[0] + self.by_slugs(post_type, slugs, **_AS_A_READER)
 
     def is_searchable(self, row: Row, text: str) -> bool:
         found = self._list(row.type, ids_only=True, search=text, include=row.id)[0]
@@ -66,11 +69,11 @@ class RestApi:
 
         return [row for rows in in_parallel(read, chunks(sorted(ids), PAGE)) for row in rows if row.id in ids]
 
-    def by_slugs(self, post_type: str, slugs: Collection[str]) -> list[Row]:
+    def by_slugs(self, post_type: str, slugs: Collection[str], **params: Any) -> list[Row]:
         mean = max(1, sum(len(slug.encode()) + 1 for slug in slugs) // max(1, len(slugs)))
         size = _SLUG_BYTES * (3 if all(slug.isascii() for slug in slugs) else 1)
         groups = chunks(sorted(slugs), max(1, min(PAGE, size // mean)))
-        pages = in_parallel(lambda some: self._list(post_type, slug=",".join(some))[0], groups)
+        pages = in_parallel(lambda some: self._list(post_type, slug=",".join(some), **params)[0], groups)
         return [row for rows in pages for row in rows]
 
     def get(self, post_type: str, post_id: int) -> Row | None:
@@ -149,9 +152,9 @@ class RestApi:
 
     def row(self, post: Any, lost: type[PressonceError] = Failed) -> Row:
         try:
-            if "modified" not in post:
-                return Row(id=int(post["id"]), type=post["type"], status=post["status"])
             texts = {name: (text := post.get(name) or {}).get("raw", text.get("rendered", "")) for name in _TEXTS}
+            if "modified" not in post:
+                return Row(id=int(post["id"]), type=post["type"], status=post["status"], title=texts["title"])
             date, modified, date_gmt, modified_gmt = (
                 datetime.fromisoformat(post[name]).replace(tzinfo=UTC) if post.get(name) else None
                 for name in ("date", "modified", "date_gmt", "modified_gmt")
@@ -195,7 +198,7 @@ class RestApi:
             "order": "desc",
             "per_page": PAGE,
         }
-        query |= {"_fields": "id,type,status" if ids_only else FIELDS} | params
+        query |= {"_fields": "id,type,status,title.raw" if ids_only else FIELDS} | params
         posts, headers = self.rest.get_with_headers(self.route(post_type), **query)
         if not isinstance(posts, list):
             raise Failed(f"{self.rest.home.host} answered a lookup with something other than a list of posts.")

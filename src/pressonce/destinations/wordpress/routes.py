@@ -6,16 +6,18 @@ import re
 import secrets
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from urllib.parse import unquote
 
 import httpx
 
+from pressonce.article import Article
 from pressonce.destinations.protocol import Query
 from pressonce.destinations.wordpress.address import uncached
 from pressonce.destinations.wordpress.api import Row, SiteError
 from pressonce.destinations.wordpress.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
+from pressonce.errors import Failed
 from pressonce.key import key_for
 from pressonce.markup import text_of
 from pressonce.receipt import Receipt
@@ -23,7 +25,7 @@ from pressonce.receipt import Receipt
 _LINKED_ID = re.compile(r"[?&]p=(\d+)>|/(\d+)>; rel=\"alternate\"")
 
 
-class NotOurs(Exception):
+class NotOurs(Failed):
     """The post exists, but this user may not read it."""
 
 
@@ -34,13 +36,17 @@ def slug_for(text: str) -> str:
     return re.sub("-+", "-", re.sub(r"[!-,:-@\[-^`{-~‘-„…]", "", words)).strip("-")[:200]
 
 
+def slug_of(article: Article) -> str:
+    return slug_for(article.slug or article.title)
+
+
 def by_slug(site: Site, queries: Sequence[Query], *, thorough: bool) -> list[Row]:
     """The holders of the slugs that these jobs' posts would have, with their key field."""
     slugs: defaultdict[str, set[str]] = defaultdict(set)
     for query in queries:
         article = query.article
         wanted = slugs[article.post_type if article else "post"]
-        if slug := slug_for(article.slug or article.title) if article else "":
+        if slug := slug_of(article) if article else "":
             wanted.update([slug, f"{slug}-2"] if thorough else [slug])
         if thorough:
             wanted.add(query.key)
@@ -52,11 +58,11 @@ def by_old_slug(site: Site, key: str) -> Row | None:
     """WordPress remembers the slug that a post was staged under, and redirects from it."""
     target = _redirect(site, key)
     try:
-        row = target and _post_at(site, target)
+        row = target and post_at(site, target, ["post"])
     except NotOurs as post:
-        if not (post.args and redirects_tell(site)):
+        if not (post.post_id and redirects_tell(site)):
             raise
-        return Row(id=post.args[0], type="post", status="publish", link=str(target))  # another author's, and live
+        return Row(id=int(post.post_id), type="post", status="publish", link=str(target))  # another author's, and live
     if not row or key in keys_in(row) or key in keys_in(row := site.with_key_field([row])[0]):
         return row or None
     return row if redirects_tell(site) and not keys_in(row) else None
@@ -105,26 +111,25 @@ def _redirect(site: Site, slug: str) -> httpx.URL | None:
     return None if "name" in target.params else target
 
 
-def _post_at(site: Site, url: httpx.URL) -> Row | None:
-    if "post" not in site.connect():
-        return None
-    number = url.params.get("p", "")
+def post_at(site: Site, url: httpx.URL, types: Collection[str]) -> Row | None:
+    types = [kind for kind in types if kind in site.connect()]
+    number = url.params.get("p") or url.params.get("page_id", "")
     if not number.isdecimal():
         slug = unquote(url.path.rstrip("/").rpartition("/")[2]).removesuffix(".html")
-        for row in site.api.by_slugs("post", [slug]) if slug else ():
-            if httpx.URL(row.link).path == url.path:
+        for row in (row for kind in types if slug and site.api.finds_slugs for row in site.api.by_slugs(kind, [slug])):
+            if httpx.URL(row.link).path.rstrip("/") == url.path.rstrip("/"):
                 return row
         # The page itself names its id. Only its path is used, so that no other host is asked.
         page = site.http.read("HEAD", site.home.copy_with(path=url.path), params=uncached())
         linked = _LINKED_ID.search(page.headers.get("link", ""))
         number = (linked[1] or linked[2]) if linked else ""
-    return _get(site, "post", int(number)) if number else None
+    return next(filter(None, (_get(site, kind, int(number)) for kind in types if number)), None)
 
 
 def _get(site: Site, post_type: str, post_id: int) -> Row | None:
     if post_type not in site.connect():
-        raise NotOurs
+        raise NotOurs(f"This user may not edit a {post_type}.")
     try:
         return site.api.get(post_type, post_id)
     except SiteError:
-        raise NotOurs(post_id) from None
+        raise NotOurs(f"This user may not edit post {post_id}.", post_id=str(post_id)) from None

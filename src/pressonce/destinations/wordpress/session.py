@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import httpx
@@ -16,8 +16,9 @@ from pressonce.destinations.wordpress.address import is_same_site, settle
 from pressonce.destinations.wordpress.api import BATCH
 from pressonce.destinations.wordpress.composer import Composer
 from pressonce.destinations.wordpress.finder import Finder
-from pressonce.destinations.wordpress.reading import as_copy, keys_in
+from pressonce.destinations.wordpress.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.survey import Survey, any_copy
 from pressonce.destinations.wordpress.writer import Pairs, Writer
 from pressonce.errors import Failed, PressonceError, Unanswered
 from pressonce.receipt import Receipt
@@ -32,6 +33,7 @@ class WordPressSession(Session):
         self._finder = Finder(site, writing=writing)
         self._composer = Composer(site)
         self._writer = Writer(site, self._finder)
+        self._survey = Survey(site)
         self._batch = BATCH
 
     def expect(self, keys: Sequence[str]) -> None:
@@ -104,7 +106,19 @@ class WordPressSession(Session):
     def recent(self, matching: str = "") -> list[Copy]:
         self._site.connect()
         rows = self._api.posts("post", search=matching).rows
-        return [as_copy(row, min(keys_in(row), default="")) for row in rows if row.status != "auto-draft"]
+        return [any_copy(row) for row in rows if row.status != "auto-draft"]
+
+    def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
+        return self._survey.neighbours(articles, by_title, self._finder.by_slug)
+
+    def keyed(self) -> Iterator[Copy]:
+        return (self._writer.copy_of(row, key) for row, key in self._survey.keyed())
+
+    def resolve(self, reference: str) -> Copy:
+        return any_copy(self._site.with_key_field([self._survey.resolve(reference)])[0])
+
+    def stamp(self, post: Copy, key: str, label: str) -> Copy:
+        return self._writer.stamp(self._survey.resolve(post.id), key, label)
 
     def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
         return self._in_batches(lambda some: self._api.trash([(c.post_type, int(c.id)) for c in some]), posts)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from pressonce.destinations.concurrency import in_parallel, together
@@ -21,6 +22,7 @@ from pressonce.key import PREFIX
 _OVERLAP = 5  # rows that each page shares with the last, to show that none slipped between them
 _MARGIN = 30  # newest posts that are listed again, as an XML-RPC create shows up under an earlier id
 _CHEAP_SEARCH = 0.3  # seconds
+_PAGE_TIME = 0.15  # seconds that a page takes with no search
 _MOST_WALKED = 20_000
 
 
@@ -63,6 +65,21 @@ class Shelf:
         hidden = self._scan([key for key in keys if not self._is_swept and key not in self._searched], expected, search)
         rows = {key: [self._rows[n] for n in self._ids.get(key, ()) if n in self._rows] for key in keys}
         return Found({key: [row for row in rows[key] if key in keys_in(row)] for key in keys}, hidden)
+
+    def everything(self) -> Iterator[Row]:
+        """At least every keyed post that this user may read, some of them twice."""
+        search = PREFIX if self._site.search_works() else ""
+        if search and (total := self._api.posts(self._type, limit=1, ids_only=True).total):
+            started = time.monotonic()
+            keyed = self._api.posts(self._type, search=search, limit=1, ids_only=True).total or 0
+            # Each page of a search reads the whole site, so with many keyed posts it is quicker not to search.
+            search = "" if keyed * (time.monotonic() - started + _PAGE_TIME) > total * _PAGE_TIME else search
+        for _ in range(3):
+            with suppress(_Shifted):
+                for page in self._pages(search=search):
+                    yield from page.rows
+                return
+        raise Deferred(f"The posts on {self._site.home.host} kept changing while they were being listed.")
 
     def note(self, key: str, post_id: int) -> None:
         self._ids[key].add(post_id)
@@ -135,7 +152,7 @@ class Shelf:
             if ids != sorted(ids, reverse=True) and len(ids) == PAGE:
                 raise Failed(f"{self._site.home.host} ignores the order that a lookup asks for, so paging is unsafe.")
             yield page
-            if len(ids) + page.hidden < PAGE or offset + PAGE == page.total:
+            if len(ids) + (page.hidden if page.total else 0) < PAGE or offset + PAGE == page.total:
                 return
             offset, lowest = offset + PAGE - _OVERLAP, min(ids, default=None)
 

@@ -16,6 +16,7 @@ from pressonce.destinations.wordpress.finder import Finder
 from pressonce.destinations.wordpress.reading import as_copy, version_of, was_edited
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Deferred, PressonceError
+from pressonce.marker import add_marker
 
 Pairs = Sequence[tuple[Copy, Submission]]
 _OVERDUE = timedelta(minutes=5)
@@ -46,7 +47,7 @@ class Writer:
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
         posts = [(s.article.post_type, self._staging(s, is_new=True)) for s in submissions]
         if companion := self._site.companion():
-            rows = companion.create([(s.key, *p, drafts.promotion(s)) for s, p in zip(submissions, posts, strict=True)])
+            rows = companion.create([(s, p[1], drafts.promotion(s)) for s, p in zip(submissions, posts, strict=True)])
         else:
             rows = self._api.create(posts)
         for n, (row, submission) in enumerate(zip(rows, submissions, strict=True)):
@@ -89,6 +90,17 @@ class Writer:
             self._site.write_fields(wanted, is_new=False)
         replies = self._api.update([(copy.post_type, int(copy.id), fields) for copy, fields in changes])
         return self._finish(replies, [submission for _, submission in posts], is_new=False)
+
+    def stamp(self, row: Row, key: str, label: str) -> Copy:
+        copy = as_copy(row, key)
+        fields: Fields = {} if "marker" in copy.stamps else {"content": add_marker(row.content, key, label)}
+        if copy.owner:  # our own unfinished draft, which now counts as final
+            fields |= {"password": ""} | ({"slug": ""} if key in row.slug else {})
+        if "metadata" not in copy.stamps and self._api.native_fields(row.type, [KEY_FIELD]):
+            fields["meta"] = {KEY_FIELD: key}
+        if isinstance(stored := self._api.update([(row.type, row.id, fields)])[0] if fields else row, PressonceError):
+            raise stored
+        return as_copy(self._site.write_fields([(stored, {KEY_FIELD: key})], is_new=False)[row.id], key)
 
     def _staging(self, submission: Submission, *, is_new: bool) -> Fields:
         return drafts.staging(self._site, submission, self.composed[submission.key].fields, is_new=is_new)

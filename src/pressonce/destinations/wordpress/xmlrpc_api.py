@@ -21,7 +21,7 @@ from pressonce.errors import Failed, PressonceError, Unanswered
 from pressonce.key import KEY, PREFIX
 
 _WHOLE = ["post", "terms", "custom_fields"]
-_IDS = ["post_type", "post_status"]
+_IDS = ["post_type", "post_status", "post_title"]
 _EVERY_STATUS = "pressonce-all"  # WordPress drops the status condition when it knows none of those named
 _GONE = "404"
 _NAMES = {
@@ -80,6 +80,9 @@ class XmlRpcApi:
 
     def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
         return [] if search else self._read(_listing(post_type, _WHOLE, post_status="publish", number=1))[0]
+
+    def others_live(self, post_type: str, slugs: Collection[str]) -> list[Row]:
+        return []
 
     def is_searchable(self, row: Row, text: str) -> bool:
         return row.id in [each.id for each in self._read(_listing(row.type, _IDS, s=text, post_status=row.status))[0]]
@@ -171,7 +174,7 @@ class XmlRpcApi:
         return rows
 
     def _row(self, post: dict[str, Any]) -> Row:
-        row = Row(id=int(post["post_id"]), type=post["post_type"], status=post["post_status"])
+        row = Row(id=int(post["post_id"]), type=post["post_type"], status=post["post_status"], title=post["post_title"])
         if "post_modified" not in post:
             return row
         date, modified, date_gmt, modified_gmt = (
@@ -186,7 +189,6 @@ class XmlRpcApi:
             row,
             slug=post["post_name"],
             link=post["link"],
-            title=post["post_title"],
             content=post["post_content"],
             excerpt=post["post_excerpt"],
             password=post["post_password"],

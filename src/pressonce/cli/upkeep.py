@@ -1,0 +1,151 @@
+"""The commands status, settle, reconcile, reap and calibrate."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pressonce.cli.app import Flags, command
+from pressonce.cli.output import Output, exit_code
+
+if TYPE_CHECKING:
+    from pressonce.ledger import Record
+    from pressonce.publisher import Publisher
+
+_ADVICE = {
+    "held": "Look at the site, then run `pressonce settle JOB` with --post, --retry or --drop.",
+    "unfinished": "Run `pressonce recover`, or let the job run again.",
+    "overdue": "The site's cron is not running. Mend that, and the post goes live by itself.",
+    "duplicate": "Run `pressonce reap`.",
+}
+
+
+def _publisher(flags: Flags) -> "Publisher":
+    from pressonce.cli.settings import one_site
+
+    return one_site(flags).publisher()
+
+
+@command()
+def status(
+    flags: Flags, out: Output, job: Annotated[str | None, typer.Argument(help="Show its history.")] = None
+) -> int:
+    """Say whether a person is needed: exit 3 if so."""
+    with _publisher(flags) as publisher:
+        if job is not None:
+            return _history(publisher, job, out)
+        health = publisher.status()
+    groups = {
+        "held": health.held,
+        "unfinished": health.unfinished,
+        "overdue": health.overdue,
+        "duplicate": health.with_duplicates,
+    }
+    for state, records in groups.items():
+        for record in records:
+            _say_job(out, state, record)
+        if records:
+            out.say(f"  {_ADVICE[state]}")
+    counts = {"done": health.done, **{state: len(groups[state]) for state in ("unfinished", "held", "overdue")}}
+    counts |= {"duplicates_detected": health.duplicates_detected, "duplicates_removed": health.duplicates_removed}
+    line = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items())
+    out.say(f"{line}.", needs_a_person=health.needs_a_person, **counts)
+    return 3 if health.needs_a_person else 0
+
+
+def _say_job(out: Output, state: str, record: "Record") -> None:
+    post_id, url = (record.receipt.post_id, record.receipt.url) if record.receipt else (None, None)
+    note = record.alarm or record.note
+    line = "  ".join(filter(None, [f"{state:<10}", record.job_id or record.key, url, note]))
+    out.say(line, state=state, job_id=record.job_id, key=record.key, post_id=post_id, url=url, note=note)
+
+
+def _history(publisher: "Publisher", job: str, out: Output) -> int:
+    from pressonce.key import identify
+
+    if not (events := publisher.history(job)):
+        out.warn(f"The ledger has nothing on {job!r}. `pressonce find` asks the site.")
+        return 1
+    for event in events:
+        at = datetime.fromtimestamp(event.at, UTC).isoformat(timespec="seconds")
+        out.say(f"{at}  {event.name:<10}{event.detail}".rstrip(), at=at, event=event.name, detail=event.detail)
+    return 3 if identify(job)[1] in [record.key for record in publisher.held()] else 0
+
+
+@command()
+def settle(
+    flags: Flags,
+    out: Output,
+    job: Annotated[str, typer.Argument(metavar="JOB_ID_OR_KEY")],
+    post: Annotated[str | None, typer.Option(metavar="ID_OR_URL", help="This post is the job's.")] = None,
+    retry: Annotated[bool, typer.Option("--retry", help="It has no post, and may be published again.")] = False,
+    drop: Annotated[bool, typer.Option("--drop", help="It is not to be published.")] = False,
+) -> int:
+    """Record a person's verdict on a job."""
+    with _publisher(flags) as publisher:
+        receipt = publisher.settle(job, post=post, retry=retry, drop=drop)
+    if receipt:
+        out.result(receipt)
+    else:
+        said = "may be published again" if retry else "is dropped"
+        out.say(f"The job {job} {said}.", job=job, verdict="retry" if retry else "drop")
+    return 0
+
+
+@command()
+def reconcile(flags: Flags, out: Output) -> int:
+    """Add the site's keyed posts to the ledger, and note duplicates. It can rebuild a lost ledger."""
+    with _publisher(flags) as publisher:
+        done = publisher.reconcile()
+    out.say(
+        f"{done.jobs} jobs on the site, {done.added} new to the ledger, {done.duplicates} duplicates.", **done._asdict()
+    )
+    return 0
+
+
+@command()
+def reap(
+    flags: Flags,
+    out: Output,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Trash the duplicates, and delete our abandoned drafts.")
+    ] = False,
+) -> int:
+    """Show duplicates, edited clones and abandoned drafts."""
+    with _publisher(flags) as publisher:
+        found = publisher.reap(apply=apply)
+    for each in found:
+        fate = "removed" if each.is_removed else f"not removed: {each.error}" if each.error else "left"
+        kept = f"; post {each.kept_id} is kept" if each.kept_id else ""
+        out.say(f"{each.kind}: post {each.post_id} ({each.url}), {fate}{kept}", **each._asdict())
+    if not found:
+        out.say("No duplicate and no abandoned draft.")
+    elif not apply and any(each.kind != "clone" for each in found):
+        out.say("Nothing was changed. --apply removes all but the clones.")
+    return exit_code(each.error for each in found)
+
+
+@command()
+def calibrate(flags: Flags, out: Output) -> int:
+    """Show how the site's recent posts score against each other, to choose a repeat policy."""
+    with _publisher(flags) as publisher:
+        found = publisher.calibrate()
+    for score, one, other in found.pairs[:10]:
+        line = f'{score:>4.0%}  {one.id} "{one.title[:40]}" and {other.id} "{other.title[:40]}"'
+        out.say(line, similarity=round(score, 3), post_ids=[one.id, other.id])
+    median = found.pairs[len(found.pairs) // 2][0] if found.pairs else 0.0
+    threshold = found.suggested_threshold
+    advice = (
+        f"{threshold:.2f} is clear of every pair that is not the same" if threshold else "too few posts to choose one"
+    )
+    out.say(
+        f"Of {found.posts} posts, the policy title-and-opening would have refused {found.same_title_and_opening}, "
+        f"and the policy title {found.same_title}.\n"
+        f"Opening lines: the median pair scores {median:.0%}. Threshold: {advice}.",
+        posts=found.posts,
+        same_title=found.same_title,
+        same_title_and_opening=found.same_title_and_opening,
+        median=round(median, 3),
+        suggested_threshold=threshold,
+    )
+    return 0

@@ -1,0 +1,88 @@
+"""Reading posts that no key points to: the neighbours of an article, every keyed post, or one that a person names."""
+
+from __future__ import annotations
+
+import html
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import httpx
+
+from pressonce.article import Article
+from pressonce.copies import Copy
+from pressonce.destinations.concurrency import in_parallel, together
+from pressonce.destinations.http import site_name
+from pressonce.destinations.wordpress import routes
+from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.reading import as_copy, keys_in
+from pressonce.destinations.wordpress.shelf import Shelf
+from pressonce.destinations.wordpress.site import Site
+from pressonce.errors import Failed, InvalidInput
+from pressonce.markup import letters
+
+_STAYS_RECENT = 30.0  # seconds for which a long batch reuses its listing
+
+
+def any_copy(row: Row) -> Copy:
+    """With an empty key, if it carries none."""
+    return as_copy(row, min(keys_in(row), default=""))
+
+
+class Survey:
+    def __init__(self, site: Site) -> None:
+        self._site, self._api = site, site.api
+        self._recent: dict[tuple[str, bool], tuple[float, list[Row]]] = {}
+
+    def neighbours(self, articles: Sequence[Article], by_title: bool, by_slug: dict[str, list[Row]]) -> list[Copy]:
+        """`by_slug` has the holders of slugs that were asked for a moment ago."""
+        rows: list[Row] = []
+        titles = {letters(article.title) for article in articles}
+
+        def matching(some: list[Row]) -> list[Row]:
+            return [row for row in some if not by_title or letters(html.unescape(row.title)) in titles]
+
+        def recent(kind: str) -> None:
+            listed = matching(self._newest(kind, by_title))
+            rows.extend(self._api.by_ids(kind, [row.id for row in listed]) if by_title else listed)
+
+        def holders(kind: str) -> None:
+            slugs = {routes.slug_of(article) for article in articles if article.post_type == kind} - {""}
+            rows.extend(next((by_slug[slug] for slug in slugs if slug in by_slug), ()))
+            rows.extend(self._api.by_slugs(kind, slugs - by_slug.keys()) if self._api.finds_slugs else ())
+            if self._api.can(kind, "edit_others_posts") is not True:
+                rows.extend(self._api.others_live(kind, slugs))
+
+        kinds = {article.post_type for article in articles} & set(self._site.connect())
+        together(*(partial(task, kind) for kind in kinds for task in (recent, holders)))
+        return [any_copy(row) for row in {row.id: row for row in matching(rows)}.values() if row.status != "auto-draft"]
+
+    def keyed(self) -> Iterator[tuple[Row, str]]:
+        for kind in self._site.connect():
+            for row in Shelf(self._site, kind).everything():
+                yield from ((row, key) for key in keys_in(row))
+
+    def resolve(self, reference: str) -> Row:
+        site, types = self._site, list(self._site.connect())
+        if reference.isdecimal():
+            rows = in_parallel(lambda kind: self._api.get(kind, int(reference)), types)
+        else:
+            try:
+                url = httpx.URL(reference)
+            except httpx.InvalidURL:
+                url = httpx.URL()
+            if not site_name(url).startswith(site_name(site.home)):
+                raise InvalidInput(f"{reference!r} is neither a post id nor an address on {site_name(site.home)}.")
+            rows = [routes.post_at(site, url, types)]
+        if not (row := next(filter(None, rows), None)) or row.status == "trash":
+            raise Failed(f"{site.home.host} has no post {reference} outside the trash. Nothing was changed.")
+        return row
+
+    def _newest(self, kind: str, titles_only: bool) -> list[Row]:
+        asked, rows = self._recent.get((kind, titles_only), (0.0, []))
+        if not asked or time.monotonic() - asked > _STAYS_RECENT:
+            # With no way to ask for a slug, a longer list of titles stands in.
+            limit = 1000 if titles_only and not self._api.finds_slugs else 100
+            rows = self._api.posts(kind, ids_only=titles_only, limit=limit).rows
+            self._recent[kind, titles_only] = time.monotonic(), rows
+        return rows

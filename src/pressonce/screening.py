@@ -1,0 +1,74 @@
+"""What a job must pass before its first write."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from pressonce.attempt import Attempt
+from pressonce.copies import Copy
+from pressonce.destinations.concurrency import together
+from pressonce.destinations.protocol import Session
+from pressonce.election import Do
+from pressonce.errors import PressonceError, Refused
+from pressonce.guards.repeats import Earlier, RepeatGuard, Repeats
+from pressonce.ledger import Change, Ledger, Record, Transaction
+from pressonce.likeness import traits_of
+
+
+class Screening:
+    def __init__(self, session: Session, ledger: Ledger, guard: RepeatGuard, *, is_preview: bool = False) -> None:
+        self._session, self._ledger, self._guard = session, ledger, guard
+        self._previewed: list[Earlier] | None = [] if is_preview else None
+
+    def __call__(self, attempts: Sequence[Attempt]) -> list[PressonceError | None]:
+        # Once a draft exists the guard has had its say, and a recovery must not be stopped by it.
+        new = [attempt for attempt in attempts if attempt.step.do is Do.STAGE]
+        verdicts: dict[Attempt, PressonceError | None] = {}
+        on_site: list[Copy] = []
+
+        def check() -> None:
+            verdicts.update(zip(attempts, self._session.check([a.submission.article for a in attempts]), strict=True))
+
+        def look_around() -> None:
+            articles = [attempt.submission.article for attempt in new]
+            by_title = self._guard.by_title and not any(article.source for article in articles)
+            on_site.extend(self._session.neighbours(articles, by_title=by_title))
+
+        together(check, *([look_around] if new and self._guard.policy != "off" else []))
+        if new := [attempt for attempt in new if not verdicts[attempt]]:
+            ignored = {post_id for attempt in new for post_id in attempt.record.ignored}
+            earlier = [Earlier.on_site(post) for post in on_site if not (post.never_live or post.id in ignored)]
+            if self._previewed is None:
+                verdicts |= self._ledger.change((a.key for a in new), partial(self._admit, new, earlier))
+            else:
+                verdicts |= self._ledger.store.read(partial(self._judge, new, earlier + self._previewed))
+                self._previewed += [Earlier.in_ledger(_with_traits(a.record, a)) for a in new if not verdicts[a]]
+        return [verdicts[attempt] for attempt in attempts]
+
+    def _admit(self, new: list[Attempt], earlier: list[Earlier], change: Change) -> dict[Attempt, Refused | None]:
+        """Judged and noted in one transaction, so that of two workers with the same content one passes."""
+        verdicts = self._judge(new, earlier, change.transaction)
+        for attempt in new:
+            if not verdicts[attempt]:
+                change.put(_with_traits(change[attempt.key], attempt))
+        return verdicts
+
+    def _judge(self, new: list[Attempt], earlier: list[Earlier], ledger: Transaction) -> dict[Attempt, Refused | None]:
+        if self._guard.policy == "off":
+            return dict.fromkeys(new)
+        repeats, verdicts = Repeats(self._guard), {}
+        repeats.add_ledger(ledger, self._ledger.destination, [attempt.submission.article for attempt in new])
+        for each in earlier:
+            repeats.add(each)
+        for attempt in new:
+            verdicts[attempt] = repeats.refusal(attempt.key, attempt.submission.article)
+            if not verdicts[attempt]:
+                repeats.add(Earlier.in_ledger(_with_traits(attempt.record, attempt)))
+        return verdicts
+
+
+def _with_traits(record: Record, attempt: Attempt) -> Record:
+    article = attempt.submission.article
+    record.traits, record.source = traits_of(article.title, article.html), article.source
+    return record
