@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -389,7 +389,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -416,7 +416,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -434,7 +434,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -469,7 +469,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -487,7 +487,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -540,7 +540,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -593,7 +593,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -646,7 +646,60 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -699,7 +752,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:24 GMT
+      - Sat, 02 Jan 2027 15:51:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -795,7 +848,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 +0000
+      - Sat, 02 Jan 2027 15:51:35 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -807,7 +860,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish
-      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798903705.1\"}"
+      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798905095.1\"}"
     headers:
       accept:
       - '*/*'
@@ -825,7 +878,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798903705.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T15:51:35","date_gmt":"2027-01-02T15:51:35","modified":"2027-01-02T15:51:35","modified_gmt":"2027-01-02T15:51:35","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798905095.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -843,7 +896,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1087,7 +1140,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 +0000
+      - Sat, 02 Jan 2027 15:51:36 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1110,10 +1163,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"status":"draft","type":"post"}]'
+      string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"}}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1128,7 +1181,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1166,7 +1219,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798903705.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:51:35","date_gmt":"2027-01-02T15:51:35","modified":"2027-01-02T15:51:35","modified_gmt":"2027-01-02T15:51:35","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798905095.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1184,7 +1237,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1219,7 +1272,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -1237,7 +1290,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1272,10 +1325,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"status":"draft","type":"post"}]'
+      string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"}}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1290,7 +1343,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1330,7 +1383,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1348,7 +1401,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1395,7 +1448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1499,7 +1552,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1659,7 +1712,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1693,7 +1746,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1711,7 +1764,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1762,7 +1815,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1866,7 +1919,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2026,7 +2079,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2060,7 +2113,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2078,7 +2131,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2125,7 +2178,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2157,7 +2210,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2175,7 +2228,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2210,10 +2263,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"status":"publish","type":"post"}]'
+      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"}}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2228,7 +2281,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2263,7 +2316,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2281,7 +2334,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2319,7 +2372,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2337,7 +2390,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2390,7 +2443,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2428,7 +2481,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:28:25","date_gmt":"2027-01-02T15:28:25","modified":"2027-01-02T15:28:25","modified_gmt":"2027-01-02T15:28:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2446,7 +2499,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2481,10 +2534,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"status":"publish","type":"post"}]'
+      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"}}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2499,7 +2552,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 GMT
+      - Sat, 02 Jan 2027 15:51:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2516,6 +2569,108 @@ interactions:
       - '1'
       x-wp-totalpages:
       - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"}}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Sat, 02 Jan 2027 15:51:36 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
+  response:
+    body:
+      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST, PUT, PATCH
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Sat, 02 Jan 2027 15:51:36 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
     http_version: HTTP/1.1
     status:
       code: 200
@@ -2599,7 +2754,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 +0000
+      - Sat, 02 Jan 2027 15:51:36 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2686,7 +2841,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:28:25 +0000
+      - Sat, 02 Jan 2027 15:51:36 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

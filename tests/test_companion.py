@@ -51,6 +51,14 @@ def test_a_batch_needs_no_search_no_xmlrpc_and_one_lookup(site, proxy, publisher
 
 
 @pytest.mark.usefixtures("companion")
+def test_a_running_publisher_needs_one_request_for_a_new_job(site, proxy, publisher, job):
+    publish(worker := publisher(), new_job())
+    proxy.requests.clear()
+    assert_one_post(site, job, publish(worker, job))
+    assert len(proxy.requests) == 1
+
+
+@pytest.mark.usefixtures("companion")
 def test_it_registers_the_field_on_a_type_without_custom_fields(site, publisher):
     book = "['public' => true, 'show_in_rest' => true, 'supports' => ['title', 'editor']]"
     with site.plugin(f"add_action('init', fn() => register_post_type('book', {book}));"):

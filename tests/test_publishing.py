@@ -76,11 +76,11 @@ def test_an_unpublished_or_trashed_post_is_never_republished(site, connect, prox
     with site.plugin("add_action('init', fn() => register_post_status('archived', ['exclude_from_search' => true]));"):
         post_id = publish(publisher(destination=connect(proxy.url)), job).post_id
         edit_post(site, post_id, post_status=status)
-        proxy.requests.clear()
+        saves = site.sql("SELECT * FROM witness WHERE post_key = %s", key_for(job.job_id))
         [result] = publisher(ledger, destination=connect(proxy.url)).publish_many([job])
     assert (result.outcome, result.post_id) == ("removed" if status == "trash" else "adopted", post_id)
     assert [post["post_status"] for post in site.posts(job.job_id)] == [result.status] == [status]
-    assert not proxy.writes
+    assert site.sql("SELECT * FROM witness WHERE post_key = %s", result.key) == saves
 
 
 def test_a_post_deleted_for_good_is_never_republished(site, connect, publisher, job):

@@ -37,6 +37,7 @@ class Attempt:
     deadline: float = math.inf
     record: Record = field(init=False)
     is_leased: bool = False
+    is_postponed: bool = False
     is_prepared: bool = False
     look: Look = field(default_factory=Look)
     step: Step = field(default_factory=lambda: Step(Do.WAIT))
@@ -92,6 +93,7 @@ class Attempt:
 
     def decide(self, look: Look, looked_at: float, now: float) -> Step:
         look = self.look = replace(look, copies=tuple(c for c in look.copies if c.id not in self.record.ignored))
+        self.is_postponed, self.submission = False, replace(self.submission, is_blind=False)
         self._notice_effects(now)
         me = Writer(
             tokens=frozenset(self.intent.tokens if self.is_leased else ()),
@@ -163,7 +165,7 @@ class Attempt:
         return True
 
     def answered(self, answer: Copy | PressonceError | None, now: float) -> None:
-        do, self._answered_at = self.step.do, now
+        do, self._answered_at, is_blind = self.step.do, now, self.submission.is_blind
         if isinstance(answer, Unanswered):
             self._quiet_until = self._sent_at + self.timing.grace
             self.has_promoted |= do is Do.PROMOTE
@@ -173,7 +175,9 @@ class Attempt:
             return
         targets = self.intent.sent.ids if self.intent.sent else ()
         self.not_sent(is_done=isinstance(answer, Held) or not isinstance(answer, PressonceError))
-        if isinstance(answer, Deferred) and not self.is_one_shot:
+        if is_blind and isinstance(answer, PressonceError):
+            self.not_before = now + (answer.retry_after or 0)  # then it starts over, with a look
+        elif isinstance(answer, Deferred) and not self.is_one_shot:
             self.suffer(answer, now)
         elif isinstance(answer, PressonceError):
             # A refusal may come after the row was saved, so it looks once more before it gives up.

@@ -15,17 +15,18 @@ log.addHandler(logging.NullHandler())
 @dataclass(frozen=True, slots=True)
 class Event:
     step: str
-    """The write about to be sent, "wait", or the job's outcome."""
+    """The write about to be sent, "wait", "still-held", or the job's outcome."""
     destination: str
     job_id: str | None
     key: str | None
     result: Result | None = None
     """Set on a job's last event, once the ledger has it."""
+    detail: str = ""
 
 
 def announce(event: Event, listener: Callable[[Event], object] | None) -> None:
     about = {"job_id": event.job_id, "key": event.key, "step": event.step, "destination": event.destination}
-    level = logging.INFO if event.result else logging.DEBUG
+    level = logging.WARNING if event.step == "still-held" else logging.INFO if event.result else logging.DEBUG
     log.log(level, "%s: job %r (%s) on %s", event.step, event.job_id, event.key, event.destination, extra=about)
     try:
         if listener:

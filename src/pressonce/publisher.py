@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self, get_args
@@ -16,7 +15,7 @@ from pressonce.destinations.protocol import Destination, Session
 from pressonce.election import Timing
 from pressonce.endings import IfChanged
 from pressonce.errors import InvalidInput, PressonceError, Refused
-from pressonce.events import Event, announce, log
+from pressonce.events import Event, announce
 from pressonce.guards import RepeatGuard, WriterGuard
 from pressonce.guards.calibration import Calibration, calibrate
 from pressonce.key import identify, key_for
@@ -25,7 +24,7 @@ from pressonce.ledger import Ledger, Record, default_location
 from pressonce.marker import LABEL, check_label
 from pressonce.preview import Planned, preview
 from pressonce.receipt import Receipt, Result
-from pressonce.run import Run, Terms
+from pressonce.run import Run, Terms, announce_held
 from pressonce.upkeep import duplicates, health, lookup, settle
 from pressonce.upkeep.lookup import Absent
 
@@ -75,16 +74,13 @@ class Publisher:
             self.check_writer()
         except Refused as refusal:
             return [self._announced(refusal.about(job_id=job.job_id, key=key_for(job.job_id))) for job in checked]
-        if self.destination.kind == "one-shot":
-            with suppress(PressonceError):  # each job will report a ledger that cannot be read
-                for record in self.held():
-                    log.warning("Job %r is held on %s. %s", record.job_id, self.destination.address, record.note)
         return Run(self.destination, self.ledger, terms).publish(checked)
 
     def preview(
         self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
     ) -> list[Result | Planned]:
         """What `publish_many` would do with each job. It writes nothing, to the site or to the ledger."""
+        announce_held(self.destination, self.ledger, self.terms)
         return preview(self.destination, self.ledger, self._terms_for(if_changed, allow_repeat), _checked(jobs))
 
     def find(self, job_id_or_key: str) -> Receipt | None:

@@ -13,6 +13,7 @@ from pressonce import outcomes
 from pressonce.article import Job
 from pressonce.attempt import Attempt
 from pressonce.copies import Copy, Look
+from pressonce.destinations.concurrency import together
 from pressonce.destinations.deadline import starting_by, within
 from pressonce.destinations.protocol import Destination, Submission, answers, look_for
 from pressonce.election import Do, Step, Timing
@@ -24,6 +25,7 @@ from pressonce.key import key_for
 from pressonce.ledger import Change, Lease, Ledger, Record
 from pressonce.receipt import Result
 from pressonce.screening import Screening
+from pressonce.upkeep.health import held_jobs
 
 _FIRST_WAVE, LARGEST_WAVE = 32, 200
 
@@ -38,9 +40,18 @@ class Terms:
     if_changed: IfChanged = "conflict"
 
 
+def announce_held(destination: Destination, ledger: Ledger, terms: Terms) -> None:
+    """At the start of every run, so that a held job is never forgotten."""
+    with suppress(PressonceError):  # each job will report a ledger that cannot be read
+        for job in held_jobs(destination, ledger):
+            note = job.alarm or job.note
+            announce(Event("still-held", destination.address, job.job_id, job.key, detail=note), terms.on_event)
+
+
 class Run:
     def __init__(self, destination: Destination, ledger: Ledger, terms: Terms) -> None:
         self._address, self._ledger, self._terms = destination.address, ledger, terms
+        self._destination = destination
         self._session = destination.open(writing=True)
         self._lease = Lease(ledger, terms.timing.grace)
         self._screening = Screening(self._session, ledger, terms.repeats)
@@ -48,11 +59,17 @@ class Run:
         self._active: dict[str, Attempt] = {}
         self._results: dict[int, Result] = {}
         self._wave = _FIRST_WAVE
+        self._looked = 0.0
+        self._is_lone = False
 
     def publish(self, jobs: Sequence[Job]) -> list[Result]:
         queue = deque((n, job, key_for(job.job_id)) for n, job in enumerate(jobs))
+        self._is_lone = len(jobs) == 1
         self._session.expect([key for _, _, key in queue])
         try:
+            if queue:  # a ledger takes as long to open as a site to answer
+                with within(self._terms.timeout):
+                    together(lambda: announce_held(self._destination, self._ledger, self._terms), self._session.connect)
             while queue or self._active:
                 now = time.monotonic()
                 due = [attempt for attempt in self._active.values() if attempt.not_before <= now]
@@ -88,6 +105,14 @@ class Run:
             return
         with within(max(attempt.deadline for attempt in due) - time.monotonic()):
             self._begin([attempt for attempt in due if not attempt.is_leased])
+            if (
+                all(attempt.is_postponed for attempt in due)
+                and time.monotonic() - self._looked < self._terms.timing.fresh_look
+            ):
+                self._stage(due)
+                return
+            if self._is_lone and self._create_blind(due[0]):
+                return
             try:
                 started, looks = time.monotonic(), self._look(due)
             except Deferred as error:
@@ -117,6 +142,20 @@ class Run:
     def _look(self, due: list[Attempt]) -> list[Look]:
         return look_for(self._session, [attempt.query for attempt in due])
 
+    def _create_blind(self, attempt: Attempt) -> bool:
+        """Where the site itself can refuse a second post, a lone new job takes one request."""
+        self._is_lone, now = False, time.monotonic()
+        is_new = attempt.is_leased and attempt.record.state == "unfinished" and not attempt.intent.tokens
+        if not (is_new and self._session.creates_blind(attempt.submission.article)):
+            return False
+        if attempt.decide(Look(), now, now).do is not Do.STAGE or not self._screening.passes_blind(attempt):
+            return False
+        attempt.submission = replace(attempt.submission, is_blind=True)
+        if any(answers(self._session.prepare, [attempt.submission])):
+            return False
+        self._write([attempt], now)
+        return True
+
     def _outlast(self, error: Deferred, due: list[Attempt]) -> None:
         """A site that is down ends the call, unless a job that is under way may yet finish."""
         now = time.monotonic()
@@ -138,15 +177,22 @@ class Run:
                 self._tell(attempt, "wait")
             else:
                 todo[attempt.step.do].append(attempt)
-        self._write(todo.pop(Do.PROMOTE), looked)
+        self._write(todo[Do.PROMOTE], looked)
         self._end(endings)
         self._sweep(endings)
-        for attempt in todo[Do.STAGE][self._wave :]:
-            attempt.deadline = math.inf
-        del todo[Do.STAGE][self._wave :]
-        todo[Do.CLAIM] = self._not_whole(todo[Do.CLAIM])
-        for attempts in todo.values():
-            self._write(self._prepared(attempts), looked)
+        self._write(todo[Do.DISCARD], looked)
+        self._write(self._prepared(self._not_whole(todo[Do.CLAIM])), looked)
+        self._write(self._prepared(todo[Do.UPDATE]), looked)
+        if todo[Do.STAGE]:
+            self._looked = looked
+            self._stage(todo[Do.STAGE])
+
+    def _stage(self, attempts: list[Attempt]) -> None:
+        """As many as can be promoted well within their tenure. The rest wait, and their time does not run."""
+        for n, attempt in enumerate(attempts):
+            attempt.is_postponed = n >= self._wave
+            attempt.deadline = math.inf if attempt.is_postponed else attempt.deadline
+        self._write(self._prepared(attempts[: self._wave]), self._looked)
 
     def _plan_update(self, attempt: Attempt) -> Ending | None:
         """Turn an adoption that did not end the job into an update, a wait for the right to one, or a conflict."""
@@ -170,7 +216,7 @@ class Run:
 
     def _prepared(self, attempts: list[Attempt]) -> list[Attempt]:
         """Those that have passed each stage that comes before their first write."""
-        fresh = [attempt for attempt in attempts if attempt.step.do is not Do.DISCARD and not attempt.is_prepared]
+        fresh = [attempt for attempt in attempts if not attempt.is_prepared]
         for stage in (self._screening, lambda some: self._session.prepare([attempt.submission for attempt in some])):
             verdicts = list(zip(fresh, answers(stage, fresh), strict=True))
             fresh, endings = [attempt for attempt, error in verdicts if not error], []
@@ -183,7 +229,7 @@ class Run:
             self._end(endings)
         for attempt in fresh:
             attempt.is_prepared = True
-        return [attempt for attempt in attempts if attempt.is_prepared or attempt.step.do is Do.DISCARD]
+        return [attempt for attempt in attempts if attempt.is_prepared]
 
     def _write(self, attempts: list[Attempt], looked: float) -> None:
         """Note each write in the ledger, send it, and hear the answer. All are of one kind."""
@@ -210,7 +256,6 @@ class Run:
                 endings.append(success(attempt, reply, "updated" if do is Do.UPDATE else "created"))
         self._end(endings)
         if do is Do.STAGE and sent:
-            # Drafts must be promoted well within their tenure, however slow the host.
             fitting = len(sent) * self._terms.timing.tenure / 4 / max(now - started, 0.001)
             self._wave = max(4, min(LARGEST_WAVE, int(fitting)))
 

@@ -46,6 +46,13 @@ class Screening:
                 self._previewed += [Earlier.in_ledger(_with_traits(a.record, a)) for a in new if not verdicts[a]]
         return [verdicts[attempt] for attempt in attempts]
 
+    def passes_blind(self, attempt: Attempt) -> bool:
+        """The checks that need no look at the site's posts. The site itself compares titles."""
+        article = attempt.submission.article
+        if article.source or not self._guard.by_title or self._session.check([article])[0]:
+            return False
+        return not self._ledger.change([attempt.key], partial(self._admit, [attempt], []))[attempt]
+
     def _admit(self, new: list[Attempt], earlier: list[Earlier], change: Change) -> dict[Attempt, Refused | None]:
         """Judged and noted in one transaction, so that of two workers with the same content one passes."""
         verdicts = self._judge(new, earlier, change.transaction)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import gc
+
 
 def main() -> None:
+    # Start-up makes many objects and frees none, and a tenth of its time would go to looking at them.
+    gc.set_threshold(100_000)
     from pressonce.cli import checking, extras, publishing, upkeep  # noqa: F401
     from pressonce.cli.app import app
 

@@ -26,6 +26,8 @@ def batch_view(out: Output, job_ids: Sequence[str], site: str | None) -> Iterato
         advance = _progress_bar(stack, len(job_ids), site) if len(job_ids) > _LONG and sys.stderr.isatty() else None
 
         def hear(event: Event) -> None:
+            if event.step == "still-held":
+                out.warn(f"Still held: {event.job_id or event.key}. {event.detail}")
             if event.result:
                 done[event.job_id] = event.result
                 while waiting and waiting[0] in done:

@@ -1,17 +1,13 @@
 """The commands publish, find and recover."""
 
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, check_writable, exit_code
-from pressonce.errors import InvalidInput, PressonceError
-
-if TYPE_CHECKING:
-    from pressonce.publisher import Publisher
+from pressonce.errors import InvalidInput
 
 
 @command()
@@ -55,7 +51,6 @@ def publish(
             batch_view(out, [job.job_id for job in jobs], site.name) as hear,
             site.publisher(on_event=hear) as publisher,
         ):
-            _list_held(publisher, out)
             done = publisher.preview(jobs, **options) if dry_run else publisher.publish_many(jobs, **options)
         for result in done:
             results.append((site.name or publisher.destination.address, result))
@@ -75,12 +70,6 @@ def _slot_id(job_id: str | None, slot: str | None, scheduled_at: str | None, tim
     if job_id is not None or not (slot and scheduled_at):
         raise InvalidInput("--slot and --scheduled-at go together, in place of --job-id.")
     return slot_id(slot, read_date(scheduled_at, read_zone(timezone) if timezone else None))
-
-
-def _list_held(publisher: "Publisher", out: Output) -> None:
-    with suppress(PressonceError):  # each job will report a ledger that cannot be read
-        for record in publisher.held():
-            out.warn(f"Still held: {record.job_id or record.key}. {record.alarm or record.note}")
 
 
 @command()

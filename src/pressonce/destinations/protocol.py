@@ -48,10 +48,15 @@ class Submission:
     """To be stored with a staged draft, and given back as `Copy.owner`."""
     ignored: tuple[str, ...] = ()
     """The ids of copies that a person has said do not count."""
+    is_blind: bool = False
+    """No look came first. See `Session.creates_blind`."""
 
 
 class Session(ABC):
     """One call's dealings with a destination. It is used by one thread, and may remember what it saw."""
+
+    def connect(self) -> None:  # noqa: B027
+        """Find the site and log in ahead of time. It is optional: every other method does so as needed."""
 
     def expect(self, keys: Sequence[str]) -> None:  # noqa: B027
         """Looks for these keys will follow, in case one sweep is cheaper."""
@@ -63,6 +68,13 @@ class Session(ABC):
     def read(self, receipts: Sequence[Receipt]) -> list[Copy | None]:
         """Each post, if one cheap read shows it final and still the same. None leads to a full look."""
         return [None] * len(receipts)
+
+    def creates_blind(self, article: Article) -> bool:
+        """Whether `stage` alone is safe for this article, which saves a lone job its first look.
+
+        The site must then create nothing, and answer `Deferred`, if the key is known to it or a post has this title.
+        """
+        return False
 
     def check(self, articles: Sequence[Article]) -> Sequence[PressonceError | None]:
         """Refuse what is known to fail, such as a missing right or too long a text. It writes nothing."""

@@ -54,6 +54,7 @@ class Companion:
                 "draft": self._api.body(submission.article.post_type, draft),
                 "promotion": promotion,
                 "ignored": list(map(int, submission.ignored)),
+                "blind": submission.is_blind,
             }
             for submission, draft, promotion in posts
         ]
@@ -70,7 +71,7 @@ class Companion:
             return self._api.row(reply["post"], Unanswered)
         if "error" in reply:
             return self._rest.error(reply["error"], reply["status"])
-        return Deferred("Another writer got there first.", retry_after=0.05)
+        return Deferred("Another writer got there first.", retry_after=0.01)
 
     def _rows(self, entry: dict[str, Any]) -> list[Row]:
         deleted = [Row(id=int(post_id), type="post", status=DELETED) for post_id in entry["deleted"]]

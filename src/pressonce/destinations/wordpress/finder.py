@@ -41,6 +41,11 @@ class Finder:
             self._nothing_by_routes.discard(key)
 
     def find(self, queries: Sequence[Query]) -> Found:
+        found = self._find(queries)
+        self.expected.difference_update(query.key for query in queries)
+        return found
+
+    def _find(self, queries: Sequence[Query]) -> Found:
         self._site.connect()
         if companion := self._site.companion():
             try:
@@ -72,7 +77,6 @@ class Finder:
                 hidden[key] += found.hidden.get(key, 0)
         # A post that this user may not list shows by its old slug once it is live.
         self._nothing_by_routes -= {key for key in hidden if hidden[key]}
-        self.expected.difference_update(query.key for query in queries)
         return Found({query.key: list(rows[query.key].values()) for query in queries}, hidden)
 
     def _direct_routes(
@@ -88,7 +92,7 @@ class Finder:
         def ask_slugs() -> None:
             holders = routes.by_slug(self._site, queries, thorough=self._is_few)
             # The repeat guard wants the same rows, and picks among them by title.
-            self.by_slug = {routes.slug_of(query.article): holders for query in queries if query.article}
+            self.by_slug.update({routes.slug_of(query.article): holders for query in queries if query.article})
             for row in holders:
                 for key in keys_in(row):
                     rows[key][row.id] = row

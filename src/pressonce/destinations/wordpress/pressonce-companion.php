@@ -198,6 +198,7 @@ function create( $request ) {
 	};
 	register_shutdown_function( $unlock );
 	add_filter( 'wp_php_error_message', fn( $message ) => $unlock() ?: $message ); // WordPress may exit first.
+	add_filter( 'wp_revisions_to_keep', '__return_zero', 99 ); // A plain create makes none either.
 	$replies = array();
 	foreach ( $request['items'] as $item ) {
 		$is_ours = query(
@@ -207,7 +208,7 @@ function create( $request ) {
 			LOCK_SECONDS
 		);
 		$locked    = $is_ours ? $item['key'] : null;
-		$replies[] = $is_ours && ! rivals( $item ) ? create_one( $item, $request['fields'] ) : array( 'taken' => true );
+		$replies[] = $is_ours && ! rivals( $item ) && ! may_repeat( $item ) ? create_one( $item, $request['fields'] ) : array( 'taken' => true );
 		$unlock();
 	}
 	return $replies;
@@ -215,6 +216,20 @@ function create( $request ) {
 
 function rivals( $item, $own_id = 0 ) {
 	return array_diff( array_column( index_rows( array( $item['key'] ) ), 'post_id' ), array( 0, $own_id ), wp_parse_id_list( $item['ignored'] ?? '' ) );
+}
+
+/** A client that has not looked at the site is sent back to do so, if a post has this slug or roughly this title. */
+function may_repeat( $item ) {
+	global $wpdb;
+	if ( empty( $item['blind'] ) ) {
+		return false;
+	}
+	$title  = (string) ( $item['draft']['title'] ?? '' );
+	$slug   = sanitize_title( ( $item['promotion']['slug'] ?? '' ) ?: $title );
+	$rough  = fn( $text ) => preg_replace( '~[^a-z0-9]~', '', strtolower( html_entity_decode( $text ) ) );
+	$recent = query( "SELECT post_title FROM $wpdb->posts FORCE INDEX (PRIMARY) WHERE post_type NOT IN ('revision', 'attachment') ORDER BY ID DESC LIMIT 300" );
+	return in_array( $rough( $title ), array_map( $rough, array_column( $recent, 'post_title' ) ), true )
+		|| query( "SELECT ID FROM $wpdb->posts WHERE post_name = %s LIMIT 1", $slug );
 }
 
 /**

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 import httpx
@@ -13,7 +14,7 @@ from pressonce.destinations.concurrency import chunks, in_parallel, together
 from pressonce.destinations.protocol import Answer, Query, Session, Submission, answers, caught
 from pressonce.destinations.wordpress import routes
 from pressonce.destinations.wordpress.address import is_same_site, settle
-from pressonce.destinations.wordpress.api import BATCH
+from pressonce.destinations.wordpress.api import BATCH, Found
 from pressonce.destinations.wordpress.composer import Composer
 from pressonce.destinations.wordpress.finder import Finder
 from pressonce.destinations.wordpress.reading import keys_in
@@ -33,14 +34,17 @@ class WordPressSession(Session):
         self._finder = Finder(site, writing=writing)
         self._composer = Composer(site)
         self._writer = Writer(site, self._finder)
-        self._survey = Survey(site)
+        self._survey = Survey(site, self._finder.by_slug)
         self._batch = BATCH
+
+    def connect(self) -> None:
+        self._site.connect()
 
     def expect(self, keys: Sequence[str]) -> None:
         self._finder.expect(keys)
 
     def look(self, queries: Sequence[Query]) -> list[Look]:
-        found = self._finder.find(queries)
+        found = self._find(queries)
         rows = {row.id: row for some in found.rows.values() for row in some}
         if self._writing:
             # A receipt says which stamps hold, so an adopted post's field is read.
@@ -67,12 +71,12 @@ class WordPressSession(Session):
 
         return list(map(read, receipts))
 
+    def creates_blind(self, article: Article) -> bool:
+        # Terms and images are written first, and must not be for a job that already has its post.
+        return bool(self._site.companion()) and not (article.files or article.tags or article.categories)
+
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
-        refusals: list[PressonceError | None] = []
-        self._site.connect()
-        probe = [] if self._site.companion() else [self._site.custom_fields]
-        together(lambda: refusals.extend(map(self._refusal, articles)), *probe)
-        return refusals
+        return list(map(self._refusal, articles))
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
         results = self._composer.compose([submission.article for submission in submissions])
@@ -109,7 +113,7 @@ class WordPressSession(Session):
         return [any_copy(row) for row in rows if row.status != "auto-draft"]
 
     def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
-        return self._survey.neighbours(articles, by_title, self._finder.by_slug)
+        return self._survey.neighbours(articles, by_title)
 
     def keyed(self) -> Iterator[Copy]:
         return (self._writer.copy_of(row, key) for row, key in self._survey.keyed())
@@ -135,6 +139,24 @@ class WordPressSession(Session):
         home, link = self._site.home, httpx.URL(post.url or "")
         # The user's extra headers go with every request, so no other host may be asked.
         return settle(link, lambda url: self._site.http.read("GET", url)).text if is_same_site(home, link) else None
+
+    def _find(self, queries: Sequence[Query]) -> Found:
+        """Beside a job's first lookup, ask for all that its first write will wait on."""
+        site, found = self._site, []
+        new = [q.article for q in queries if q.article and not q.receipt and q.key in self._finder.expected]
+        if not (new and self._writing):
+            return self._finder.find(queries)
+        site.connect()
+        self._finder.by_slug.clear()
+        ahead: list[Callable[[], object]] = [
+            lambda: self._survey.foresee(new, with_slugs=bool(site.companion())),
+            self._api.roles,
+            lambda: site.companion() or site.custom_fields(),
+        ]
+        together(
+            lambda: found.append(self._finder.find(queries)), *(partial(caught, lambda task: task(), t) for t in ahead)
+        )
+        return found[0]
 
     def _in_batches(self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]) -> list[R | PressonceError]:
         batches = in_parallel(lambda some: answers(work, some), chunks(items, self._batch, self._site.http.ways))

@@ -9,14 +9,13 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from pressonce.destinations.concurrency import in_parallel, together
 from pressonce.destinations.wordpress.api import PAGE, Found, Page, Row
 from pressonce.destinations.wordpress.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
-from pressonce.errors import Deferred, Failed
+from pressonce.errors import Failed
 from pressonce.key import PREFIX
 
 _OVERLAP = 5  # rows that each page shares with the last, to show that none slipped between them
@@ -24,10 +23,6 @@ _MARGIN = 30  # newest posts that are listed again, as an XML-RPC create shows u
 _CHEAP_SEARCH = 0.3  # seconds
 _PAGE_TIME = 0.15  # seconds that a page takes with no search
 _MOST_WALKED = 20_000
-
-
-class _Shifted(Exception):
-    """The listing cannot be shown to be whole."""
 
 
 class _Tail(NamedTuple):
@@ -74,12 +69,7 @@ class Shelf:
             keyed = self._api.posts(self._type, search=search, limit=1, ids_only=True).total or 0
             # Each page of a search reads the whole site, so with many keyed posts it is quicker not to search.
             search = "" if keyed * (time.monotonic() - started + _PAGE_TIME) > total * _PAGE_TIME else search
-        for _ in range(3):
-            with suppress(_Shifted):
-                for page in self._pages(search=search):
-                    yield from page.rows
-                return
-        raise Deferred(f"The posts on {self._site.home.host} kept changing while they were being listed.")
+        return (row for page in self._pages(search=search) for row in page.rows)
 
     def note(self, key: str, post_id: int) -> None:
         self._ids[key].add(post_id)
@@ -131,30 +121,38 @@ class Shelf:
 
     def _sweep(self, search: str, most_pages: int) -> bool:
         """Add every match. False if some are hidden, or if there are too many."""
-        for _ in range(3):
-            try:
-                for n, page in enumerate(self._pages(search=search), 1):
-                    if page.hidden or n > most_pages or (page.total or 0) > most_pages * PAGE:
-                        return False
-                    self.add(page.rows)
-            except _Shifted:
-                continue
-            return True
-        raise Deferred(f"The posts on {self._site.home.host} kept changing while they were being listed.")
+        for n, page in enumerate(self._pages(search=search), 1):
+            if page.hidden or n > 2 * most_pages or (page.total or 0) > most_pages * PAGE:
+                return False
+            self.add(page.rows)
+        return True
 
-    def _pages(self, *, search: str = "", ids_only: bool = False) -> Iterator[Page]:
-        offset, lowest = 0, None
+    def _pages(self, *, search: str = "", ids_only: bool = False, expected: int | None = None) -> Iterator[Page]:
+        """Pages with no post missing between them, although posts come and go meanwhile.
+
+        Several are asked for at once, as far as the site's total, or the `expected` number of rows, reaches.
+        """
+
+        def read(offset: int) -> Page:
+            return self._api.posts(self._type, search=search, offset=offset, ids_only=ids_only)
+
+        offset, lowest, step, reach = 0, None, PAGE - _OVERLAP, expected or 0
         while True:
-            page = self._api.posts(self._type, search=search, offset=offset, ids_only=ids_only)
-            ids = [row.id for row in page.rows]
-            if not page.hidden and lowest is not None and max(ids, default=0) < lowest:
-                raise _Shifted
-            if ids != sorted(ids, reverse=True) and len(ids) == PAGE:
-                raise Failed(f"{self._site.home.host} ignores the order that a lookup asks for, so paging is unsafe.")
-            yield page
-            if len(ids) + (page.hidden if page.total else 0) < PAGE or offset + PAGE == page.total:
-                return
-            offset, lowest = offset + PAGE - _OVERLAP, min(ids, default=None)
+            for page in in_parallel(
+                read, range(offset, max(offset + 1, reach - _OVERLAP), step)[: self._site.http.ways]
+            ):
+                ids = [row.id for row in page.rows]
+                if ids != sorted(ids, reverse=True) and len(ids) == PAGE:
+                    raise Failed(
+                        f"{self._site.home.host} ignores the order that a lookup asks for, so paging is unsafe."
+                    )
+                if offset and not page.hidden and lowest is not None and max(ids, default=0) < lowest:
+                    offset = max(0, offset - PAGE // 2)  # rows have moved up, past the end of the last page
+                    break
+                yield page
+                if len(ids) + (page.hidden if page.total else 0) < PAGE or offset + PAGE == page.total:
+                    return
+                offset, lowest, reach = offset + step, min(ids, default=None), expected or page.total or 0
 
     def _follow(self, keys: list[str]) -> bool:
         """Bring the keys up to date from the newest ids. False if only a new search can."""
@@ -165,16 +163,13 @@ class Shelf:
         pages: list[Page] = []
 
         def list_newest() -> None:
-            for page in self._pages(ids_only=True):
+            for page in self._pages(ids_only=True, expected=len(known) + _MARGIN):
                 pages.append(page)
                 listed.update({row.id: row for row in page.rows})
                 if page.hidden or min(listed, default=0) < tail.floor:
                     return
 
-        try:
-            together(list_newest, lambda: self.add(self._api.by_ids(self._type, known)))
-        except _Shifted:
-            return False
+        together(list_newest, lambda: self.add(self._api.by_ids(self._type, known)))
         self._tail = None if pages[-1].hidden else _tail_of(pages[0], listed.values())
         is_behind = any(n >= tail.floor and n not in listed for n in self._rows)
         if pages[-1].hidden or is_behind or _beneath(pages[-1], tail.floor) != tail.beneath:

@@ -30,12 +30,18 @@ def any_copy(row: Row) -> Copy:
 
 
 class Survey:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, by_slug: dict[str, list[Row]]) -> None:
+        """`by_slug` has, for each slug lately asked for, an answer that includes its holder."""
+        self.by_slug = by_slug
         self._site, self._api = site, site.api
         self._recent: dict[tuple[str, bool], tuple[float, list[Row]]] = {}
 
-    def neighbours(self, articles: Sequence[Article], by_title: bool, by_slug: dict[str, list[Row]]) -> list[Copy]:
-        """`by_slug` has the holders of slugs that were asked for a moment ago."""
+    def foresee(self, articles: Sequence[Article], *, with_slugs: bool) -> None:
+        """Ask now, beside the lookup, what `neighbours` will need."""
+        tasks = [partial(self._newest, kind, True) for kind in self._kinds(articles)]
+        together(*tasks, *([partial(self._holders, articles)] if with_slugs else []))
+
+    def neighbours(self, articles: Sequence[Article], by_title: bool) -> list[Copy]:
         rows: list[Row] = []
         titles = {letters(article.title) for article in articles}
 
@@ -45,16 +51,10 @@ class Survey:
         def recent(kind: str) -> None:
             listed = matching(self._newest(kind, by_title))
             rows.extend(self._api.by_ids(kind, [row.id for row in listed]) if by_title else listed)
-
-        def holders(kind: str) -> None:
-            slugs = {routes.slug_of(article) for article in articles if article.post_type == kind} - {""}
-            rows.extend(next((by_slug[slug] for slug in slugs if slug in by_slug), ()))
-            rows.extend(self._api.by_slugs(kind, slugs - by_slug.keys()) if self._api.finds_slugs else ())
             if self._api.can(kind, "edit_others_posts") is not True:
-                rows.extend(self._api.others_live(kind, slugs))
+                rows.extend(self._api.others_live(kind, set(map(routes.slug_of, articles)) - {""}))
 
-        kinds = {article.post_type for article in articles} & set(self._site.connect())
-        together(*(partial(task, kind) for kind in kinds for task in (recent, holders)))
+        together(lambda: rows.extend(self._holders(articles)), *(partial(recent, k) for k in self._kinds(articles)))
         return [any_copy(row) for row in {row.id: row for row in matching(rows)}.values() if row.status != "auto-draft"]
 
     def keyed(self) -> Iterator[tuple[Row, str]]:
@@ -77,6 +77,16 @@ class Survey:
         if not (row := next(filter(None, rows), None)) or row.status == "trash":
             raise Failed(f"{site.home.host} has no post {reference} outside the trash. Nothing was changed.")
         return row
+
+    def _kinds(self, articles: Sequence[Article]) -> set[str]:
+        return {article.post_type for article in articles} & set(self._site.connect())
+
+    def _holders(self, articles: Sequence[Article]) -> list[Row]:
+        for kind in self._kinds(articles) if self._api.finds_slugs else ():
+            slugs = {routes.slug_of(a) for a in articles if a.post_type == kind} - self.by_slug.keys() - {""}
+            self.by_slug.update(dict.fromkeys(slugs, self._api.by_slugs(kind, slugs)))
+        answers = {id(rows): rows for article in articles if (rows := self.by_slug.get(routes.slug_of(article)))}
+        return [row for rows in answers.values() for row in rows]
 
     def _newest(self, kind: str, titles_only: bool) -> list[Row]:
         asked, rows = self._recent.get((kind, titles_only), (0.0, []))
