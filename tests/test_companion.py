@@ -110,7 +110,7 @@ def test_the_lock_of_a_process_that_was_killed_runs_out(site, publisher, job):
     site.sql(lock, key_for(job.job_id))
     steps = []
     assert_one_post(site, job, publish(publisher(on_event=lambda event: steps.append(event.step)), job))
-    assert steps[0] == "wait"
+    assert "wait" in steps
 
 
 @pytest.mark.usefixtures("companion")

@@ -115,6 +115,9 @@ function catch_up() {
 
 function belongs_to_another( $key, $post_id ) {
 	global $wpdb;
+	if ( $post_id && staged_key( get_post_field( 'post_password', $post_id, 'raw' ) ) === $key ) {
+		return false;
+	}
 	$sql     = "SELECT post_id, was_final FROM {keys} JOIN $wpdb->posts ON ID = post_id WHERE publication_key = %s";
 	$holders = array_column( query( $sql, $key ), 'was_final', 'post_id' );
 	return ! isset( $holders[ $post_id ] ) && array_filter( $holders );
@@ -199,6 +202,8 @@ function create( $request ) {
 	register_shutdown_function( $unlock );
 	add_filter( 'wp_php_error_message', fn( $message ) => $unlock() ?: $message ); // WordPress may exit first.
 	add_filter( 'wp_revisions_to_keep', '__return_zero', 99 ); // A plain create makes none either.
+	wp_defer_term_counting( true );
+	register_shutdown_function( 'wp_defer_term_counting', false );
 	$replies = array();
 	foreach ( $request['items'] as $item ) {
 		$is_ours = query(
@@ -211,6 +216,7 @@ function create( $request ) {
 		$replies[] = $is_ours && ! rivals( $item ) && ! may_repeat( $item ) ? create_one( $item, $request['fields'] ) : array( 'taken' => true );
 		$unlock();
 	}
+	wp_defer_term_counting( false );
 	return $replies;
 }
 
