@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 from hypothesis import settings
@@ -6,7 +7,6 @@ from support import GRACE, new_job
 
 from pressonce import Publisher
 from pressonce.destinations.wordpress.companion import plugin_source
-from pressonce.ledger import open_store
 from pressonce.testing import Proxy, ThrowawayWordPress, debian, postgres, wordpress
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
@@ -16,6 +16,7 @@ settings.load_profile("quick")
 def pytest_addoption(parser):
     parser.addoption("--servers", action="store_true", help="set up missing servers; a skipped test fails")
     parser.addoption("--rounds", type=int, default=2, help="rounds of each race")
+    parser.addoption("--jobs", type=int, default=40, help="jobs in the test of many workers")
     parser.addoption("--record", action="store_true", help="record the cassettes again")
 
 
@@ -96,20 +97,15 @@ def database(need):
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", "postgresql", "git"])
 def ledger_location(request, tmp_path):
     if request.param == "postgresql":
         return request.getfixturevalue("database").new_database()
+    if request.param == "git":
+        request.getfixturevalue("monkeypatch").setenv("GIT_CONFIG_GLOBAL", os.devnull)  # so there is no identity
+        subprocess.run(["git", "init", "--quiet", "--bare", tmp_path / "ledger.git"], check=True)
+        return f"git+{(tmp_path / 'ledger.git').as_uri()}"
     return str(tmp_path / "shared ledger.sqlite3")
-
-
-@pytest.fixture
-def set_ledger_format(ledger_location):
-    def set_to(version):
-        with open_store(ledger_location)._engine.begin() as connection:
-            connection.exec_driver_sql(f"UPDATE pressonce_format SET version = {version}")
-
-    return set_to
 
 
 @pytest.fixture

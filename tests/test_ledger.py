@@ -1,14 +1,18 @@
 """One suite for every store."""
 
 import time
+from pathlib import Path
 
 import pytest
-from support import side_by_side
+from support import Worker, assert_one_post, run_command, side_by_side
 
-from pressonce import LedgerError, Receipt
+from pressonce import Deferred, LedgerError, Publisher, Receipt
 from pressonce.copies import Copy
 from pressonce.ledger import Intent, Lease, Ledger, Write
+from pressonce.testing import MemoryDestination
+from pressonce.testing.process import free_port
 
+HISTORY = Path(__file__).with_name("samples") / "history-format-1.jsonl"
 SITE = "example.com"
 
 
@@ -99,8 +103,53 @@ def test_the_log_only_grows_and_a_repeat_adds_nothing(opened):
     assert [event.detail for event in opened().events(key=["k"])] == ["post 7, publish, u", "post 8, publish, u"]
 
 
-def test_a_newer_format_is_refused(opened, set_ledger_format):
-    keep(opened())
-    set_ledger_format(99)
+def test_a_newer_format_is_refused(opened, monkeypatch):
+    with monkeypatch.context() as future:
+        for module in ("sql", "journal"):
+            future.setattr(f"pressonce.ledger.{module}.FORMAT", 99)
+        keep(opened())
     with pytest.raises(LedgerError, match="format 99"):
         keep(opened(), "other")
+
+
+def test_racing_workers_send_one_create_between_them_and_all_return_the_post(site, ledger_location, job):
+    workers = [Worker(site.destination(), [job], ledger=ledger_location) for _ in range(6)]
+    assert_one_post(site, job, *(worker.results()[0] for worker in workers))
+    assert site.creates(job.job_id) == 1
+
+
+def test_a_history_of_format_1_goes_in_and_comes_out_whole(ledger_location, tmp_path):
+    """The sample is a stored format, and is never regenerated."""
+    env = {"PRESSONCE_LEDGER": ledger_location}
+    first, again = (run_command("ledger", "import", HISTORY, "--json", env=env).lines[0] for _ in range(2))
+    assert (first["jobs"], again) == (3, {"jobs": 0, "events": 0})
+    assert sorted(run_command("ledger", "export", env=env).stdout.splitlines()) == sorted(
+        HISTORY.read_text().splitlines()
+    )
+    with Publisher(MemoryDestination(), ledger=ledger_location) as publisher:
+        assert (publisher.receipt("done").url, len(publisher.status().unfinished)) == ("memory://1", 1)
+
+
+def test_an_import_that_is_cut_short_or_disagrees_changes_nothing(tmp_path):
+    env, text = {"PRESSONCE_LEDGER": str(tmp_path / "ledger")}, HISTORY.read_text()
+    assert "cut short" in run_command("ledger", "import", "-", env=env, stdin=text.rsplit("\n", 2)[0]).stderr
+    assert not (tmp_path / "ledger").exists()
+    run_command("ledger", "import", HISTORY, env=env)
+    before = (tmp_path / "ledger").read_bytes()
+    other = run_command("ledger", "import", "-", env=env, stdin=text.replace('"post_id": "1"', '"post_id": "9"'))
+    assert ("disagree" in other.stderr, (tmp_path / "ledger").read_bytes()) == (True, before)
+
+
+@pytest.mark.parametrize("ledger_location", ["git"], indirect=True)
+def test_nothing_is_published_when_the_push_fails(site, proxy, ledger_location, job, tmp_path):
+    (hook := tmp_path / "ledger.git/hooks/pre-receive").write_text("#!/bin/sh\necho read-only key >&2; exit 1")
+    hook.chmod(0o755)
+    [result] = Worker(site.destination(url=proxy.url), [job], ledger=ledger_location).results()
+    assert (type(result), "read-only key" in str(result), proxy.writes) == (LedgerError, True, [])
+
+
+@pytest.mark.parametrize("scheme", ["git+https", "postgresql"])
+def test_a_ledger_that_is_down_defers_and_keeps_its_password(scheme):
+    with pytest.raises(Deferred) as error:
+        Ledger(f"{scheme}://bot:hunter2@127.0.0.1:{free_port()}/ledger", SITE).records(["k"])
+    assert "hunter2" not in str(error.value)

@@ -23,6 +23,7 @@ from pressonce.errors import (
 )
 
 if TYPE_CHECKING:
+    from pressonce.aio import AsyncPublisher
     from pressonce.article import Article, Job
     from pressonce.destinations.oneshot import OneShot, Sent
     from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Absent": "upkeep.lookup",
     "Article": "article",
+    "AsyncPublisher": "aio",
     "Event": "events",
     "Image": "images",
     "Job": "article",
@@ -53,9 +55,10 @@ _HOMES = {
     "key_for": "key",
 }
 __all__ = [
-    "Absent", "Article", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "Image", "InvalidInput", "Job",
-    "LedgerError", "LoginRefused", "NotSent", "OneShot", "Planned", "PressonceError", "Publisher", "Receipt",
-    "Refused", "Removed", "RepeatGuard", "Sent", "Staged", "WordPress", "WordPressXmlRpc", "key_for", "slot_id",
+    "Absent", "Article", "AsyncPublisher", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "Image",
+    "InvalidInput", "Job", "LedgerError", "LoginRefused", "NotSent", "OneShot", "Planned", "PressonceError",
+    "Publisher", "Receipt", "Refused", "Removed", "RepeatGuard", "Sent", "Staged", "WordPress", "WordPressXmlRpc",
+    "key_for", "slot_id",
 ]  # fmt: skip
 
 

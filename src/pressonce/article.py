@@ -106,6 +106,12 @@ class Article(Value):
         return self
 
     @property
+    def given(self) -> set[str]:
+        """The names of the fields that are not at their default."""
+        fields = type(self).model_fields.items()
+        return {name for name, field in fields if getattr(self, name) != field.get_default(call_default_factory=True)}
+
+    @property
     def source(self) -> str | None:
         """A digest of the source id, which is all that the ledger and the site are given."""
         return self.source_id and digest(self.source_id)

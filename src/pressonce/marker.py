@@ -44,12 +44,12 @@ def check_label(label: str) -> str:
     return label
 
 
-def add_marker(body: str, key: str, label: str = LABEL, **facts: str) -> str:
+def add_marker(body: str, key: str, label: str = LABEL, as_block: bool = True, **facts: str) -> str:
     """The body, untouched, and then its marker."""
     classes = " ".join(["pressonce-ref", *(f"pressonce-{name}-{fact}" for name, fact in facts.items())])
     marker = f'<p class="{classes}"><small>{html.escape(label)}: {key}</small></p>'
     # One block comment turns off WordPress's automatic paragraphs, so a classic body gets none.
-    if "<!-- wp:" in body:
+    if as_block and "<!-- wp:" in body:
         marker = f'<!-- wp:paragraph {{"className":"{classes}"}} -->\n{marker}\n<!-- /wp:paragraph -->'
     return f"{body}{closers(body)}\n\n{marker}"
 

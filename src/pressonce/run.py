@@ -14,7 +14,7 @@ from pressonce.article import Job
 from pressonce.attempt import Attempt
 from pressonce.copies import Copy, Look
 from pressonce.destinations.concurrency import together
-from pressonce.destinations.deadline import starting_by, within
+from pressonce.destinations.deadline import pause, starting_by, time_left, within
 from pressonce.destinations.protocol import Destination, Submission, answers, look_for
 from pressonce.election import Do, Step, Timing
 from pressonce.endings import Ending, IfChanged, ending_of, failure, record, refused_update, success
@@ -27,7 +27,7 @@ from pressonce.receipt import Result
 from pressonce.screening import Screening
 from pressonce.upkeep.health import held_jobs
 
-_FIRST_WAVE, LARGEST_WAVE = 32, 200
+LARGEST_WAVE = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +58,7 @@ class Run:
         self._is_one_shot = destination.kind == "one-shot"
         self._active: dict[str, Attempt] = {}
         self._results: dict[int, Result] = {}
-        self._wave = _FIRST_WAVE
+        self._wave = destination.first_wave
         self._looked = 0.0
         self._is_lone = False
 
@@ -71,13 +71,15 @@ class Run:
                 with within(self._terms.timeout):
                     together(lambda: announce_held(self._destination, self._ledger, self._terms), self._session.connect)
             while queue or self._active:
+                if time_left() <= 0:
+                    raise Deferred("The call was cancelled. Publishing again is safe.")
                 now = time.monotonic()
                 due = [attempt for attempt in self._active.values() if attempt.not_before <= now]
                 # Drafts go stale, so jobs that have one come before all others.
                 if due := [attempt for attempt in due if attempt.has_written] or due or self._admit(queue):
                     self._round(due)
                 else:
-                    time.sleep(max(0.0, min(a.not_before for a in self._active.values()) - now))
+                    pause(min(attempt.not_before for attempt in self._active.values()) - now)
         except PressonceError as error:  # the site or the ledger is out for every job
             self._abandon(error)
             for n, job, key in queue:

@@ -7,8 +7,8 @@ import gc
 
 def main() -> None:
     # Start-up makes many objects and frees none, and a tenth of its time would go to looking at them.
-    gc.set_threshold(100_000)
-    from pressonce.cli import checking, extras, publishing, upkeep  # noqa: F401
+    gc.set_threshold(20_000)
+    from pressonce.cli import checking, extras, ledgers, publishing, upkeep  # noqa: F401
     from pressonce.cli.app import app
 
     app(prog_name="pressonce")

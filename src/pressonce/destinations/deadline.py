@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from contextvars import ContextVar
 
 _DEFAULT = 120.0
 _deadline: ContextVar[float | None] = ContextVar("pressonce_deadline", default=None)
+cancelled: ContextVar[threading.Event | None] = ContextVar("pressonce_cancelled", default=None)
+"""Once it is set, no time is left."""
 _start_by: ContextVar[float] = ContextVar("pressonce_start_by", default=math.inf)
 
 
@@ -36,6 +39,13 @@ def within(seconds: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
+def pause(seconds: float) -> None:
+    """Sleep, but not past a cancellation."""
+    (cancelled.get() or threading.Event()).wait(max(0.0, seconds))
+
+
 def time_left() -> float:
+    if (stop := cancelled.get()) and stop.is_set():
+        return 0.0
     deadline = _deadline.get()
     return _DEFAULT if deadline is None else deadline - time.monotonic()

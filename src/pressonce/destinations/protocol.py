@@ -13,7 +13,7 @@ Raising one of these answers for the whole batch.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
@@ -169,6 +169,8 @@ class Destination(ABC):
     """The stamps that it aims to leave."""
     quiet_statuses: ClassVar[tuple[Status, ...]] = ("draft",)
     """The statuses that the public cannot see, the canary's favourite first."""
+    first_wave: ClassVar[int] = 32
+    """How many drafts to stage before the site's speed is known."""
     needs_login: ClassVar[bool] = True
     stamp_advice: ClassVar[str] = ""
     """How to get a metadata stamp where it does not hold."""
@@ -208,6 +210,12 @@ class Destination(ABC):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.address}>"
+
+
+def left_out(article: Article, carried: Collection[str]) -> tuple[str, ...]:
+    """A warning for each field that a destination has no place for."""
+    lost = sorted(article.given.difference(carried, ("title", "html", "markdown", "status", "source_id")))
+    return tuple(f"The {name.replace('_', ' ')} had no place at this destination." for name in lost)
 
 
 def look_for(session: Session, queries: Sequence[Query]) -> list[Look]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -24,9 +25,11 @@ def default_location() -> str | Path:
 
 
 def open_store(location: str | Path) -> Store:
-    from pressonce.ledger.sql import SqlStore  # SQLAlchemy is slow to import, and `find` needs no ledger
+    # SQLAlchemy is slow to import, and `find` needs no ledger.
+    from pressonce.ledger.git import GitStore
+    from pressonce.ledger.sql import SqlStore
 
-    return SqlStore(location)
+    return GitStore(str(location)) if str(location).startswith("git+") else SqlStore(location)
 
 
 class Change:
@@ -101,10 +104,14 @@ class Ledger:
     def __init__(self, location: str | Path, destination: str) -> None:
         self.location = location
         self.destination = destination
+        self._store: Store | None = None
+        self._opening = threading.Lock()
 
-    @cached_property
+    @property
     def store(self) -> Store:
-        return open_store(self.location)
+        with self._opening:
+            self._store = self._store or open_store(self.location)
+            return self._store
 
     def records(self, keys: Collection[str]) -> dict[str, Record]:
         return self.store.read(lambda transaction: _by_key(transaction, self.destination, keys))
@@ -128,8 +135,8 @@ class Ledger:
         return self.store.write(work)
 
     def close(self) -> None:
-        if "store" in vars(self):
-            self.store.close()
+        if self._store:
+            self._store.close()
 
 
 def _by_key(transaction: Transaction, destination: str, keys: Collection[str]) -> dict[str, Record]:

@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from pressonce.likeness import Traits
 from pressonce.receipt import Receipt
 
+FORMAT = 1
+
 
 class Write(BaseModel):
     """A request that was about to be sent, and whose answer has not been read."""

@@ -14,10 +14,9 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from pressonce.errors import Deferred, InvalidInput, LedgerError
-from pressonce.ledger.records import Event, Record
+from pressonce.ledger.records import FORMAT, Event, Record
 from pressonce.ledger.store import T, Transaction
 
-VERSION = 1
 _SETUP_LOCK = 0x70726573736F6E63  # any number that other programs are unlikely to lock
 
 _tables = sa.MetaData()
@@ -66,6 +65,9 @@ class SqlTransaction:
         if self._is_local:
             return time.time()
         return float(self._run(sa.select(sa.extract("epoch", sa.func.clock_timestamp()))).scalar_one())
+
+    def destinations(self) -> list[str]:
+        return list(self._run(sa.select(_jobs.c.destination).distinct()).scalars())
 
     def records(self, destination: str, **having: Collection[object]) -> Iterator[Record]:
         query = _where(sa.select(_jobs.c.record), _jobs, {"destination": [destination], **having})
@@ -160,9 +162,9 @@ class SqlStore:
         if not sa.inspect(connection).has_table(_format.name):
             return False
         version = connection.execute(sa.select(_format.c.version)).scalar()
-        if version != VERSION:
+        if version != FORMAT:
             raise LedgerError(
-                f"The ledger {self.name} has format {version}, and this pressonce reads format {VERSION}. "
+                f"The ledger {self.name} has format {version}, and this pressonce reads format {FORMAT}. "
                 "It was left as it is. Upgrade pressonce."
             )
         self._is_set_up = True
@@ -176,7 +178,7 @@ class SqlStore:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SETUP_LOCK)))
         if not self._has_tables(connection):
             _tables.create_all(connection)
-            connection.execute(sa.insert(_format).values(version=VERSION))
+            connection.execute(sa.insert(_format).values(version=FORMAT))
 
     def _explain(self, error: Exception) -> LedgerError | Deferred:
         # The driver's own first line: SQLAlchemy's text would quote the statement and its values.
@@ -207,7 +209,9 @@ def _url(location: str | Path) -> sa.URL:
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.drivername != "sqlite":
-        raise InvalidInput(f"A ledger cannot be kept in {url.drivername}. Give a file path or a postgresql:// URL.")
+        raise InvalidInput(
+            f"A ledger cannot be kept in {url.drivername}. Give a file path, or a postgresql:// or git+ssh:// URL."
+        )
     return url
 
 

@@ -15,6 +15,8 @@ class Transaction(Protocol):
     def now(self) -> float:
         """The store's clock, which all its users share."""
 
+    def destinations(self) -> list[str]: ...
+
     def records(self, destination: str, **having: Collection[object]) -> Iterator[Record]:
         """The records whose `Record.index` has one of the given values for each name."""
 

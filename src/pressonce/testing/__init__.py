@@ -4,11 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pressonce.testing.memory import Crash, MemoryDestination
     from pressonce.testing.proxy import Proxy, Reply, Request
     from pressonce.testing.wordpress import ThrowawayWordPress
 
-_HOMES = {"Proxy": "proxy", "Reply": "proxy", "Request": "proxy", "ThrowawayWordPress": "wordpress"}
-__all__ = ["Proxy", "Reply", "Request", "ThrowawayWordPress"]
+_HOMES = {
+    "Crash": "memory",
+    "MemoryDestination": "memory",
+    "Proxy": "proxy",
+    "Reply": "proxy",
+    "Request": "proxy",
+    "ThrowawayWordPress": "wordpress",
+}
+__all__ = ["Crash", "MemoryDestination", "Proxy", "Reply", "Request", "ThrowawayWordPress"]
 
 
 def __getattr__(name: str) -> object:

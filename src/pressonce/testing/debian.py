@@ -1,4 +1,4 @@
-"""Debian's packages, unpacked into the user's cache. Nothing is installed, so no root and no service."""
+"""Servers' packages, unpacked into the user's cache. Nothing is installed, so no root and no service."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def cached(name: str) -> Path:
     return user_cache_path("pressonce") / name
 
 
-def build_once(name: str, build: Callable[[Path], None]) -> Path:
+def build_once(name: str, build: Callable[[Path], object]) -> Path:
     """The cache folder `name`, filled by `build` unless an earlier or concurrent run did so."""
     folder = cached(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -66,6 +66,14 @@ def unpack(root: Path, programs: Sequence[str], files: Sequence[str] = ()) -> No
         run("apt-get", *private, "download", *names, cwd=Path(scratch))
         for package in Path(scratch).glob("*.deb"):
             run("dpkg-deb", "--extract", package, root)
+
+
+def from_conda_forge(name: str, *packages: str) -> Path:
+    """For the few programs that Debian lacks. Returns the folder that holds `bin`."""
+    if not (is_built(name) or shutil.which("micromamba")):
+        raise Failed(f"{name} comes from conda-forge, which needs micromamba on the PATH.")
+    create = ("micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge")
+    return build_once(name, lambda folder: run(*create, "--prefix", folder / "env", *packages)) / "env"
 
 
 def environment(root: Path) -> dict[str, str]:

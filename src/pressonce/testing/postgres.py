@@ -37,7 +37,6 @@ class ThrowawayPostgres:
         shutil.rmtree(self._home)
 
     def start(self) -> None:
-        (self._home / "data/postmaster.pid").unlink(missing_ok=True)
         command: list[str | Path] = [
             self._programs / "postgres",
             "-Ddata",
@@ -49,6 +48,8 @@ class ThrowawayPostgres:
         self._server = Server(command, self._home / "log", lambda: self._run("SELECT 1"), **self._as)
 
     def kill(self) -> None:
+        """With no checkpoint, as in a crash. Its children leave the process group, so it must end them itself."""
+        debian.run(self._programs / "pg_ctl", "stop", "-Ddata", "-mimmediate", **self._as)
         self._server.stop()
 
     def new_database(self) -> str:

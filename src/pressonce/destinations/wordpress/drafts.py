@@ -99,7 +99,7 @@ def _whole(site: Site, submission: Submission, composed: Fields, *, replacing: b
     article = submission.article
     facts = {"input": submission.fingerprint, "as": article.status, "sent": sent_digest(composed | _placing(article))}
     facts |= {"source": article.source} if article.source else {}
-    fields = composed | {"content": add_marker(composed["content"], submission.key, submission.label, **facts)}
+    fields = composed | {"content": add_marker(composed["content"], submission.key, submission.label, True, **facts)}
     if replacing:  # what the article no longer has
         cleared: Fields = {"excerpt": "", "featured_media": 0}
         fields = cleared | ({"tags": []} if article.post_type == "post" else {}) | fields

@@ -1,0 +1,66 @@
+"""The commands ledger export and ledger import."""
+
+import io
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pressonce.cli.app import Flags, app, command
+from pressonce.cli.output import Output
+from pressonce.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from pressonce.ledger.store import Store
+
+group = typer.Typer(help="Move a history between ledgers.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(group, name="ledger")
+File = Annotated[Path, typer.Argument(help="JSON Lines; - is the standard stream.")]
+
+
+def _store(flags: Flags) -> "Store":
+    from pressonce.cli.settings import one_site
+    from pressonce.ledger import default_location, open_store
+
+    return open_store(one_site(flags).settings.ledger or default_location())
+
+
+@command(group, flags=("ledger", "config", "to"))
+def export(flags: Flags, out: Output, file: File = Path("-")) -> int:
+    """Write the whole ledger, for every destination."""
+    from pressonce.ledger import journal
+
+    with closing(_store(flags)) as store:
+        if not len(whole := journal.export(store)):
+            raise InvalidInput(f"The ledger {store.name} is empty or does not exist. Check PRESSONCE_LEDGER.")
+    if str(file) == "-":
+        sys.stdout.writelines(whole.lines())
+        return 0
+    try:
+        with file.open("x", encoding="utf-8") as output:
+            output.writelines(whole.lines())
+    except OSError as error:
+        raise InvalidInput(f"{file} cannot be written: {error.strerror}.") from None
+    jobs, events = len(whole.records), len(whole.events)
+    out.say(f"Wrote {jobs} jobs and {events} events to {file}.", jobs=jobs, events=events)
+    return 0
+
+
+@command(group, flags=("ledger", "config", "to"))
+def import_(flags: Flags, out: Output, file: File) -> int:
+    """Add an exported history to the ledger. Doing so twice adds nothing."""
+    from pressonce.ledger import journal
+
+    history = journal.Journal()
+    try:
+        with io.TextIOWrapper(sys.stdin.buffer if str(file) == "-" else file.open("rb"), "utf-8-sig") as lines:
+            history.read(lines, str(file))
+    except OSError as error:
+        raise InvalidInput(f"{file} cannot be read: {error.strerror}.") from None
+    with closing(_store(flags)) as store:
+        news = journal.merge(store, history)
+    jobs, events = len(news.records), len(news.events)
+    out.say(f"Added {jobs} jobs and {events} events.", jobs=jobs, events=events)
+    return 0

@@ -1,0 +1,40 @@
+"""pytest fixtures, which pytest finds by itself once pressonce is installed. They import nothing until used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from pressonce.publisher import Publisher
+    from pressonce.testing.memory import MemoryDestination
+    from pressonce.testing.wordpress import ThrowawayWordPress
+
+pytest.register_assert_rewrite("pressonce.testing.conformance")
+
+
+@pytest.fixture
+def pressonce_memory() -> MemoryDestination:
+    from pressonce.testing.memory import MemoryDestination
+
+    return MemoryDestination()
+
+
+@pytest.fixture
+def pressonce_publisher(pressonce_memory: MemoryDestination, tmp_path: Path) -> Iterator[Publisher]:
+    """On `pressonce_memory`, with a ledger of its own and the shortest grace period."""
+    from pressonce.publisher import Publisher
+
+    with Publisher(pressonce_memory, ledger=tmp_path / "pressonce.sqlite3", grace=1) as publisher:
+        yield publisher
+
+
+@pytest.fixture(scope="session")
+def pressonce_wordpress() -> Iterator[ThrowawayWordPress]:
+    from pressonce.testing.wordpress import ThrowawayWordPress
+
+    with ThrowawayWordPress() as site:
+        yield site

@@ -1,0 +1,88 @@
+"""What a program that depends on pressonce sees: asyncio, logging, and the things it tests with."""
+
+import asyncio
+import base64
+import logging
+import subprocess
+import sys
+import threading
+
+import pytest
+from support import GRACE, assert_one_post, at, new_job, publish, step_of
+
+from pressonce import AsyncPublisher, Deferred, Failed, Publisher, Removed
+from pressonce.testing import Crash
+
+
+def test_awaiting_does_not_block_the_loop(site, proxy, job, tmp_path):
+    loop_has_run = threading.Event()
+    proxy.rule = lambda request: loop_has_run.wait(30) and request.forward()
+
+    async def main():
+        async with AsyncPublisher(site.destination(url=proxy.url), ledger=tmp_path / "ledger") as publisher:
+            calls = asyncio.gather(*(publisher.publish(job.article, job_id=job.job_id) for _ in range(4)))
+            while not proxy.requests:
+                await asyncio.sleep(0.01)
+            loop_has_run.set()
+            return [*await calls, await publisher.find(job.job_id)]
+
+    assert_one_post(site, job, *asyncio.run(main()))
+
+
+@pytest.mark.parametrize("step", ["stage", "promote"])
+def test_a_cancelled_call_stops_and_a_retry_finishes_it(site, proxy, publisher, job, tmp_path, step):
+    reached, cancelled = threading.Event(), threading.Event()
+    proxy.rule = at(step, lambda request: reached.set() or (cancelled.wait(30) and request.forward()))
+
+    async def main():
+        async with AsyncPublisher(site.destination(url=proxy.url), ledger=tmp_path / "ledger", grace=GRACE) as worker:
+            call = asyncio.create_task(worker.publish(job.article, job_id=job.job_id))
+            await asyncio.to_thread(reached.wait, 30)
+            call.cancel()
+            await asyncio.gather(call, return_exceptions=True)
+            cancelled.set()
+
+    asyncio.run(main())
+    assert step_of(proxy.requests[-1]) == step
+    assert_one_post(site, job, publish(publisher(), job))
+    assert site.creates(job.job_id) == 1
+
+
+def test_logs_name_the_job_key_and_step_and_hold_no_secret(site, publisher, job, caplog, tmp_path):
+    with caplog.at_level(logging.DEBUG):
+        receipt = publish(publisher(), job)
+    steps = [(r.job_id, r.key, r.step) for r in caplog.records if r.name == "pressonce"]
+    assert steps == [(job.job_id, receipt.key, step) for step in ("stage", "promote", "created")]
+    password = site.passwords["editor"]
+    for secret in (password, base64.b64encode(f"editor:{password}".encode()).decode()):
+        assert secret not in caplog.text + (tmp_path / "ledger").read_text("latin-1")
+
+
+def test_it_is_silent_by_default_even_when_a_callback_fails(tmp_path):
+    script = """from pressonce import *; from pressonce.testing import MemoryDestination
+Publisher(MemoryDestination(), on_event=lambda event: 1 / 0).publish(Article(title="T"), job_id="a")"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+@pytest.mark.parametrize("step", ["look", "stage", "promote"])
+@pytest.mark.parametrize("fault", ["down", "refuse", "lose_reply", "crash"])
+def test_the_memory_destination_ends_with_one_post_after_any_fault(
+    pressonce_memory, pressonce_publisher, job, step, fault
+):
+    pressonce_memory.fail(step, fault)
+    try:
+        publish(pressonce_publisher, job)
+        raised = None
+    except (Deferred, Failed, Crash) as error:
+        raised = error
+    assert (raised is None) == (step != "look" and fault in ("down", "lose_reply"))
+    assert publish(pressonce_publisher, job).post_id == pressonce_memory.live[0].id
+    assert (len(pressonce_memory.posts), pressonce_memory.publish_count) == (1, 1)
+
+
+def test_a_post_deleted_from_the_memory_destination_is_removed(pressonce_memory, tmp_path):
+    publisher, job = Publisher(pressonce_memory, ledger=tmp_path / "ledger"), new_job()
+    del pressonce_memory.posts[publish(publisher, job).post_id]
+    with pytest.raises(Removed):
+        publish(publisher, job)
