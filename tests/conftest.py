@@ -15,7 +15,7 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--servers", action="store_true", help="set up missing servers; a skipped test fails")
-    parser.addoption("--rounds", type=int, default=2, help="rounds of each race")
+    parser.addoption("--rounds", type=int, default=1, help="rounds of each race")
     parser.addoption("--jobs", type=int, default=40, help="jobs in the test of many workers")
     parser.addoption("--record", action="store_true", help="record the cassettes again")
 

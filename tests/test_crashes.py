@@ -32,8 +32,14 @@ add_action('add_post_meta', function ($id, $name) {
 """
 
 
-@pytest.mark.parametrize("ledger", ["same", "lost"])
-@pytest.mark.parametrize("moment", ["before", "after"])
+@pytest.mark.parametrize(
+    ("way", "moment", "ledger"),
+    [
+        *(("rest", moment, ledger) for moment in ("before", "after") for ledger in ("same", "lost")),
+        *((way, *case) for way in ("xmlrpc", "companion") for case in (("before", "same"), ("after", "lost"))),
+    ],
+    indirect=["way"],
+)
 def test_a_kill_at_any_request_leaves_one_post(site, connect, tmp_path, moment, ledger):
     for job, receipt in kill_at_each_request(site, connect, new_job, tmp_path, moment=moment, ledger=ledger):
         assert_one_post(site, job, receipt)

@@ -1,16 +1,13 @@
 """At-least-once delivery to many workers that die, on a ledger whose database restarts."""
 
 import itertools
-import os
 import queue
 import random
-import signal
 import threading
 import time
 
-from support import _forks, assert_one_post, new_job, side_by_side
-
 import pytest
+from support import _forks, assert_one_post, new_job, side_by_side
 
 from pressonce import Publisher, Receipt
 

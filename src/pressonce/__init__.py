@@ -25,6 +25,9 @@ from pressonce.errors import (
 if TYPE_CHECKING:
     from pressonce.aio import AsyncPublisher
     from pressonce.article import Article, Job
+    from pressonce.destinations.bluesky import Bluesky
+    from pressonce.destinations.devto import DevTo
+    from pressonce.destinations.ghost import Ghost
     from pressonce.destinations.oneshot import OneShot, Sent
     from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
     from pressonce.events import Event
@@ -40,6 +43,9 @@ _HOMES = {
     "Absent": "upkeep.lookup",
     "Article": "article",
     "AsyncPublisher": "aio",
+    "Bluesky": "destinations.bluesky",
+    "DevTo": "destinations.devto",
+    "Ghost": "destinations.ghost",
     "Event": "events",
     "Image": "images",
     "Job": "article",
@@ -55,10 +61,10 @@ _HOMES = {
     "key_for": "key",
 }
 __all__ = [
-    "Absent", "Article", "AsyncPublisher", "Blocked", "Conflict", "Deferred", "Event", "Failed", "Held", "Image",
-    "InvalidInput", "Job", "LedgerError", "LoginRefused", "NotSent", "OneShot", "Planned", "PressonceError",
-    "Publisher", "Receipt", "Refused", "Removed", "RepeatGuard", "Sent", "Staged", "WordPress", "WordPressXmlRpc",
-    "key_for", "slot_id",
+    "Absent", "Article", "AsyncPublisher", "Blocked", "Bluesky", "Conflict", "Deferred", "DevTo", "Event", "Failed",
+    "Ghost", "Held", "Image", "InvalidInput", "Job", "LedgerError", "LoginRefused", "NotSent", "OneShot", "Planned",
+    "PressonceError", "Publisher", "Receipt", "Refused", "Removed", "RepeatGuard", "Sent", "Staged", "WordPress",
+    "WordPressXmlRpc", "key_for", "slot_id",
 ]  # fmt: skip
 
 

@@ -39,6 +39,8 @@ class Article(Value):
     categories: tuple[Name, ...] = ()
     tags: tuple[Name, ...] = ()
     featured_image: InstanceOf[Image] | str | None = None
+    canonical_url: Annotated[str, Field(pattern=r"^https?://\S+$", max_length=2000), ONLY_TEXT] | None = None
+    """Where the original is. On Bluesky it becomes the link card."""
     custom_fields: dict[Name, Annotated[str, ONLY_TEXT]] = Field(default_factory=dict)
     source_id: Annotated[str, Field(min_length=1, max_length=2000), ONLY_TEXT] | None = None
     """What the article is about, such as a feed item's URL. The repeat guard lets each be used once."""

@@ -7,14 +7,13 @@ from collections import defaultdict
 from pressonce.article import Article, Job
 from pressonce.canary.results import Check, Report
 from pressonce.canary.trial import Disproved, Listener, Trial, Undecided, refuse_if_alarmed
-from pressonce.destinations.protocol import Query
+from pressonce.destinations.protocol import CANARY_TITLE, Query
 from pressonce.errors import PressonceError
 from pressonce.key import key_for
 from pressonce.ledger import Change
 from pressonce.marker import read_markers
 from pressonce.publisher import Publisher
 
-_TITLE = "pressonce live canary"
 _PROMISES = {
     "publish": "A worker dies after the site's success, and the retry adopts",
     "once": "The site holds it once",
@@ -28,7 +27,7 @@ def run_live_canary(publisher: Publisher, job_id: str, *, on_change: Listener | 
     key, destination, grace = key_for(job_id), publisher.destination, publisher.terms.timing.grace
     # The job id may name a client, so the post shows only part of its key.
     html = f"<p>Check {key[-8:]} tests that automated publishing makes one post for one job.</p>"
-    job = Job(job_id, Article(title=f"{_TITLE} {key[-8:]}", html=html))
+    job = Job(job_id, Article(title=f"{CANARY_TITLE} {key[-8:]}", html=html))
     publisher.check_writer()
     _raise_alarm_for_twins(publisher)
     refuse_if_alarmed(publisher)
@@ -73,8 +72,8 @@ def _raise_alarm_for_twins(publisher: Publisher) -> str:
     """Hold every live canary that is public twice, and say so."""
     session = publisher.destination.open(writing=False)
     by_title = defaultdict(list)
-    for post in {post.id: post for post in (*session.recent(), *session.recent(_TITLE))}.values():
-        if post.title.startswith(_TITLE) and post.status == "publish":
+    for post in {post.id: post for post in (*session.recent(), *session.recent(CANARY_TITLE))}.values():
+        if post.title.startswith(CANARY_TITLE) and post.status == "publish":
             by_title[post.title].append(post)
     alarms = {
         max(post.key for post in posts) or key_for(title): (

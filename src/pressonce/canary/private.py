@@ -227,6 +227,10 @@ class Canary:
             if left := [f'{post.id} ("{post.title}"): {error}' for post, error in errors if error]:
                 raise Disproved(f"Delete these posts by hand. {' '.join(left)}")
             session.forget([*self._keys, *(key_for(post.title) for post in posts)])
+            if not self._destination.can_delete:
+                raise Weak(
+                    f"This API cannot delete. Drafts {', '.join(post.id for post in posts)} were blanked instead."
+                )
             check.detail = f"{len(posts)} posts deleted"
 
 

@@ -1,4 +1,4 @@
-"""The command companion."""
+"""The commands companion and adapters."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +7,22 @@ import typer
 
 from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, check_writable
+from pressonce.errors import InvalidInput
+
+
+@command(flags=())
+def adapters(flags: Flags, out: Output) -> int:
+    """List the installed adapters, and what each guarantees."""
+    from pressonce.destinations.registry import adapter_names, load_adapter
+
+    for name in adapter_names():
+        try:
+            adapter = load_adapter(name)
+            kind, promise, stamps = str(adapter.kind), adapter.promise, adapter.stamps
+        except InvalidInput as error:
+            kind, promise, stamps = "broken", str(error), ()
+        out.say(f"{name:<18}{kind:<10}{promise}", name=name, kind=kind, stamps=stamps, promise=promise)
+    return 0
 
 
 @command(flags=())

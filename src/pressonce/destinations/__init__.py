@@ -2,5 +2,19 @@
 
 from pressonce.copies import Copy, Look
 from pressonce.destinations.protocol import Answer, Destination, Diagnosis, Query, Session, Submission, each
+from pressonce.destinations.simple import Changes, Post, SimpleSession
 
-__all__ = ["Answer", "Copy", "Destination", "Diagnosis", "Look", "Query", "Session", "Submission", "each"]
+__all__ = [
+    "Answer",
+    "Changes",
+    "Copy",
+    "Destination",
+    "Diagnosis",
+    "Look",
+    "Post",
+    "Query",
+    "Session",
+    "SimpleSession",
+    "Submission",
+    "each",
+]

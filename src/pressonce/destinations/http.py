@@ -71,6 +71,13 @@ def site_name(url: httpx.URL) -> str:
     return url.netloc.decode().removeprefix("www.") + url.path.rstrip("/")
 
 
+def is_same_site(old: httpx.URL, new: httpx.URL) -> bool:
+    """True of a move to https or to and from www., and of no other."""
+    same_host = old.host.removeprefix("www.") == new.host.removeprefix("www.")
+    is_upgrade = (old.scheme, new.scheme) == ("http", "https")
+    return same_host and (is_upgrade or (old.scheme, old.port) == (new.scheme, new.port))
+
+
 def _is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
@@ -116,6 +123,28 @@ class Http:
     def write(self, method: str, url: httpx.URL | str, **request: Any) -> httpx.Response:
         """Sent once. `Unanswered` means that it may have arrived, and a plain `Deferred` that it did not."""
         return self._send(method, httpx.URL(url), request, Unanswered)
+
+    def json(self, response: httpx.Response, *, wrote: bool | None = None) -> Any:
+        """The body of a JSON API's reply, be it a result or the API's own error."""
+        wrote = response.request.method != "GET" if wrote is None else wrote
+        if response.is_server_error:
+            raise (Unanswered if wrote else Deferred)(f"{response.url.host} answered {response.status_code}.")
+        with suppress(ValueError):
+            body = {} if response.status_code == 204 else response.json()
+            if response.is_success or isinstance(body, dict):
+                return body
+        raise self.foreign(response, wrote=wrote)
+
+    def page(self, home: httpx.URL, url: str | None) -> str | None:
+        """A public page of this site. The user's extra headers go with every request, so no other host is asked."""
+        link = httpx.URL(url or "")
+        for _ in range(3):
+            if not is_same_site(home, link):
+                break
+            if not (response := self.read("GET", link)).has_redirect_location:
+                return response.text
+            link = link.join(response.headers["location"])
+        return None
 
     def quote(self, said: object) -> str:
         """The site's words, fit for an error: short, on one line, and without our secrets."""

@@ -24,6 +24,7 @@ class OneShot(Destination):
     kind = "one-shot"
     stamps = quiet_statuses = ()
     needs_login = False
+    promise = "At most one send, per ledger. A send whose outcome was not read is held."
 
     def __init__(self, name: str, send: Callable[[Article, str], Sent | None] | None = None) -> None:
         """Without `send`, it serves only to see and settle the jobs that the ledger has under `name`."""

@@ -26,6 +26,8 @@ from pressonce.receipt import Receipt, Stamp
 
 T = TypeVar("T")
 R = TypeVar("R")
+CANARY_TITLE = "pressonce live canary"
+"""How the title of the canary's public post starts. It must not be mailed to anyone."""
 Answer = Copy | PressonceError
 
 
@@ -171,6 +173,9 @@ class Destination(ABC):
     """The statuses that the public cannot see, the canary's favourite first."""
     first_wave: ClassVar[int] = 32
     """How many drafts to stage before the site's speed is known."""
+    promise: ClassVar[str] = ""
+    """What it guarantees, for `pressonce adapters`."""
+    can_delete: ClassVar[bool] = True
     needs_login: ClassVar[bool] = True
     stamp_advice: ClassVar[str] = ""
     """How to get a metadata stamp where it does not hold."""

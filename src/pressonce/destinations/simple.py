@@ -115,6 +115,9 @@ class SimpleSession(Session):
     def body_of(self, article: Article) -> str:
         return article.html
 
+    def left_out(self, article: Article) -> tuple[str, ...]:
+        return left_out(article, self.carries)
+
     def now(self) -> datetime:
         """By the site's clock, where it can be had."""
         return datetime.now(UTC)
@@ -204,11 +207,11 @@ class SimpleSession(Session):
             Note(submission.key, state, submission.fingerprint, article.status, words, written, article.source or "")
         )
 
-    def _marked(self, submission: Submission) -> str:
+    def marked(self, submission: Submission) -> str:
         return add_marker(self.body_of(submission.article), submission.key, submission.label, as_block=False)
 
     def _write_draft(self, post: Post | None, submission: Submission) -> Copy:
-        note, body = self._note(submission, submission.token), self._marked(submission)
+        note, body = self._note(submission, submission.token), self.marked(submission)
         saved = self.save(post, Changes(note=note, status="draft", body=body, article=submission.article))
         self._own[saved.id] = _version(saved)
         return self._copy(saved, submission.key)
@@ -217,9 +220,9 @@ class SimpleSession(Session):
         article = submission.article
         changes = Changes(note=self._note(submission, "final"), status=article.status, placing=article)
         if with_body:
-            changes = replace(changes, body=self._marked(submission), article=article)
+            changes = replace(changes, body=self.marked(submission), article=article)
         final = self._copy(self.save(self._seen[copy.id], changes), submission.key)
-        return replace(final, warnings=left_out(article, self.carries))
+        return replace(final, warnings=self.left_out(article))
 
     def _copy(self, post: Post, key: str) -> Copy:
         self._seen[post.id] = post

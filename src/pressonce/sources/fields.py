@@ -28,6 +28,7 @@ _ALIASES = {
     "tags": "tags tag posttags posttag tagsinput",
     "featured_image": "featuredimage coverimage cover",
     "custom_fields": "customfields meta",
+    "canonical_url": "canonicalurl",
     "source_id": "sourceid",
 }
 NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}

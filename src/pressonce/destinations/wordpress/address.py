@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import httpx
 
-from pressonce.destinations.http import site_name
+from pressonce.destinations.http import is_same_site, site_name
 from pressonce.errors import Failed
 
 _PASTED_TAIL = re.compile(r"/(wp-admin|wp-json|wp-login\.php|xmlrpc\.php|index\.php)(/.*)?$")
@@ -22,13 +22,6 @@ def home_of(url: httpx.URL) -> httpx.URL:
 def uncached() -> dict[str, str]:
     """Some hosts cache even logged-in reads, and would serve our own empty lookup back."""
     return {"_pressonce": secrets.token_hex(6)}
-
-
-def is_same_site(old: httpx.URL, new: httpx.URL) -> bool:
-    """True of a move to https or to and from www., and of no other."""
-    same_host = old.host.removeprefix("www.") == new.host.removeprefix("www.")
-    is_upgrade = (old.scheme, new.scheme) == ("http", "https")
-    return same_host and (is_upgrade or (old.scheme, old.port) == (new.scheme, new.port))
 
 
 def settle(url: httpx.URL, ask: Callable[[httpx.URL], httpx.Response]) -> httpx.Response:

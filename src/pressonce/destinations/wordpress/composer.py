@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pressonce.article import Article
 from pressonce.destinations.concurrency import together
-from pressonce.destinations.protocol import caught, each
+from pressonce.destinations.protocol import caught, each, left_out
 from pressonce.destinations.wordpress.api import Fields
 from pressonce.destinations.wordpress.library import TAXONOMIES
 from pressonce.destinations.wordpress.media import Uploads
@@ -73,7 +73,7 @@ class Composer:
             fields["featured_media"] = get("images", article.featured_image.sha256).id
         elif article.featured_image:
             warnings.append("The featured image was left out: it is a URL, and only local files are uploaded.")
-        return Composed(fields, tuple(warnings))
+        return Composed(fields, (*warnings, *left_out(article, Article.model_fields.keys() - {"canonical_url"})))
 
     def _takes(self, article: Article, field: str) -> bool:
         kind = article.post_type

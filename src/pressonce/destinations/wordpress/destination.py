@@ -22,6 +22,7 @@ class _AnyWordPress(Destination):
 
     quiet_statuses = ("private", "draft", "future")
     stamp_advice = "Install the companion plugin (`pressonce companion`), or allow XML-RPC."
+    promise = "One post under crashes and races, on a stock site."
     site: Site
 
     def open(self, *, writing: bool) -> Session:
@@ -44,6 +45,8 @@ class _AnyWordPress(Destination):
 
 class WordPress(_AnyWordPress):
     """WordPress over REST, and by way of the companion plugin where that is installed."""
+
+    promise = f"{_AnyWordPress.promise} With the companion, atomic, and a deleted post stays deleted."
 
     def __init__(
         self,

@@ -6,14 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-import httpx
-
 from pressonce.article import PUBLIC, Article
 from pressonce.copies import Copy, Look
 from pressonce.destinations.concurrency import chunks, in_parallel, together
 from pressonce.destinations.protocol import Answer, Query, Session, Submission, answers, caught
 from pressonce.destinations.wordpress import routes
-from pressonce.destinations.wordpress.address import is_same_site, settle
 from pressonce.destinations.wordpress.api import BATCH, Found
 from pressonce.destinations.wordpress.composer import Composer
 from pressonce.destinations.wordpress.finder import Finder
@@ -136,9 +133,7 @@ class WordPressSession(Session):
         return routes.each_alone(self._site, query)
 
     def as_public(self, post: Copy) -> str | None:
-        home, link = self._site.home, httpx.URL(post.url or "")
-        # The user's extra headers go with every request, so no other host may be asked.
-        return settle(link, lambda url: self._site.http.read("GET", url)).text if is_same_site(home, link) else None
+        return self._site.http.page(self._site.home, post.url)
 
     def _find(self, queries: Sequence[Query]) -> Found:
         """Beside a job's first lookup, ask for all that its first write will wait on."""

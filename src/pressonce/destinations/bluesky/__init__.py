@@ -1,0 +1,5 @@
+"""Bluesky."""
+
+from pressonce.destinations.bluesky.destination import Bluesky
+
+__all__ = ["Bluesky"]

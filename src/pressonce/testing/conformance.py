@@ -1,0 +1,116 @@
+"""The tests that every adapter must pass. Subclass `DestinationSuite`, and give it a `subject` fixture."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from pressonce.article import Article, Job
+from pressonce.destinations.protocol import Destination
+from pressonce.errors import Conflict, Removed
+from pressonce.publisher import Publisher
+from pressonce.receipt import Receipt, Result
+from pressonce.testing.faults import Faulty, Moment, lose_reply
+from pressonce.testing.worker import Order, run_worker
+
+
+@dataclass(frozen=True)
+class Subject:
+    destination: Destination
+    public_ids: Callable[[str], list[str]]
+    """The ids of the public posts whose body holds this word. Ask the site's database, not the adapter."""
+    delete: Callable[[str], object]
+    """Delete the post with this id, as a person would."""
+    grace: float = 4.0
+    """A third of it must cover a write and a look."""
+
+
+class DestinationSuite:
+    @pytest.fixture
+    def job(self) -> Job:
+        word = f"w{secrets.token_hex(6)}"
+        return Job(word, Article(title=f"Title {word}", html=f"<p>Body {word} of a test.</p>"))
+
+    def test_a_job_is_absent_then_created_then_adopted_and_found(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
+        assert _publisher(subject, tmp_path / "none").find(job.job_id) is None
+        results = [_publish(subject, job, tmp_path / ledger) for ledger in ("first", "first", "lost")]
+        assert [result.outcome for result in results] == ["created", "adopted", "adopted"]
+        _assert_one(subject, job, *results, _publisher(subject, tmp_path / "none").find(job.job_id))
+        assert getattr(results[0], "stamps", None) == subject.destination.stamps
+
+    def test_other_input_is_a_conflict_even_with_no_ledger(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+        first = _publish(subject, job, tmp_path / "first")
+        other = Job(job.job_id, Article(title="Other", html=job.article.html))
+        assert isinstance(_publish(subject, other, tmp_path / "lost"), Conflict)
+        _assert_one(subject, job, first)
+
+    @pytest.mark.parametrize("ledger", ["same", "lost"])
+    @pytest.mark.parametrize("moment", ["before_stage", "after_stage", "after_final"])
+    def test_a_killed_worker_leaves_one_post(
+        self, subject: Subject, job: Job, tmp_path: Path, moment: Moment, ledger: str
+    ) -> None:
+        options = {"ledger": tmp_path / "same", "grace": subject.grace}
+        assert run_worker(Order(subject.destination, job, options, die_at=moment)) is None
+        _assert_one(subject, job, _publish(subject, job, tmp_path / ledger))
+
+    @pytest.mark.parametrize("moment", ["after_stage", "after_final"])
+    def test_a_lost_reply_leaves_one_post(self, subject: Subject, job: Job, tmp_path: Path, moment: Moment) -> None:
+        faulty = Faulty(subject.destination, {moment: lose_reply})
+        [result] = Publisher(faulty, ledger=tmp_path / "ledger", grace=subject.grace).publish_many([job])
+        assert not faulty.pending
+        _assert_one(subject, job, result)
+
+    def test_eight_writers_that_share_nothing_make_one_post(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+        gate = threading.Barrier(8)
+        orders = [
+            Order(subject.destination, job, {"ledger": tmp_path / str(n)}, wait_at="before_stage") for n in range(8)
+        ]
+        with ThreadPoolExecutor(8) as pool:
+            _assert_one(subject, job, *pool.map(lambda order: run_worker(order, gate=gate), orders))
+
+    def test_a_deleted_post_is_not_published_again(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+        subject.delete(str(_publish(subject, job, tmp_path / "ledger").post_id))
+        assert isinstance(_publish(subject, job, tmp_path / "ledger"), Removed)
+        assert subject.public_ids(job.job_id) == []
+
+    def test_a_draft_is_refused_or_stays_out_of_public(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+        draft = Job(job.job_id, Article(title=job.article.title, html=job.article.html, status="draft"))
+        results = [_publish(subject, draft, tmp_path / ledger) for ledger in ("first", "lost")]
+        assert [result.outcome for result in results] in (["created", "adopted"], ["failed", "failed"])
+        assert subject.public_ids(job.job_id) == []
+
+    def test_reconcile_rebuilds_a_receipt(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+        _publish(subject, job, tmp_path / "first")
+        (rebuilt := _publisher(subject, tmp_path / "lost")).reconcile()
+        _assert_one(subject, job, rebuilt.receipt(job.job_id))
+
+    def test_the_canary_passes(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+        from pressonce.canary import run_canary, run_live_canary
+
+        publisher = _publisher(subject, tmp_path / "ledger")
+        reports = [run_canary(publisher)] if subject.destination.quiet_statuses else []
+        for report in (*reports, run_live_canary(publisher, job.job_id)):
+            assert report.passed, report.summary
+
+
+def _publisher(subject: Subject, ledger: Path) -> Publisher:
+    return Publisher(subject.destination, ledger=ledger, grace=subject.grace)
+
+
+def _publish(subject: Subject, job: Job, ledger: Path) -> Result:
+    return _publisher(subject, ledger).publish_many([job])[0]
+
+
+def _assert_one(subject: Subject, job: Job, *results: Result | None) -> None:
+    for result in results:
+        assert isinstance(result, Receipt), result
+        assert subject.public_ids(job.job_id) == [result.post_id]
+        assert result.is_live

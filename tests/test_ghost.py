@@ -1,0 +1,110 @@
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import pytest
+from support import changed, new_job, picture, publish, side_by_side
+
+from pressonce import Conflict, Failed, Ghost, LoginRefused, Publisher, Removed
+from pressonce.testing import ghost as throwaway
+from pressonce.testing.conformance import DestinationSuite, Subject
+
+
+@pytest.fixture(scope="module")
+def ghost(need):
+    need(throwaway.CACHE)
+    with throwaway.ThrowawayGhost() as server:
+        yield server
+
+
+@pytest.fixture
+def worker(ghost, tmp_path):
+    return lambda ledger="ledger", **options: Publisher(ghost.destination(**options), ledger=tmp_path / ledger)
+
+
+def stored(ghost, job):
+    return ghost.sql("SELECT * FROM posts WHERE title = ? ORDER BY id", job.article.title)
+
+
+def edit(ghost, post_id, **fields):
+    [post] = ghost.admin.get(f"posts/{post_id}/").json()["posts"]
+    body = {"posts": [{"updated_at": post["updated_at"], **fields}]}
+    ghost.admin.put(f"posts/{post_id}/?source=html", json=body).raise_for_status()
+
+
+class TestGhost(DestinationSuite):
+    @pytest.fixture
+    def subject(self, ghost):
+        public = "SELECT id FROM posts WHERE status = 'published' AND instr(html, ?)"
+        return Subject(
+            ghost.destination(),
+            public_ids=lambda word: [row["id"] for row in ghost.sql(public, word)],
+            delete=lambda post_id: ghost.admin.delete(f"posts/{post_id}/"),
+        )
+
+
+def test_a_whole_article_arrives_and_what_does_not_is_reported(ghost, worker, tmp_path):
+    picture(tmp_path / "a.png")
+    fields = {
+        "tags": ["R&D"],
+        "categories": ["News"],
+        "excerpt": "Short.",
+        "featured_image": "a.png",
+        "author": "Owner",
+    }
+    jobs = [new_job(html='<p>Hi</p><img src="a.png" alt="A">', folder=tmp_path, **fields) for _ in range(2)]
+    receipts = [publish(worker(job.job_id), job) for job in jobs]
+    first, second = (stored(ghost, job)[0] for job in jobs)
+    assert (first["custom_excerpt"], first["slug"]) == ("Short.", jobs[0].article.title.lower().replace(" ", "-"))
+    assert first["feature_image"] == second["feature_image"]
+    assert first["feature_image"] in first["html"]
+    assert httpx.get(first["feature_image"].replace("__GHOST_URL__", ghost.url)).is_success
+    assert len(ghost.sql("SELECT * FROM tags WHERE name = 'R&D'")) == 1
+    assert receipts[0].warnings == ("The categories had no place at this destination.",)
+
+
+def test_a_post_is_adopted_after_an_editor_replaced_its_tags_and_text(ghost, worker, job):
+    post_id = publish(worker(), job).post_id
+    edit(ghost, post_id, tags=[{"name": "Theirs"}], html="<p>Rewritten.</p>")
+    adopted = publish(worker("lost"), job)
+    assert (adopted.post_id, adopted.stamps) == (post_id, ("metadata",))
+    with pytest.raises(Conflict, match="a person changed"):
+        publish(worker(), changed(job, excerpt="New"), if_changed="update")
+
+
+def test_scheduling_and_updating(ghost, worker):
+    job = new_job(date=(datetime.now(UTC) + timedelta(days=2)).replace(microsecond=0))
+    first = publish(worker(), job)
+    second = publish(worker(), changed(job, html=job.article.html + "<p>Added.</p>"), if_changed="update")
+    [post] = stored(ghost, job)
+    assert (post["status"], "Added." in post["html"], first.date) == ("scheduled", True, job.article.date)
+    assert (second.outcome, second.post_id, second.status) == ("updated", first.post_id, "future")
+
+
+def test_a_newsletter_goes_once_and_only_when_asked_for(ghost, worker):
+    ghost.admin.post("members/", json={"members": [{"email": "reader@example.com"}]}).raise_for_status()
+    mailed, quiet = new_job(), new_job()
+    side_by_side(lambda n: publish(worker(str(n), newsletter="default-newsletter"), mailed), range(4))
+    publish(worker(), quiet)
+    assert [row["post_id"] for row in ghost.sql("SELECT post_id FROM emails")] == [stored(ghost, mailed)[0]["id"]]
+
+
+def test_reap_unpublishes_a_duplicate(ghost, worker, job):
+    oldest = publish(worker(), job).post_id
+    twin = {name: stored(ghost, job)[0][name] for name in ("title", "html", "status", "codeinjection_foot")}
+    ghost.admin.post("posts/?source=html", json={"posts": [twin]}).raise_for_status()
+    assert [each.is_removed for each in worker().reap(apply=True)] == [True]
+    assert [post["status"] for post in stored(ghost, job)] == ["published", "draft"]
+    assert (worker().reap(), publish(worker("lost"), job).post_id) == ([], oldest)
+    ghost.admin.delete(f"posts/{stored(ghost, job)[1]['id']}/")
+    ghost.admin.delete(f"posts/{oldest}/")
+    with pytest.raises(Removed):
+        publish(worker(), job)
+
+
+def test_what_ghost_cannot_do_is_refused_before_any_write(ghost, worker, tmp_path):
+    for fields in ({"status": "private"}, {"post_type": "book"}, {"author": "Nobody"}):
+        with pytest.raises(Failed):
+            publish(worker(), job := new_job(**fields))
+        assert stored(ghost, job) == []
+    with pytest.raises(LoginRefused):
+        Publisher(Ghost(f"{ghost.url}/ghost/#/posts", password=ghost.key[:-4] + "0000")).find("x")
