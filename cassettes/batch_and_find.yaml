@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:51 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:51 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:51 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:51 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -389,7 +389,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -428,7 +428,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -467,7 +467,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -512,7 +512,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -565,7 +565,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -618,7 +618,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -671,7 +671,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -724,7 +724,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -777,7 +777,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -830,7 +830,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:38 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -926,7 +926,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 +0000
+      - Sat, 02 Jan 2027 16:29:52 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -938,11 +938,11 @@ interactions:
 - request:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
-      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798905099.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798907392.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798905099.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798907392.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798905099.1"}}]}'
+      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798907392.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -960,13 +960,13 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798905099.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798907392.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798905099.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        POST"}},{"body":{"id":5,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798907392.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798905099.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        POST"}},{"body":{"id":6,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798907392.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
         pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
         POST"}}]}'
@@ -984,7 +984,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1424,7 +1424,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 +0000
+      - Sat, 02 Jan 2027 16:29:52 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1466,7 +1466,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1504,11 +1504,11 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798905099.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798907392.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798905099.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798907392.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798905099.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798907392.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1525,7 +1525,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1578,7 +1578,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1631,7 +1631,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1671,13 +1671,13 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-02T16:29:53","date_gmt":"2027-01-02T16:29:53","modified":"2027-01-02T16:29:53","modified_gmt":"2027-01-02T16:29:53","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":5,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":5,"date":"2027-01-02T16:29:53","date_gmt":"2027-01-02T16:29:53","modified":"2027-01-02T16:29:53","modified_gmt":"2027-01-02T16:29:53","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-02T16:29:53","date_gmt":"2027-01-02T16:29:53","modified":"2027-01-02T16:29:53","modified_gmt":"2027-01-02T16:29:53","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
         pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
         POST, PUT, PATCH, DELETE"}}]}'
@@ -1695,7 +1695,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1738,7 +1738,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1770,7 +1770,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-02T15:51:39","date_gmt":"2027-01-02T15:51:39","modified":"2027-01-02T15:51:39","modified_gmt":"2027-01-02T15:51:39","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-02T16:29:53","date_gmt":"2027-01-02T16:29:53","modified":"2027-01-02T16:29:53","modified_gmt":"2027-01-02T16:29:53","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1787,7 +1787,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1834,7 +1834,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1879,7 +1879,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1932,7 +1932,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:39 GMT
+      - Sat, 02 Jan 2027 16:29:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:

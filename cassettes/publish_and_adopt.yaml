@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:42 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:42 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:42 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:42 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -389,7 +389,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:42 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -434,7 +434,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:43 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -487,7 +487,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:43 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -540,7 +540,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:43 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -593,7 +593,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:43 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -646,7 +646,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:43 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -699,7 +699,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:43 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -752,7 +752,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 GMT
+      - Sat, 02 Jan 2027 16:29:43 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -848,7 +848,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:35 +0000
+      - Sat, 02 Jan 2027 16:29:43 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -860,7 +860,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish
-      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798905095.1\"}"
+      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798907383.1\"}"
     headers:
       accept:
       - '*/*'
@@ -878,7 +878,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T15:51:35","date_gmt":"2027-01-02T15:51:35","modified":"2027-01-02T15:51:35","modified_gmt":"2027-01-02T15:51:35","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798905095.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T16:29:43","date_gmt":"2027-01-02T16:29:43","modified":"2027-01-02T16:29:43","modified_gmt":"2027-01-02T16:29:43","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798907383.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -896,7 +896,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:43 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1140,7 +1140,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 +0000
+      - Sat, 02 Jan 2027 16:29:43 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1181,7 +1181,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1219,7 +1219,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:51:35","date_gmt":"2027-01-02T15:51:35","modified":"2027-01-02T15:51:35","modified_gmt":"2027-01-02T15:51:35","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798905095.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T16:29:43","date_gmt":"2027-01-02T16:29:43","modified":"2027-01-02T16:29:43","modified_gmt":"2027-01-02T16:29:43","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1798907383.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1237,7 +1237,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1290,7 +1290,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1343,7 +1343,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1383,7 +1383,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-02T16:29:44","date_gmt":"2027-01-02T16:29:44","modified":"2027-01-02T16:29:44","modified_gmt":"2027-01-02T16:29:44","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1401,7 +1401,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1448,7 +1448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1552,7 +1552,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1712,7 +1712,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1746,7 +1746,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T16:29:44","date_gmt":"2027-01-02T16:29:44","modified":"2027-01-02T16:29:44","modified_gmt":"2027-01-02T16:29:44","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1764,7 +1764,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1815,7 +1815,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1919,7 +1919,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2079,7 +2079,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2113,7 +2113,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T16:29:44","date_gmt":"2027-01-02T16:29:44","modified":"2027-01-02T16:29:44","modified_gmt":"2027-01-02T16:29:44","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2131,7 +2131,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:44 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2178,7 +2178,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2210,7 +2210,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T16:29:44","date_gmt":"2027-01-02T16:29:44","modified":"2027-01-02T16:29:44","modified_gmt":"2027-01-02T16:29:44","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2228,7 +2228,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2281,7 +2281,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2334,7 +2334,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2372,7 +2372,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T16:29:44","date_gmt":"2027-01-02T16:29:44","modified":"2027-01-02T16:29:44","modified_gmt":"2027-01-02T16:29:44","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2390,7 +2390,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2443,7 +2443,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2481,7 +2481,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-02T15:51:36","date_gmt":"2027-01-02T15:51:36","modified":"2027-01-02T15:51:36","modified_gmt":"2027-01-02T15:51:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-02T16:29:44","date_gmt":"2027-01-02T16:29:44","modified":"2027-01-02T16:29:44","modified_gmt":"2027-01-02T16:29:44","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2499,7 +2499,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2552,7 +2552,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2605,7 +2605,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2658,7 +2658,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 GMT
+      - Sat, 02 Jan 2027 16:29:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2754,7 +2754,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 +0000
+      - Sat, 02 Jan 2027 16:29:45 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2841,7 +2841,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 15:51:36 +0000
+      - Sat, 02 Jan 2027 16:29:45 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -327,6 +327,17 @@ def test_an_unclosed_comment_does_not_hide_the_marker_from_readers(site, publish
     assert [marker.key for marker in read_markers(httpx.get(receipt.url).text)] == [receipt.key]
 
 
+def test_an_outage_just_after_the_promote_does_not_claim_that_nothing_is_live(site, proxy, publisher, job):
+    def go_down(request):
+        request.forward()
+        proxy.rule = lambda request: Reply(403, b"Banned")
+
+    proxy.rule = at("promote", go_down)
+    with pytest.raises(Failed, match="may have made the post live") as failure:
+        publish(publisher(), job)
+    assert failure.value.post_id == str(assert_one_post(site, job)["ID"])
+
+
 def test_a_full_disk_stops_the_job_before_any_write(proxy, publisher, job):
     with pytest.raises(LedgerError, match="disk"):
         publish(publisher("/dev/full"), job)

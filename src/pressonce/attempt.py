@@ -23,6 +23,7 @@ _KINDS: dict[Do, Literal["stage", "claim", "promote", "discard", "update"]] = {
     Do.UPDATE: "update",
 }
 _MOST_SETBACKS = 3
+MAY_BE_LIVE = "An earlier request may have made the post live. If so, publishing again adopts it."
 
 
 @dataclass(eq=False)
@@ -50,6 +51,7 @@ class Attempt:
     error: PressonceError | None = None
     """Why it is giving up, once it has cleared its drafts away."""
 
+    _looked_at: float = -math.inf
     _sent_at: float = 0.0
     _answered_at: float = 0.0
     _quiet_until: float = 0.0
@@ -91,9 +93,17 @@ class Attempt:
             self._quiet_until = now + min(self.timing.grace, sent.at + self.timing.grace - ledger_now)
             self.lost_creates = int(sent.kind == "stage")
 
+    def leaves_it_to_the_holder(self, now: float) -> bool:
+        """While another worker holds the lease, the ledger is asked often and the site only now and then."""
+        if self.is_leased or self.record.receipt or now - self._looked_at > self.timing.fresh_look:
+            return False
+        self.wait(now)
+        return True
+
     def decide(self, look: Look, looked_at: float, now: float) -> Step:
         look = self.look = replace(look, copies=tuple(c for c in look.copies if c.id not in self.record.ignored))
         self.is_postponed, self.submission = False, replace(self.submission, is_blind=False)
+        self._looked_at = looked_at
         self._notice_effects(now)
         me = Writer(
             tokens=frozenset(self.intent.tokens if self.is_leased else ()),
@@ -204,6 +214,8 @@ class Attempt:
     def out_of_time(self) -> Deferred:
         why = self.step.why if self.is_leased else "another worker holds its lease"
         said = f"The time allowed ran out: {why or 'the site is slow'}. {self._setback or ''}".strip()
+        if self.intent.pledged:
+            return Deferred(f"{said} {MAY_BE_LIVE}", **outcomes.facts(self.draft))
         return (Staged if self.draft else Deferred)(f"{said} Publishing again is safe.", **outcomes.facts(self.draft))
 
     def _in_tenure(self, now: float) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self, get_args
 
 from pressonce.article import Article, Job
+from pressonce.books import announce_held
 from pressonce.destinations.deadline import within
 from pressonce.destinations.protocol import Destination, Session
 from pressonce.election import Timing
@@ -24,7 +25,7 @@ from pressonce.ledger import Ledger, Record, default_location
 from pressonce.marker import LABEL, check_label
 from pressonce.preview import Planned, preview
 from pressonce.receipt import Receipt, Result
-from pressonce.run import Run, Terms, announce_held
+from pressonce.run import Run, Terms
 from pressonce.upkeep import duplicates, health, lookup, settle
 from pressonce.upkeep.lookup import Absent
 
@@ -80,7 +81,7 @@ class Publisher:
         self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
     ) -> list[Result | Planned]:
         """What `publish_many` would do with each job. It writes nothing, to the site or to the ledger."""
-        announce_held(self.destination, self.ledger, self.terms)
+        announce_held(self.destination, self.ledger, self.terms.on_event)
         return preview(self.destination, self.ledger, self._terms_for(if_changed, allow_repeat), _checked(jobs))
 
     def find(self, job_id_or_key: str) -> Receipt | None:

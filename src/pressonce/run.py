@@ -5,27 +5,25 @@ from __future__ import annotations
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from pressonce import outcomes
 from pressonce.article import Job
 from pressonce.attempt import Attempt
+from pressonce.books import Books, announce_held
 from pressonce.copies import Copy, Look
 from pressonce.destinations.concurrency import together
 from pressonce.destinations.deadline import pause, starting_by, time_left, within
 from pressonce.destinations.protocol import Destination, Submission, answers, look_for
 from pressonce.election import Do, Step, Timing
-from pressonce.endings import Ending, IfChanged, ending_of, failure, record, refused_update, success
-from pressonce.errors import Deferred, LedgerError, PressonceError, Staged
-from pressonce.events import Event, announce
+from pressonce.endings import Ending, IfChanged, ending_of, failure, refused_update, success
+from pressonce.errors import Deferred, PressonceError
+from pressonce.events import Event
 from pressonce.guards import RepeatGuard
 from pressonce.key import key_for
-from pressonce.ledger import Change, Lease, Ledger, Record
+from pressonce.ledger import Ledger
 from pressonce.receipt import Result
 from pressonce.screening import Screening
-from pressonce.upkeep.health import held_jobs
 
 LARGEST_WAVE = 200
 
@@ -40,24 +38,13 @@ class Terms:
     if_changed: IfChanged = "conflict"
 
 
-def announce_held(destination: Destination, ledger: Ledger, terms: Terms) -> None:
-    """At the start of every run, so that a held job is never forgotten."""
-    with suppress(PressonceError):  # each job will report a ledger that cannot be read
-        for job in held_jobs(destination, ledger):
-            note = job.alarm or job.note
-            announce(Event("still-held", destination.address, job.job_id, job.key, detail=note), terms.on_event)
-
-
 class Run:
     def __init__(self, destination: Destination, ledger: Ledger, terms: Terms) -> None:
-        self._address, self._ledger, self._terms = destination.address, ledger, terms
-        self._destination = destination
+        self._destination, self._ledger, self._terms = destination, ledger, terms
         self._session = destination.open(writing=True)
-        self._lease = Lease(ledger, terms.timing.grace)
+        self._books = Books(ledger, terms.timing.grace, terms.on_event)
         self._screening = Screening(self._session, ledger, terms.repeats)
         self._is_one_shot = destination.kind == "one-shot"
-        self._active: dict[str, Attempt] = {}
-        self._results: dict[int, Result] = {}
         self._wave = destination.first_wave
         self._looked = 0.0
         self._is_lone = False
@@ -69,44 +56,49 @@ class Run:
         try:
             if queue:  # a ledger takes as long to open as a site to answer
                 with within(self._terms.timeout):
-                    together(lambda: announce_held(self._destination, self._ledger, self._terms), self._session.connect)
-            while queue or self._active:
+                    together(
+                        lambda: announce_held(self._destination, self._ledger, self._terms.on_event),
+                        self._session.connect,
+                    )
+            while queue or self._books.active:
                 if time_left() <= 0:
                     raise Deferred("The call was cancelled. Publishing again is safe.")
                 now = time.monotonic()
-                due = [attempt for attempt in self._active.values() if attempt.not_before <= now]
+                due = [attempt for attempt in self._books.active.values() if attempt.not_before <= now]
                 # Drafts go stale, so jobs that have one come before all others.
                 if due := [attempt for attempt in due if attempt.has_written] or due or self._admit(queue):
                     self._round(due)
                 else:
-                    pause(min(attempt.not_before for attempt in self._active.values()) - now)
+                    pause(min(attempt.not_before for attempt in self._books.active.values()) - now)
         except PressonceError as error:  # the site or the ledger is out for every job
-            self._abandon(error)
+            self._books.abandon(error)
             for n, job, key in queue:
-                self._report(n, error.about(job_id=job.job_id, key=key))
+                self._books.report(n, error.about(job_id=job.job_id, key=key))
         finally:
-            self._lease.end()
-        return [self._results[n] for n in range(len(jobs))]
+            self._books.lease.end()
+        return [self._books.results[n] for n in range(len(jobs))]
 
     def _admit(self, queue: deque[tuple[int, Job, str]]) -> list[Attempt]:
         """The next wave. A job that is in the batch twice waits for its first turn to end."""
         wave: list[Attempt] = []
         most = 1 if self._is_one_shot else LARGEST_WAVE  # a crash leaves in doubt every send that was noted
-        while queue and len(wave) < most and queue[0][2] not in self._active:
+        while queue and len(wave) < most and queue[0][2] not in self._books.active:
             n, (job_id, article), key = queue.popleft()
             submission = Submission(key, article, article.fingerprint, self._terms.label)
-            self._active[key] = Attempt(n, job_id, submission, self._terms.timing, self._is_one_shot)
-            wave.append(self._active[key])
+            self._books.active[key] = Attempt(n, job_id, submission, self._terms.timing, self._is_one_shot)
+            wave.append(self._books.active[key])
         return wave
 
     def _round(self, due: list[Attempt]) -> None:
         for attempt in due:  # a job's time starts with its turn
             attempt.deadline = min(attempt.deadline, time.monotonic() + self._terms.timeout)
-        self._end([Ending(a, a.error or a.out_of_time()) for a in due if time.monotonic() >= a.deadline])
-        if not (due := list(self._still_active(due))):
+        self._books.end([Ending(a, a.error or a.out_of_time()) for a in due if time.monotonic() >= a.deadline])
+        if not (due := list(self._books.still_active(due))):
             return
         with within(max(attempt.deadline for attempt in due) - time.monotonic()):
-            self._begin([attempt for attempt in due if not attempt.is_leased])
+            self._books.begin([attempt for attempt in due if not attempt.is_leased])
+            if not (due := [attempt for attempt in due if not attempt.leaves_it_to_the_holder(time.monotonic())]):
+                return
             if (
                 all(attempt.is_postponed for attempt in due)
                 and time.monotonic() - self._looked < self._terms.timing.fresh_look
@@ -116,33 +108,11 @@ class Run:
             if self._is_lone and self._create_blind(due[0]):
                 return
             try:
-                started, looks = time.monotonic(), self._look(due)
+                started, looks = time.monotonic(), look_for(self._session, [attempt.query for attempt in due])
             except Deferred as error:
                 self._outlast(error, due)
                 return
             self._act(due, looks, started)
-
-    def _begin(self, attempts: list[Attempt]) -> None:
-        """Save each job's intent and take its lease, in one transaction."""
-
-        def edit(change: Change) -> list[tuple[Record, bool, float]]:
-            records = [change[attempt.key] for attempt in attempts]
-            for known, attempt in zip(records, attempts, strict=True):
-                known.job_id = known.job_id or attempt.job_id
-            taken = [
-                (a.wants_update or not r.receipt) and self._lease.take(change, r)
-                for a, r in zip(attempts, records, strict=True)
-            ]
-            if any(taken):
-                self._lease.renew(change.transaction)
-            return [(known, is_leased, change.now) for known, is_leased in zip(records, taken, strict=True)]
-
-        if attempts:
-            for attempt, known in zip(attempts, self._ledger.change((a.key for a in attempts), edit), strict=True):
-                attempt.resume(*known, time.monotonic())
-
-    def _look(self, due: list[Attempt]) -> list[Look]:
-        return look_for(self._session, [attempt.query for attempt in due])
 
     def _create_blind(self, attempt: Attempt) -> bool:
         """Where the site itself can refuse a second post, a lone new job takes one request."""
@@ -176,12 +146,12 @@ class Run:
                 endings.append(ending)
             elif attempt.step.do is Do.WAIT:
                 attempt.wait(looked)
-                self._tell(attempt, "wait")
+                self._books.tell(attempt, "wait")
             else:
                 todo[attempt.step.do].append(attempt)
         self._write(todo[Do.PROMOTE], looked)
-        self._end(endings)
-        self._sweep(endings)
+        self._books.end(endings)
+        self._books.sweep(self._session, endings)
         self._write(todo[Do.DISCARD], looked)
         self._write(self._prepared(self._not_whole(todo[Do.CLAIM])), looked)
         self._write(self._prepared(todo[Do.UPDATE]), looked)
@@ -228,7 +198,7 @@ class Run:
                 elif error:
                     post = attempt.step.copy if attempt.step.do is Do.UPDATE else None
                     endings.append(failure(attempt, post, error) if post else Ending(attempt, error))
-            self._end(endings)
+            self._books.end(endings)
         for attempt in fresh:
             attempt.is_prepared = True
         return [attempt for attempt in attempts if attempt.is_prepared]
@@ -239,8 +209,8 @@ class Run:
             return
         do = attempts[0].step.do
         for attempt in attempts:
-            self._tell(attempt, do.name.lower())
-        ours = self._lease.note({attempt.key: attempt.plan_write() for attempt in attempts})
+            self._books.tell(attempt, do.name.lower())
+        ours = self._books.lease.note({attempt.key: attempt.plan_write() for attempt in attempts})
         started = time.monotonic()
         # This process may have been paused since it looked. Only a create is harmless on an old look.
         is_fresh = do is Do.STAGE or started - looked < self._terms.timing.fresh_look
@@ -256,7 +226,7 @@ class Run:
             attempt.answered(reply, now)
             if isinstance(reply, Copy) and reply.state == "final" and do is not Do.CLAIM:
                 endings.append(success(attempt, reply, "updated" if do is Do.UPDATE else "created"))
-        self._end(endings)
+        self._books.end(endings)
         if do is Do.STAGE and sent:
             fitting = len(sent) * self._terms.timing.tenure / 4 / max(now - started, 0.001)
             self._wave = max(4, min(LARGEST_WAVE, int(fitting)))
@@ -269,60 +239,3 @@ class Run:
             return [next(filter(None, [next(errors) for _ in a.step.discard]), None) for a in attempts]
         drafts = [(attempt.step.copy, attempt.submission) for attempt in attempts if attempt.step.copy]
         return answers(getattr(self._session, do.name.lower()), drafts)
-
-    def _sweep(self, endings: list[Ending]) -> None:
-        """Clear away drafts that can no longer win. It is tidiness, so `recover` gets whatever is missed."""
-        drafts = {e.attempt.key: e.attempt.leftovers() for e in endings}
-        errors = answers(self._session.discard, flat := [draft for some in drafts.values() for draft in some])
-        missed = {draft.key for draft, error in zip(flat, errors, strict=True) if error}
-
-        def edit(change: Change) -> None:
-            for key in filter(drafts.get, drafts):
-                change[key].loose = key in missed
-                change.save(change[key], "swept", ", ".join(draft.id for draft in drafts[key]))
-
-        if flat:
-            with suppress(PressonceError):
-                self._ledger.change(drafts, edit)
-
-    def _end(self, endings: list[Ending]) -> None:
-        """Record ids and URLs before anything else runs, and only then report."""
-
-        def edit(change: Change) -> None:
-            for ending in endings:
-                record(change, ending, self._lease.holder)
-
-        try:
-            if endings:
-                self._ledger.change((ending.attempt.key for ending in endings), edit)
-        except (LedgerError, Deferred) as error:
-            on_site = "The post is on the site, and publishing again will adopt it."
-            endings = [
-                Ending(e.attempt, error.saying(on_site).about(**outcomes.facts(e.post))) if e.receipt else e
-                for e in endings
-            ]
-        for ending in endings:
-            attempt, result = self._active.pop(ending.attempt.key), ending.result
-            if isinstance(result, PressonceError):
-                result = result.about(job_id=attempt.job_id, key=attempt.key)
-            self._report(attempt.position, result)
-
-    def _abandon(self, error: PressonceError) -> None:
-        endings = []
-        for attempt in self._active.values():
-            known = attempt.record.receipt or attempt.draft
-            result = attempt.error or error.about(**outcomes.facts(known))
-            if attempt.draft and result.retryable:
-                result = Staged(f"{result} Only an unfinished draft exists.", **vars(result))
-            endings.append(Ending(attempt, result))
-        self._end(endings)
-
-    def _still_active(self, attempts: list[Attempt]) -> Iterator[Attempt]:
-        return (attempt for attempt in attempts if self._active.get(attempt.key) is attempt)
-
-    def _tell(self, attempt: Attempt, step: str) -> None:
-        announce(Event(step, self._address, attempt.job_id, attempt.key), self._terms.on_event)
-
-    def _report(self, position: int, result: Result) -> None:
-        self._results[position] = result
-        announce(Event(result.outcome, self._address, result.job_id, result.key, result), self._terms.on_event)

@@ -1,0 +1,32 @@
+"""What a batch costs the site, counted in requests. Time is the benchmark's business."""
+
+import threading
+
+from support import new_job, publish
+
+
+def test_at_most_four_requests_are_in_flight_and_a_rerun_only_reads(proxy, publisher):
+    lock, flying, most = threading.Lock(), [], []
+
+    def count(request):
+        with lock:
+            flying.append(request)
+            most.append(len(flying))
+        reply = request.forward()
+        with lock:
+            flying.pop()
+        return reply
+
+    proxy.rule, jobs = count, [new_job() for _ in range(120)]
+    assert {result.outcome for result in publisher(grace=30).publish_many(jobs)} == {"created"}
+    assert (max(most), len(proxy.writes) < len(jobs) / 2) == (4, True)
+    proxy.requests.clear()
+    assert {result.outcome for result in publisher().publish_many(jobs)} == {"adopted"}
+    assert (len(proxy.requests) <= 8, proxy.writes) == (True, [])
+
+
+def test_where_a_search_is_slow_a_job_makes_only_one(proxy, publisher, job, monkeypatch):
+    monkeypatch.setattr("pressonce.destinations.wordpress.shelf._CHEAP_SEARCH", 0)
+    publish(publisher(), job)
+    searches = [r.target for r in proxy.requests if "%2Fposts" in r.target and "search=" in r.target]
+    assert len([target for target in searches if "include=" not in target]) == 1
