@@ -17,7 +17,7 @@ import PIL.Image
 from pressonce import Article, Job, Publisher, key_for
 from pressonce.testing import Proxy, Request
 
-GRACE = 4
+GRACE = 6
 # The fork server does not inherit sys.path.
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.path.dirname(__file__), os.environ.get("PYTHONPATH")]))
 _forks = multiprocessing.get_context("forkserver")

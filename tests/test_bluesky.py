@@ -101,7 +101,7 @@ def test_the_announcing_example_is_safe_to_kill_at_each_write(site, pds, proxy, 
         while kills < 4:
             script = Path(__file__).parents[1] / "examples/announce.py"
             run = subprocess.Popen(
-                [sys.executable, script, tmp_path / "a.md"], env=os.environ | env | {"PRESSONCE_GRACE": "4"}
+                [sys.executable, script, tmp_path / "a.md"], env=os.environ | env | {"PRESSONCE_GRACE": "6"}
             )
             started.set()
             if run.wait() == 0:

@@ -193,7 +193,7 @@ def test_a_writer_that_lost_its_lease_sends_nothing_more(site, proxy, publisher,
         if event.step == "promote":
             worker.ledger.change([event.key], edit)
 
-    worker = publisher(on_event=usurp, timeout=5)
+    worker = publisher(on_event=usurp, timeout=8)
     with pytest.raises(Staged, match="another worker"):
         publish(worker, job)
     assert "promote" not in map(step_of, proxy.requests)
@@ -336,6 +336,13 @@ def test_an_outage_just_after_the_promote_does_not_claim_that_nothing_is_live(si
     with pytest.raises(Failed, match="may have made the post live") as failure:
         publish(publisher(), job)
     assert failure.value.post_id == str(assert_one_post(site, job)["ID"])
+
+
+def test_a_site_too_slow_for_the_grace_period_is_not_claimed_without_end(site, proxy, publisher, job, leftover):
+    proxy.rule = lambda request: time.sleep(0.7 * (step_of(request) == "claim")) or request.forward()
+    with pytest.raises(Staged, match="Raise PRESSONCE_GRACE"):
+        publish(publisher("lost", grace=1), job)
+    assert (list(map(step_of, proxy.writes)).count("claim"), site.publish_hooks(job.job_id)) == (6, [])
 
 
 def test_a_full_disk_stops_the_job_before_any_write(proxy, publisher, job):

@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack
 
 import pytest
-from support import GRACE, Worker, assert_one_post, crash, new_job, publish, side_by_side, step_of
+from support import Worker, assert_one_post, crash, new_job, publish, side_by_side, step_of
 
 from pressonce.destinations.wordpress.companion import plugin_source
 from pressonce.testing import Proxy, Request
@@ -110,12 +110,12 @@ def test_a_broken_batch_makes_one_post_each(site, proxy, publisher, tmp_path, st
 
     with site.plugin(die_halfway):
         proxy.rule = rule
-        worker = Worker(site.destination(url=proxy.url), jobs, ledger=tmp_path / "ledger", grace=2 * GRACE)
+        worker = Worker(site.destination(url=proxy.url), jobs, ledger=tmp_path / "ledger", grace=9)
         results = worker.results()
         assert first.locked()
         proxy.rule = Request.forward
         if fault == "killed":
-            results = publisher(grace=2 * GRACE).publish_many(jobs)
+            results = publisher(grace=9).publish_many(jobs)
     for job, receipt in zip(jobs, results, strict=True):
         assert_one_post(site, job, receipt)
 

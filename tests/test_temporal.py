@@ -4,7 +4,7 @@ import asyncio
 from datetime import timedelta
 
 import pytest
-from support import GRACE, _forks, assert_one_post, new_job, step_of
+from support import _forks, assert_one_post, new_job, step_of
 from temporalio import workflow
 from temporalio.client import Client, WorkflowFailureError
 from temporalio.common import RetryPolicy
@@ -33,7 +33,7 @@ class Publish:
 
 def serve(address, destination, ledger):
     async def main():
-        async with AsyncPublisher(destination, ledger=ledger, grace=2 * GRACE) as publisher:
+        async with AsyncPublisher(destination, ledger=ledger, grace=9) as publisher:
             await Worker(
                 await Client.connect(address), task_queue="activities", activities=[publish_activity(publisher)]
             ).run()

@@ -13,5 +13,5 @@ class TestShelf(DestinationSuite):
             shelf,
             public_ids=lambda word: [post.id for post in shelf.sql(public, word)],
             delete=lambda post_id: shelf.sql("DELETE FROM posts WHERE id = ?", post_id),
-            grace=2,
+            grace=3,
         )

@@ -22,7 +22,7 @@ _KINDS: dict[Do, Literal["stage", "claim", "promote", "discard", "update"]] = {
     Do.DISCARD: "discard",
     Do.UPDATE: "update",
 }
-_MOST_SETBACKS = 3
+_MOST_SETBACKS, _MOST_CONTESTS = 3, 6
 MAY_BE_LIVE = "An earlier request may have made the post live. If so, publishing again adopts it."
 
 
@@ -66,6 +66,7 @@ class Attempt:
     _hidden_since: float | None = None
     _setback: PressonceError | None = None
     _refused: tuple[str, ...] = ()
+    _contests: int = 0
     _setbacks: int = 0
     _waits: int = 0
 
@@ -122,6 +123,9 @@ class Attempt:
                 f"The site's lookups do not show draft {self._unseen.id}, which it has just saved. They are stale "
                 "or filtered, so nothing was published. Exempt the API from caches, replicas and query plugins."
             )
+        if self.step.do is Do.CLAIM and self._contests >= _MOST_CONTESTS:
+            self._setback = Deferred("The site answers too slowly for this grace period. Raise PRESSONCE_GRACE.")
+            self.step, self.deadline = replace(self.step, do=Do.WAIT), now
         return self.step
 
     @property
@@ -171,6 +175,7 @@ class Attempt:
             # While its own tenure runs, no rival can be claiming, so there is nothing to wait out.
             is_owner = self.step.copy and self._owned and self.step.copy.owner == self._owned[0]
             self._is_contested = self.step.do is Do.CLAIM and not (is_owner and self._in_tenure(now))
+            self._contests += self._is_contested
             self._owned, self._whole = (self.submission.token, now), None
         return True
 

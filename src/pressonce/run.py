@@ -153,7 +153,9 @@ class Run:
         self._books.end(endings)
         self._books.sweep(self._session, endings)
         self._write(todo[Do.DISCARD], looked)
-        self._write(self._prepared(self._not_whole(todo[Do.CLAIM])), looked)
+        # A claim has only a third of the grace period to be answered and looked at, so few go at once.
+        claims = self._not_whole(todo[Do.CLAIM])[: max(4, self._wave // 4)]
+        self._write(self._prepared(claims), looked)
         self._write(self._prepared(todo[Do.UPDATE]), looked)
         if todo[Do.STAGE]:
             self._looked = looked

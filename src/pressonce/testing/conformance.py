@@ -27,7 +27,7 @@ class Subject:
     """The ids of the public posts whose body holds this word. Ask the site's database, not the adapter."""
     delete: Callable[[str], object]
     """Delete the post with this id, as a person would."""
-    grace: float = 4.0
+    grace: float = 6.0
     """A third of it must cover a write and a look."""
 
 
