@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests and benchmarks start hundreds of processes, which should not each compile the package.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: bench demo test lint
 

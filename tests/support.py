@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import re
 import secrets
-import signal
 import subprocess
 import sys
 import threading
@@ -60,8 +59,7 @@ class Worker:
         theirs.close()
 
     def kill(self):
-        if self.process.exitcode is None:
-            os.kill(self.process.pid, signal.SIGKILL)
+        self.process.kill()
 
     def results(self):
         """None if it was killed."""

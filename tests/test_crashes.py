@@ -105,6 +105,18 @@ def test_a_discard_may_go_unanswered(site, proxy, publisher, job, fault):
     assert_one_post(site, job, receipt)
 
 
+def test_a_create_that_saved_only_its_custom_fields_is_no_copy(site, proxy, publisher, job, monkeypatch):
+    monkeypatch.setattr("pressonce.destinations.wordpress.shelf._CHEAP_SEARCH", 0)  # so that it reads each new id
+    die = "add_action('added_post_meta', fn() => isset($_SERVER['HTTP_X_DIE']) && exit, 99);"
+    proxy.rule = at("stage", lambda request: request.headers.update({"x-die": "1"}) or drop_reply(request))
+    with site.plugin(die):
+        worker = publisher(destination=site.destination(url=proxy.url, xmlrpc=True))
+        receipt = publish(worker, job)
+    holders = "SELECT post_status FROM wp_posts JOIN wp_postmeta ON ID = post_id WHERE meta_value = %s ORDER BY ID"
+    assert {row["post_status"] for row in site.sql(holders, receipt.key)} == {"auto-draft", "publish"}
+    assert_one_post(site, job, receipt)
+
+
 def test_a_write_that_never_arrived_is_sent_again_only_after_the_grace_period(site, proxy, publisher, job):
     times = []
 

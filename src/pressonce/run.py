@@ -51,7 +51,8 @@ class Run:
 
     def publish(self, jobs: Sequence[Job]) -> list[Result]:
         queue = deque((n, job, key_for(job.job_id)) for n, job in enumerate(jobs))
-        self._is_lone = len(jobs) == 1
+        # An update's post most likely exists.
+        self._is_lone = len(jobs) == 1 and self._terms.if_changed not in ("update", "force")
         self._session.expect([key for _, _, key in queue])
         try:
             if queue:  # a ledger takes as long to open as a site to answer

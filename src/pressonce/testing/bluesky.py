@@ -20,7 +20,7 @@ CACHE = "bluesky"
 _PACKAGE = {
     "private": True,
     "dependencies": {"@atproto/pds": "0.5.35", "@did-plc/server": "0.0.1"},
-    "overrides": {"better-sqlite3": "13.2.0"},  # this release ships its binaries
+    "overrides": {"better-sqlite3": node.SQLITE_DRIVER},
 }
 
 

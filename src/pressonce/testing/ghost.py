@@ -25,11 +25,19 @@ _OWNER = {
 }
 
 
-def _install(folder: Path) -> None:
-    archive = node.run(folder, "npm", "pack", "--silent", "ghost@6.65.0").strip()
+def _unpack(package: str, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    archive = node.run(folder, "npm", "pack", "--silent", package).strip()
     debian.run("tar", "-xzf", archive, "--strip-components=1", cwd=folder)
+
+
+def _install(folder: Path) -> None:
+    _unpack("ghost@6.65.0", folder)
     node.run(folder, "npx", "--yes", "pnpm@12.4.2", "install", "--prod", "--frozen-lockfile", "--ignore-scripts")
-    node.run(folder / "node_modules/better-sqlite3", "npm", "run", "build-release")
+    # Ghost's own release of this driver would have to be compiled.
+    driver = (folder / "node_modules/better-sqlite3").resolve()
+    shutil.rmtree(driver)
+    _unpack(f"better-sqlite3@{node.SQLITE_DRIVER}", driver)
 
 
 def install() -> Path:

@@ -14,6 +14,8 @@ DISCARDED = "pressonce-discarded"
 """The body of a draft on its way through the trash."""
 DELETED = "deleted"
 """The status of a post that only the companion plugin remembers."""
+UNSAVED = "auto-draft"
+"""The status of an id that was taken and has no post yet. An XML-RPC create gives it its custom fields first."""
 PAGE = 100
 BATCH = 25
 Fields = dict[str, Any]

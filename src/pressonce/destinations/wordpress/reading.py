@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from pressonce.copies import Copy
-from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, Fields, Row
+from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, UNSAVED, Fields, Row
 from pressonce.destinations.wordpress.seal import Seal
 from pressonce.key import KEY, digest
 from pressonce.marker import read_markers, strip_markers
@@ -23,7 +23,7 @@ _LANDS_WITHIN = 5  # seconds from sending a draft to the site saving it, on a he
 
 
 def keys_in(row: Row) -> set[str]:
-    if row.content == DISCARDED:
+    if row.content == DISCARDED or row.status == UNSAVED:
         return set()
     keys = {marker.key for marker in read_markers(row.content)}
     if isinstance(field := row.meta.get(KEY_FIELD), str) and KEY.fullmatch(field):

@@ -9,7 +9,7 @@ from typing import Any
 from pressonce.destinations.concurrency import chunks, in_parallel, together
 from pressonce.destinations.http import ReplyTooLarge
 from pressonce.destinations.once import Once
-from pressonce.destinations.wordpress.api import KEY_FIELD, PAGE, Fields, Page, Row, SiteError
+from pressonce.destinations.wordpress.api import KEY_FIELD, PAGE, UNSAVED, Fields, Page, Row, SiteError
 from pressonce.destinations.wordpress.rest import Call, Rest
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
@@ -20,7 +20,7 @@ FIELDS = (
 )
 _AS_A_READER: dict[str, Any] = {"status": "publish", "context": "view", "_fields": FIELDS.replace(".raw", ".rendered")}
 _NOT_CONTENT = ("attachment", "nav_menu_item")
-_NOT_STATUSES = ("any", "auto-draft", "inherit", "request-")
+_NOT_STATUSES = ("any", UNSAVED, "inherit", "request-")
 _GONE = "rest_post_invalid_id"
 _SLUG_BYTES = 1500  # percent-encoding may triple it, and servers limit a URL to 8 KB
 

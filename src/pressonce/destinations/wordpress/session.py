@@ -11,7 +11,7 @@ from pressonce.copies import Copy, Look
 from pressonce.destinations.concurrency import chunks, in_parallel, together
 from pressonce.destinations.protocol import Answer, Query, Session, Submission, answers, caught
 from pressonce.destinations.wordpress import routes
-from pressonce.destinations.wordpress.api import BATCH, Found
+from pressonce.destinations.wordpress.api import BATCH, UNSAVED, Found
 from pressonce.destinations.wordpress.composer import Composer
 from pressonce.destinations.wordpress.finder import Finder
 from pressonce.destinations.wordpress.reading import keys_in
@@ -107,7 +107,7 @@ class WordPressSession(Session):
     def recent(self, matching: str = "") -> list[Copy]:
         self._site.connect()
         rows = self._api.posts("post", search=matching).rows
-        return [any_copy(row) for row in rows if row.status != "auto-draft"]
+        return [any_copy(row) for row in rows if row.status != UNSAVED]
 
     def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
         return self._survey.neighbours(articles, by_title)

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from pressonce.destinations.concurrency import in_parallel, together
-from pressonce.destinations.wordpress.api import PAGE, Found, Page, Row
+from pressonce.destinations.wordpress.api import PAGE, UNSAVED, Found, Page, Row
 from pressonce.destinations.wordpress.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
@@ -182,8 +182,7 @@ class Shelf:
 def _tail_of(first: Page, listed: Iterable[Row]) -> _Tail:
     ids = sorted((row.id for row in first.rows), reverse=True)
     floor = ids[_MARGIN - 1] if len(ids) >= _MARGIN else 0
-    # An auto-draft is an id that was taken, with no body yet.
-    seen = frozenset(row.id for row in listed if row.status != "auto-draft")
+    seen = frozenset(row.id for row in listed if row.status != UNSAVED)
     return _Tail(floor, seen, _beneath(first, floor))
 
 

@@ -14,7 +14,7 @@ from pressonce.copies import Copy
 from pressonce.destinations.concurrency import in_parallel, together
 from pressonce.destinations.http import site_name
 from pressonce.destinations.wordpress import routes
-from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.api import UNSAVED, Row
 from pressonce.destinations.wordpress.reading import as_copy, keys_in
 from pressonce.destinations.wordpress.shelf import Shelf
 from pressonce.destinations.wordpress.site import Site
@@ -55,7 +55,7 @@ class Survey:
                 rows.extend(self._api.others_live(kind, set(map(routes.slug_of, articles)) - {""}))
 
         together(lambda: rows.extend(self._holders(articles)), *(partial(recent, k) for k in self._kinds(articles)))
-        return [any_copy(row) for row in {row.id: row for row in matching(rows)}.values() if row.status != "auto-draft"]
+        return [any_copy(row) for row in {row.id: row for row in matching(rows)}.values() if row.status != UNSAVED]
 
     def keyed(self) -> Iterator[tuple[Row, str]]:
         for kind in self._site.connect():
