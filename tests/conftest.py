@@ -1,5 +1,6 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -45,10 +46,19 @@ def _own_environment(monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def site(need):
+def shared_site(need):
     need(wordpress.CACHE)
-    with ThrowawayWordPress() as site:
+    with ThrowawayWordPress(plugins=[Path(__file__).with_name("lean.php")]) as site:
         yield site
+
+
+@pytest.fixture
+def site(shared_site):
+    """It holds a few posts of earlier tests, as a real site would. More would only slow every sweep."""
+    shared_site.sql("DELETE FROM wp_posts WHERE ID < (SELECT MAX(ID) - 60 FROM wp_posts)")
+    for table, column in (("wp_postmeta", "post_id"), ("wp_term_relationships", "object_id")):
+        shared_site.sql(f"DELETE FROM {table} WHERE {column} NOT IN (SELECT ID FROM wp_posts)")
+    return shared_site
 
 
 @pytest.fixture

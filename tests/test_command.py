@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import assert_one_post, crash, run_command
+from support import assert_one_post, crash, new_job, run_command
 
 from pressonce import key_for
 from pressonce.cli.output import exit_code
@@ -108,18 +108,18 @@ def test_a_job_id_cannot_steer_the_terminal(env):
     assert run_command("find", "a\x1b[2Jb\nc", env=env).stdout == "absent    a\\x1b[2Jb\\nc\n"
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_it_publishes_when_installed_outside_the_checkout(site, env, file, job, tmp_path, source):
+def test_it_publishes_when_installed_outside_the_checkout_from_a_wheel_and_from_git(site, env, tmp_path):
     def run(*command, **options):
         subprocess.run(command, check=True, cwd=tmp_path, **options)
 
     pip = (sys.executable, "-m", "pip", "--quiet")
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
-    if source == "wheel":
-        run(*pip, "wheel", "--no-deps", ROOT)
-    package = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
-    run(*pip, "--python", "venv/bin/python", "install", "--no-compile", package)
+    run(*pip, "wheel", "--no-deps", ROOT)
     del env["PRESSONCE_LEDGER"]
-    run("venv/bin/pressonce", "publish", file, env=os.environ | env | {"PYTHONPATH": ""})
-    assert_one_post(site, job)
+    for package in ([next(tmp_path.glob("*.whl"))], ["--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}"]):
+        run(*pip, "--python", "venv/bin/python", "install", "--no-compile", *package)
+        job_id = new_job().job_id
+        publish = ("venv/bin/pressonce", "publish", "-", "--job-id", job_id)
+        run(*publish, env=os.environ | env | {"PYTHONPATH": ""}, input=f"# Title of {job_id}\nText.", text=True)
+        assert len(site.publish_hooks(job_id)) == 1
     assert (tmp_path / "state/pressonce/ledger.sqlite3").exists()

@@ -32,7 +32,8 @@ def test_the_examples_work(need, page, tmp_path):
     need(wordpress.CACHE)
     with ThrowawayWordPress() as site:
         password = site.passwords["editor"]
-        env = os.environ | {"PRESSONCE_URL": site.url, "PRESSONCE_USER": "editor", "PRESSONCE_PASSWORD": password}
+        env = os.environ | {"PYTEST_ADDOPTS": ""}
+        env |= {"PRESSONCE_URL": site.url, "PRESSONCE_USER": "editor", "PRESSONCE_PASSWORD": password}
         env |= {"PRESSONCE_ACME_PASSWORD": password, "PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
 
         def run(command, **options):

@@ -1,3 +1,4 @@
+import gc
 import inspect
 import sys
 import types
@@ -13,7 +14,11 @@ LONE_STALLER = {"writers": 1, "faults": 2, "claims": 3, "stalls": True}
 
 
 def test_no_interleaving_of_three_writers_publishes_twice_or_harms_a_live_post():
-    assert explore(election) > 50_000
+    gc.disable()  # it would walk the growing set of states again and again
+    try:
+        assert explore(election) > 500_000
+    finally:
+        gc.enable()
 
 
 def test_a_promote_that_stalls_past_the_grace_period_costs_a_lone_writer_no_post():

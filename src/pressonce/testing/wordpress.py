@@ -8,7 +8,7 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -44,12 +44,12 @@ class ThrowawayWordPress:
     is its name, and `passwords` holds their application passwords.
     """
 
-    def __init__(self, *, path: str = "") -> None:
-        """`path`, such as "/blog", serves the site from a subdirectory."""
+    def __init__(self, *, path: str = "", plugins: Sequence[Path] = ()) -> None:
+        """`path`, such as "/blog", serves the site from a subdirectory. `plugins` are PHP files that it must use."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}{path}"
         self.passwords: dict[str, str] = {}
-        self._path = path
+        self._path, self._plugins = path, plugins
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -133,7 +133,8 @@ class ThrowawayWordPress:
         shutil.copytree(source, self.folder, ignore=shutil.ignore_patterns(".git", ".htaccess", "wp-config.php"))
         shutil.copy(_PHP / "wp-config.php", self.folder)
         (self.folder / "wp-content/mu-plugins").mkdir(exist_ok=True)
-        shutil.copy(_PHP / "witness.php", self.folder / "wp-content/mu-plugins")
+        for plugin in (_PHP / "witness.php", *self._plugins):
+            shutil.copy(plugin, self.folder / "wp-content/mu-plugins")
 
     def _start_database(self) -> None:
         (self._home / "db").mkdir()
