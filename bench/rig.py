@@ -55,6 +55,10 @@ class Rig(ExitStack):
     def __enter__(self):
         self.delay = 0.05
         self.site = self.enter_context(ThrowawayWordPress())
+        # The tests' log of hooks is no part of a stock site.
+        self.enter_context(
+            self.site.plugin("add_action('init', fn() => remove_all_actions('transition_post_status', 1));")
+        )
         self.proxy = self.enter_context(Proxy(self.site.port, lambda r: time.sleep(self.delay) or r.forward()))
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.login = (self.proxy.url, "editor", self.site.passwords["editor"])

@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:51 GMT
+      - Sat, 02 Jan 2027 17:52:58 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:51 GMT
+      - Sat, 02 Jan 2027 17:52:58 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:51 GMT
+      - Sat, 02 Jan 2027 17:52:58 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -310,176 +310,6 @@ interactions:
     status:
       code: 200
       message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Sat, 02 Jan 2027 16:29:51 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1hsbr5nnchfrkkdn77qgu6n72zu&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1b5yzwhz2ikfe3vj4mgz33roc5q&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1ivueg72q6t52ajrw2wyisvljqs&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
 - request:
     body: ''
     headers:
@@ -512,60 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:58 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -618,7 +395,60 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -671,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -724,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -759,6 +589,176 @@ interactions:
       user-agent:
       - pressonce
     method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Sat, 02 Jan 2027 17:52:59 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: HEAD
+    uri: http://127.0.0.1:8080/?name=pk1hsbr5nnchfrkkdn77qgu6n72zu&_pressonce=777777777777
+  response:
+    body:
+      string: ''
+    headers:
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - text/html; charset=UTF-8
+      date:
+      - Sat, 02 Jan 2027 17:52:59 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 404
+      message: Not Found
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: HEAD
+    uri: http://127.0.0.1:8080/?name=pk1b5yzwhz2ikfe3vj4mgz33roc5q&_pressonce=777777777777
+  response:
+    body:
+      string: ''
+    headers:
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - text/html; charset=UTF-8
+      date:
+      - Sat, 02 Jan 2027 17:52:59 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 404
+      message: Not Found
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: HEAD
+    uri: http://127.0.0.1:8080/?name=pk1ivueg72q6t52ajrw2wyisvljqs&_pressonce=777777777777
+  response:
+    body:
+      string: ''
+    headers:
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - text/html; charset=UTF-8
+      date:
+      - Sat, 02 Jan 2027 17:52:59 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 404
+      message: Not Found
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
   response:
     body:
@@ -777,7 +777,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -830,7 +830,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -926,7 +926,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 +0000
+      - Sat, 02 Jan 2027 17:52:59 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -938,11 +938,11 @@ interactions:
 - request:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
-      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798907392.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798912379.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798907392.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798912379.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798907392.1"}}]}'
+      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798912379.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -960,13 +960,13 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798907392.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-02T17:52:59","date_gmt":"2027-01-02T17:52:59","modified":"2027-01-02T17:52:59","modified_gmt":"2027-01-02T17:52:59","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798912379.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798907392.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        POST"}},{"body":{"id":5,"date":"2027-01-02T17:52:59","date_gmt":"2027-01-02T17:52:59","modified":"2027-01-02T17:52:59","modified_gmt":"2027-01-02T17:52:59","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798912379.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798907392.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        POST"}},{"body":{"id":6,"date":"2027-01-02T17:52:59","date_gmt":"2027-01-02T17:52:59","modified":"2027-01-02T17:52:59","modified_gmt":"2027-01-02T17:52:59","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798912379.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
         pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
         POST"}}]}'
@@ -984,7 +984,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1348,9 +1348,17 @@ interactions:
 
       <member>
 
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
       <name>number</name>
 
-      <value><int>12</int></value>
+      <value><int>7</int></value>
 
       </member>
 
@@ -1424,7 +1432,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 +0000
+      - Sat, 02 Jan 2027 17:52:59 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1466,7 +1474,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1504,11 +1512,11 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798907392.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-02T17:52:59","date_gmt":"2027-01-02T17:52:59","modified":"2027-01-02T17:52:59","modified_gmt":"2027-01-02T17:52:59","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1798912379.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798907392.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-02T17:52:59","date_gmt":"2027-01-02T17:52:59","modified":"2027-01-02T17:52:59","modified_gmt":"2027-01-02T17:52:59","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1798912379.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-02T16:29:52","date_gmt":"2027-01-02T16:29:52","modified":"2027-01-02T16:29:52","modified_gmt":"2027-01-02T16:29:52","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798907392.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-02T17:52:59","date_gmt":"2027-01-02T17:52:59","modified":"2027-01-02T17:52:59","modified_gmt":"2027-01-02T17:52:59","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1798912379.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1525,7 +1533,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:52 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1578,7 +1586,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:53 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1631,7 +1639,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:53 GMT
+      - Sat, 02 Jan 2027 17:52:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1671,13 +1679,13 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-02T16:29:53","date_gmt":"2027-01-02T16:29:53","modified":"2027-01-02T16:29:53","modified_gmt":"2027-01-02T16:29:53","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-02T17:53:00","date_gmt":"2027-01-02T17:53:00","modified":"2027-01-02T17:53:00","modified_gmt":"2027-01-02T17:53:00","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":5,"date":"2027-01-02T16:29:53","date_gmt":"2027-01-02T16:29:53","modified":"2027-01-02T16:29:53","modified_gmt":"2027-01-02T16:29:53","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":5,"date":"2027-01-02T17:53:00","date_gmt":"2027-01-02T17:53:00","modified":"2027-01-02T17:53:00","modified_gmt":"2027-01-02T17:53:00","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-02T16:29:53","date_gmt":"2027-01-02T16:29:53","modified":"2027-01-02T16:29:53","modified_gmt":"2027-01-02T16:29:53","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-02T17:53:00","date_gmt":"2027-01-02T17:53:00","modified":"2027-01-02T17:53:00","modified_gmt":"2027-01-02T17:53:00","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
         pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
         POST, PUT, PATCH, DELETE"}}]}'
@@ -1695,7 +1703,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:53 GMT
+      - Sat, 02 Jan 2027 17:53:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1738,7 +1746,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:53 GMT
+      - Sat, 02 Jan 2027 17:53:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1770,7 +1778,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-02T16:29:53","date_gmt":"2027-01-02T16:29:53","modified":"2027-01-02T16:29:53","modified_gmt":"2027-01-02T16:29:53","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-02T17:53:00","date_gmt":"2027-01-02T17:53:00","modified":"2027-01-02T17:53:00","modified_gmt":"2027-01-02T17:53:00","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1787,7 +1795,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:53 GMT
+      - Sat, 02 Jan 2027 17:53:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1834,7 +1842,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:53 GMT
+      - Sat, 02 Jan 2027 17:53:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1879,7 +1887,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:53 GMT
+      - Sat, 02 Jan 2027 17:53:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1932,7 +1940,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Sat, 02 Jan 2027 16:29:53 GMT
+      - Sat, 02 Jan 2027 17:53:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:

@@ -1,10 +1,9 @@
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support import GRACE, new_job
+from support import GRACE, LEAN, new_job
 
 from pressonce import Publisher
 from pressonce.destinations.wordpress.companion import plugin_source
@@ -48,7 +47,7 @@ def _own_environment(monkeypatch, tmp_path):
 @pytest.fixture(scope="session")
 def shared_site(need):
     need(wordpress.CACHE)
-    with ThrowawayWordPress(plugins=[Path(__file__).with_name("lean.php")]) as site:
+    with ThrowawayWordPress(plugins=[LEAN]) as site:
         yield site
 
 

@@ -1,5 +1,5 @@
 <?php
-// For the site that most tests share. It halves the cost of a request, and touches nothing that a client uses.
+// For the sites that tests share. It halves the cost of a request, and touches nothing that a client uses.
 foreach ( preg_grep( '/^register_(block_core|core_block)|_block_patterns|^wp_widgets_init/', array_merge( ...array_map( 'array_keys', $GLOBALS['wp_filter']['init']->callbacks ) ) ) as $name ) {
 	remove_action( 'init', $name, has_action( 'init', $name ) );
 }

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import PIL.Image
 
@@ -17,6 +18,7 @@ from pressonce import Article, Job, Publisher, key_for
 from pressonce.testing import Proxy, Request
 
 GRACE = 6
+LEAN = Path(__file__).with_name("lean.php")
 # The fork server does not inherit sys.path.
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.path.dirname(__file__), os.environ.get("PYTHONPATH")]))
 _forks = multiprocessing.get_context("forkserver")

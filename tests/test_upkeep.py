@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support import assert_one_post, changed, crash, edit_post, new_job, publish, run_command
+from support import LEAN, assert_one_post, changed, crash, edit_post, new_job, publish, run_command
 from test_guards import again, by_hand
 
 from pressonce import Conflict, Failed, Held, InvalidInput, Refused, Removed
@@ -14,7 +14,7 @@ from pressonce.testing import ThrowawayWordPress, wordpress
 @pytest.fixture(scope="module")
 def site(need):
     need(wordpress.CACHE)
-    with ThrowawayWordPress() as site:
+    with ThrowawayWordPress(plugins=[LEAN]) as site:
         yield site
 
 

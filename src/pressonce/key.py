@@ -15,7 +15,7 @@ MAX_JOB_ID = 1000
 def digest(text: str, length: int = 16) -> str:
     """Lower-case base32 of SHA-256, which no search, sanitizer or typographer splits."""
     raw = hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()
-    return base64.b32encode(raw).decode().lower()[:length]
+    return base64.b32encode(raw[: length * 5 // 8 + 1]).decode().lower()[:length]
 
 
 def key_for(job_id: str) -> str:

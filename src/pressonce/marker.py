@@ -13,7 +13,8 @@ from pressonce.markup import BLOCK_TAGS, closers, text_of
 LABEL = "Ref"
 # Any short label is recognised, so changing yours never hides your earlier posts.
 _LABEL = re.compile(r"(?=.{1,30}$)[^\s:<>]+(?: [^\s:<>]+){0,2}")
-_KEY = re.compile(rf"\b(?P<key>{KEY.pattern})\b")
+_KEY = re.compile(rf"(?P<key>{KEY.pattern})\b(?<!\w{KEY.pattern})")  # with \b first, each letter would be tried
+_CODE = re.compile(r"<(?i:pre|code)[\s>]")
 _KEY_OR_CODE = re.compile(rf"(?is:<(pre|code)[\s>].*?(?:</\1>|(?P<unclosed>\Z)))|{_KEY.pattern}")
 _EDGE = re.compile(rf"</?(?:{BLOCK_TAGS})\b[^<>]*>|\n\s*\n", re.I)
 _BLOCK_START = re.compile(r"\s*(?:<!-- wp:paragraph [^<>]*-->\s*)?\Z")
@@ -59,7 +60,8 @@ def read_markers(body: str) -> list[Marker]:
     if PREFIX not in body:
         return []
     keys: list[re.Match[str]] = []
-    for found in _KEY_OR_CODE.finditer(body):
+    # Code is rare, and to look for it costs more than all the rest.
+    for found in (_KEY_OR_CODE if _CODE.search(body) else _KEY).finditer(body):
         if found["key"]:
             keys.append(found)
         elif found["unclosed"] is not None:  # then it was no element, but a scrap in a comment or the like

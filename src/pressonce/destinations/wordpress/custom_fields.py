@@ -14,7 +14,8 @@ from pressonce.errors import LoginRefused, PressonceError, Unanswered
 
 Stored = dict[int, list[dict[str, Any]]]
 _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
-_NEIGHBOURS = 4  # drafts of other chunks that may lie among those to read back, for each of them
+_FEW = 8  # edits that go in one request with their read-back
+_STRANGERS = 4  # others' drafts that may lie among those to read back
 
 
 def as_meta(fields: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -40,13 +41,21 @@ class CustomFields:
 
     def _send(self, edits: list[Method], wanted: Sequence[tuple[Row, Mapping[str, str]]]) -> Stored:
         first, ids = wanted[0][0], {row.id for row, _ in wanted}
-        # Each call checks the password, which is slow, so one listing reads back the whole chunk.
+        # Each call checks the password, which is slow, so the newest posts are listed to read them back.
         newest = {"post_type": first.type, "post_status": first.status, "orderby": "ID", "order": "DESC"}
-        listing = Method("wp.getPosts", (newest | {"number": len(ids) * _NEIGHBOURS}, ["custom_fields"]))
-        *results, posts = self._xmlrpc.call_all([*edits, listing], writing=True)
+        listings = [
+            Method("wp.getPosts", (newest | {"offset": page[0], "number": len(page)}, ["custom_fields"]))
+            for page in chunks(range(len(ids) + _STRANGERS), 2 * BATCH)
+        ]
+        if len(edits) <= _FEW:
+            answers = self._xmlrpc.call_all([*edits, *listings], writing=True)
+        else:
+            ways = self._xmlrpc.http.ways
+            answers = self._call(edits, ways, writing=True) + self._call(listings, ways, writing=False)
+        results, pages = answers[: len(edits)], answers[len(edits) :]
         if refused := next((result for result in results if isinstance(result, LoginRefused)), None):
             raise refused
-        stored = _stored(posts if isinstance(posts, list) else [], ids)
+        stored = _stored([post for page in pages if isinstance(page, list) for post in page], ids)
         stored |= self._read(ids - stored.keys())
         # It cannot be resent without risking a second row, so it is watched for.
         watch_until = time.monotonic() + min(_LATE_WRITE, time_left() / 2)
@@ -58,13 +67,15 @@ class CustomFields:
         return stored
 
     def _read(self, ids: Collection[int]) -> Stored:
-        calls = [Method("wp.getPost", (post_id, ["custom_fields"])) for post_id in ids]
-        pages = in_parallel(lambda some: self._xmlrpc.call_all(some, writing=False), chunks(calls, BATCH))
-        posts = [post for page in pages for post in page]
+        posts = self._call([Method("wp.getPost", (post_id, ["custom_fields"])) for post_id in ids], 1, writing=False)
         for post in posts:
             if isinstance(post, PressonceError) and getattr(post, "code", "") not in ("401", "404"):
                 raise post
         return _stored([post for post in posts if isinstance(post, dict)], ids)
+
+    def _call(self, calls: Sequence[Method], ways: int, *, writing: bool) -> list[Any]:
+        pages = in_parallel(lambda some: self._xmlrpc.call_all(some, writing=writing), chunks(calls, BATCH, ways))
+        return [answer for page in pages for answer in page]
 
 
 def _stored(posts: list[dict[str, Any]], ids: Collection[int]) -> Stored:

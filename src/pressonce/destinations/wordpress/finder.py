@@ -57,21 +57,19 @@ class Finder:
         return self._find_on_stock(queries)
 
     def _find_on_stock(self, queries: Sequence[Query]) -> Found:
-        types = self._site.connect()
         rows: defaultdict[str, dict[int, Row]] = defaultdict(dict)
         hidden: Counter[str] = Counter()
         unsure = [query for query in queries if query.key not in self._nothing_by_routes]
         direct = self._direct_routes(unsure, rows, hidden)
-        if not self._shelves:
-            self._shelves = {name: Shelf(self._site, name) for name in types}
-            if self._writing:
-                direct += [shelf.begin for shelf in self._shelves.values()]
-        together(*direct)
+        keys, searched = [query.key for query in queries], list[Found]()
+        if self._writing:
+            together(lambda: searched.extend(self._search(keys)), *direct)
+        else:  # a search reads the whole site, so one who only asks stops at a live post
+            together(*direct)
+            keys = [key for key in keys if all(row.status != "publish" for row in rows[key].values())]
+            searched = self._search(keys) if keys else []
         self._nothing_by_routes.update(q.key for q in unsure if not rows[q.key] and not hidden[q.key])
-
-        # A search reads the whole site, so one who only asks stops at a live post.
-        keys = [q.key for q in queries if self._writing or all(r.status != "publish" for r in rows[q.key].values())]
-        for found in self._search(keys) if keys else ():
+        for found in searched:
             for key in keys:
                 rows[key].update({row.id: row for row in found.rows[key]})
                 hidden[key] += found.hidden.get(key, 0)
@@ -107,6 +105,9 @@ class Finder:
 
     def _search(self, keys: list[str]) -> list[Found]:
         found: list[Found] = []
+        self._shelves = self._shelves or {
+            name: Shelf(self._site, name, follows=self._writing) for name in self._site.connect()
+        }
 
         def look() -> None:
             shelves, expected = self._shelves.values(), len(self.expected)

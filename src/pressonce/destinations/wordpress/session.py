@@ -83,7 +83,7 @@ class WordPressSession(Session):
         return [result if isinstance(result, PressonceError) else None for result in results]
 
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
-        return self._in_batches(self._writer.stage, submissions)
+        return self._writer.finish(self._in_batches(self._writer.create, submissions), submissions, is_new=True)
 
     def confirm(self, drafts: Pairs) -> list[bool]:
         return self._writer.confirm(drafts)

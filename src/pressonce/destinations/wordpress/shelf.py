@@ -33,7 +33,7 @@ class _Tail(NamedTuple):
 
 
 class Shelf:
-    def __init__(self, site: Site, post_type: str) -> None:
+    def __init__(self, site: Site, post_type: str, *, follows: bool = False) -> None:
         self._site, self._api, self._type = site, site.api, post_type
         self._ids: defaultdict[str, set[int]] = defaultdict(set)
         self._rows: dict[int, Row] = {}
@@ -41,11 +41,7 @@ class Shelf:
         self._searched: set[str] = set()
         self._is_swept = self._is_sweep_dear = self._is_search_cheap = False
         self._tail: _Tail | None = None
-
-    def begin(self) -> None:
-        """Note the newest ids. This must come before the search that it will keep up to date."""
-        page = self._api.posts(self._type, limit=_MARGIN, ids_only=True)
-        self._tail = None if page.hidden else _tail_of(page, page.rows)
+        self._must_begin = follows
 
     def forget(self) -> None:
         self._searched.clear()
@@ -53,6 +49,9 @@ class Shelf:
 
     def look(self, keys: Collection[str], expected: int, *, search: bool) -> Found:
         """The rows of each key, read just now. `expected` is how many keys this call has yet to look for."""
+        if self._must_begin:  # the newest ids are noted before the search that they will keep up to date
+            page = self._api.posts(self._type, limit=_MARGIN, ids_only=True)
+            self._tail, self._must_begin = None if page.hidden else _tail_of(page, page.rows), False
         self._rows, self._wanted = {}, keys
         known = [key for key in keys if self._is_swept or key in self._searched]
         if known and (self._is_search_cheap or not self._follow(known)):

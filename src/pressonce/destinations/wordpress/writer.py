@@ -44,7 +44,8 @@ class Writer:
             warnings += ("The site has missed this post's scheduled time. Check that its cron runs.",)
         return replace(copy, warnings=copy.warnings + warnings)
 
-    def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
+    def create(self, submissions: Sequence[Submission]) -> list[Row | PressonceError]:
+        """The first half of a stage. `finish` is the second."""
         posts = [(s.article.post_type, self._staging(s, is_new=True)) for s in submissions]
         if companion := self._site.companion():
             rows = companion.create([(s, p[1], drafts.promotion(s)) for s, p in zip(submissions, posts, strict=True)])
@@ -55,7 +56,21 @@ class Writer:
                 self._api.delete([(row.type, row.id)])
                 rows[n] = row = flaw
             self._finder.staged(submission.key, row if isinstance(row, Row) else None)
-        return self._finish(rows, submissions, is_new=True)
+        return rows
+
+    def finish(
+        self, replies: Sequence[Row | PressonceError], submissions: Sequence[Submission], *, is_new: bool
+    ) -> list[Answer]:
+        """Give each post the custom fields that its write could not carry, and note what the site dropped."""
+        saved = [(row, s) for row, s in zip(replies, submissions, strict=True) if isinstance(row, Row)]
+        stored = self._site.write_fields([(row, drafts.custom_fields(s)) for row, s in saved], is_new=is_new)
+        for reply, submission in saved:
+            row, composed = stored[reply.id], self.composed[submission.key]
+            self._versions[row.id] = version_of(row)
+            self._warnings[row.id] = composed.warnings + drafts.dropped(row, submission, composed.fields)
+            if row.meta.get(KEY_FIELD) == submission.key:
+                self.stamped.add(row.id)
+        return [self._answer(reply, s) for reply, s in zip(replies, submissions, strict=True)]
 
     def confirm(self, staged: Pairs) -> list[bool]:
         pairs = [(self._drafts[int(copy.id)], submission) for copy, submission in staged]
@@ -64,13 +79,13 @@ class Writer:
             for row, s in pairs
             if not (drafts.flaw(self._site, row, s) or drafts.missing(row, self.composed[s.key].fields))
         ]
-        self._finish([row for row, _ in whole], [submission for _, submission in whole], is_new=False)
+        self.finish([row for row, _ in whole], [submission for _, submission in whole], is_new=False)
         return [pair in whole for pair in pairs]
 
     def claim(self, staged: Pairs) -> list[Answer]:
         # The reply may show a rival's later claim, so it is not judged as a new draft is.
         rows = self._api.update([(c.post_type, int(c.id), self._staging(s, is_new=False)) for c, s in staged])
-        return self._finish(rows, [submission for _, submission in staged], is_new=False)
+        return self.finish(rows, [submission for _, submission in staged], is_new=False)
 
     def promote(self, staged: Pairs) -> list[Answer]:
         # After a race the winner may be `KEY-2`, but only the bare key is asked for as an old slug.
@@ -89,7 +104,7 @@ class Writer:
             wanted = [(rows[int(c.id)], drafts.custom_fields(s)) for c, s in posts if int(c.id) in rows]
             self._site.write_fields(wanted, is_new=False)
         replies = self._api.update([(copy.post_type, int(copy.id), fields) for copy, fields in changes])
-        return self._finish(replies, [submission for _, submission in posts], is_new=False)
+        return self.finish(replies, [submission for _, submission in posts], is_new=False)
 
     def stamp(self, row: Row, key: str, label: str) -> Copy:
         copy = as_copy(row, key)
@@ -110,20 +125,6 @@ class Writer:
         for reply in self._api.update([(c.post_type, int(c.id), fields) for c, fields in changes]) if changes else ():
             if isinstance(reply, Deferred):
                 raise reply
-
-    def _finish(
-        self, replies: Sequence[Row | PressonceError], submissions: Sequence[Submission], *, is_new: bool
-    ) -> list[Answer]:
-        """Give each post the custom fields that its write could not carry, and note what the site dropped."""
-        saved = [(row, s) for row, s in zip(replies, submissions, strict=True) if isinstance(row, Row)]
-        stored = self._site.write_fields([(row, drafts.custom_fields(s)) for row, s in saved], is_new=is_new)
-        for reply, submission in saved:
-            row, composed = stored[reply.id], self.composed[submission.key]
-            self._versions[row.id] = version_of(row)
-            self._warnings[row.id] = composed.warnings + drafts.dropped(row, submission, composed.fields)
-            if row.meta.get(KEY_FIELD) == submission.key:
-                self.stamped.add(row.id)
-        return [self._answer(reply, s) for reply, s in zip(replies, submissions, strict=True)]
 
     def _answer(self, reply: Row | PressonceError, submission: Submission) -> Answer:
         if isinstance(reply, PressonceError):
