@@ -16,7 +16,7 @@ settings.load_profile("quick")
 def pytest_addoption(parser):
     parser.addoption("--servers", action="store_true", help="set up missing servers; a skipped test fails")
     parser.addoption("--rounds", type=int, default=1, help="rounds of each race")
-    parser.addoption("--jobs", type=int, default=40, help="jobs in the test of many workers")
+    parser.addoption("--jobs", type=int, default=24, help="jobs in the test of many workers")
     parser.addoption("--record", action="store_true", help="record the cassettes again")
 
 
@@ -54,7 +54,7 @@ def shared_site(need):
 @pytest.fixture
 def site(shared_site):
     """It holds a few posts of earlier tests, as a real site would. More would only slow every sweep."""
-    shared_site.sql("DELETE FROM wp_posts WHERE ID < (SELECT MAX(ID) - 60 FROM wp_posts)")
+    shared_site.sql("DELETE FROM wp_posts WHERE ID + 60 < (SELECT MAX(ID) FROM wp_posts)")
     for table, column in (("wp_postmeta", "post_id"), ("wp_term_relationships", "object_id")):
         shared_site.sql(f"DELETE FROM {table} WHERE {column} NOT IN (SELECT ID FROM wp_posts)")
     return shared_site

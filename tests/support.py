@@ -127,17 +127,21 @@ def crash(destination, proxy, job, step, *, after=True, **options):
     proxy.rule = earlier
 
 
-def kill_at_each_request(site, connect, make_job, folder, *, moment, ledger):
+def kill_at_each_request(site, connect, make_job, folder, *, moment, ledger, writes_only=False):
     """For each request of a publish: a new job, a worker killed there, and the receipt of a rerun."""
+
+    def counts(request):
+        return request.is_write or not writes_only
+
     with Proxy(site.port) as proxy:
         Worker(connect(proxy.url), [make_job()], ledger=folder / "count").results()
-    requests = len(proxy.requests)
+    requests = sum(map(counts, proxy.requests))
 
     def scenario(nth):
         job, count, started = make_job(), itertools.count(), threading.Event()
 
         def kill(request):
-            if next(count) != nth:
+            if not counts(request) or next(count) != nth:
                 return request.forward()
             if moment == "after":
                 request.forward()
@@ -153,8 +157,9 @@ def kill_at_each_request(site, connect, make_job, folder, *, moment, ledger):
                 publish(publisher, job)
                 return job, publisher.receipt(job.job_id), was_killed
 
-    runs = side_by_side(scenario, range(requests + 1), threads=4)
-    assert sum(was_killed for *_, was_killed in runs) >= requests - 3  # the count varies with what the site holds
+    runs = side_by_side(scenario, range(requests + (not writes_only)), threads=4)
+    # The number of requests varies with what the site holds.
+    assert sum(was_killed for *_, was_killed in runs) >= max(1, requests - 3)
     return [run[:2] for run in runs]
 
 

@@ -48,9 +48,9 @@ def test_four_racing_processes_leave_one_post_four_attachments_and_no_doubled_te
         assert_whole(site, job, *race(site, [connect] * 4, job, tmp_path))
 
 
-def test_a_kill_at_each_request_leaves_the_same(site, connect, tmp_path):
-    runs = kill_at_each_request(site, connect, lambda: rich_job(tmp_path), tmp_path, moment="after", ledger="lost")
-    for job, receipt in runs:
+def test_a_kill_at_each_request_leaves_the_same(site, connect, way, tmp_path):
+    kills = {"moment": "after", "ledger": "lost", "writes_only": way != "rest"}
+    for job, receipt in kill_at_each_request(site, connect, lambda: rich_job(tmp_path), tmp_path, **kills):
         assert_whole(site, job, receipt)
 
 

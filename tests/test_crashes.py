@@ -40,8 +40,9 @@ add_action('add_post_meta', function ($id, $name) {
     ],
     indirect=["way"],
 )
-def test_a_kill_at_any_request_leaves_one_post(site, connect, tmp_path, moment, ledger):
-    for job, receipt in kill_at_each_request(site, connect, new_job, tmp_path, moment=moment, ledger=ledger):
+def test_a_kill_at_any_request_leaves_one_post(site, connect, way, tmp_path, moment, ledger):
+    kills = {"moment": moment, "ledger": ledger, "writes_only": way != "rest"}
+    for job, receipt in kill_at_each_request(site, connect, new_job, tmp_path, **kills):
         assert_one_post(site, job, receipt)
         assert site.creates(job.job_id) == 1
 

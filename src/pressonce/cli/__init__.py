@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 
 
 def main() -> None:
-    # Start-up makes many objects and frees none, and a tenth of its time would go to looking at them.
+    # Imports make many objects and free none. Looking at them would take a fifth of a short command's time.
     gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     from pressonce.cli import checking, extras, ledgers, publishing, upkeep  # noqa: F401
     from pressonce.cli.app import app
 

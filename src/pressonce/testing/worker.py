@@ -20,6 +20,9 @@ from pressonce.publisher import Publisher
 from pressonce.receipt import Result
 from pressonce.testing.faults import Faulty, Moment
 
+# It lives for one job, and collecting garbage would take a fifth of that time.
+_START = "import gc; gc.disable(); from pressonce.testing.worker import main; main(); gc.freeze()"
+
 
 @dataclass(frozen=True)
 class Order:
@@ -36,7 +39,7 @@ def run_worker(
     order: Order, note: Callable[[str, str], None] = lambda kind, text: None, gate: threading.Barrier | None = None
 ) -> Result | None:
     """The job's result, or None if the worker died as ordered. At `wait_at` it waits for the `gate`."""
-    command = [sys.executable, "-c", "from pressonce.testing.worker import main; main()"]
+    command = [sys.executable, "-c", _START]
     env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "start_new_session": True}
     with subprocess.Popen(command, env=env, **pipes) as worker:
