@@ -367,3 +367,17 @@ def test_a_post_is_adopted_through_the_other_transport_after_an_editor_changed_i
         adopted = publish(publisher("b", destination=site.destination(xmlrpc=second)), job)
         assert (adopted.post_id, adopted.stamps) == (made.post_id, ("marker", "metadata"))
         assert (adopted.url.endswith(f"/moved-{made.post_id}/"), site.creates(job.job_id)) == (True, 1)
+
+
+def test_a_neighbour_that_a_migration_broke_stops_nothing(site, connect, publisher, job):
+    """Its image, author and terms are gone, and its dates are zero."""
+    old = site.php("return wp_insert_post(['post_content' => 'pk1', 'post_status' => 'publish']);")
+    site.sql("INSERT INTO wp_postmeta (post_id, meta_key, meta_value) VALUES (%s, '_thumbnail_id', 999999)", old)
+    site.sql("UPDATE wp_term_relationships SET term_taxonomy_id = 999999 WHERE object_id = %s", old)
+    zeroes = ", ".join(f"post_{name} = 0" for name in ("date", "date_gmt", "modified", "modified_gmt"))
+    site.sql(f"UPDATE wp_posts SET post_author = 999999, {zeroes} WHERE ID = %s", old)
+    worker, jobs = publisher(destination=connect(site.url)), [job, new_job(), new_job()]
+    for each, receipt in zip(jobs, worker.publish_many(jobs), strict=True):
+        assert_one_post(site, each, receipt)
+    assert str(old) in [post.id for post in worker.destination.open(writing=False).recent()]
+    site.php(f"wp_delete_post({old}, true);")

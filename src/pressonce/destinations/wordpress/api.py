@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple, Protocol
 
 from pressonce.errors import Failed, PressonceError
@@ -16,6 +16,7 @@ DELETED = "deleted"
 """The status of a post that only the companion plugin remembers."""
 UNSAVED = "auto-draft"
 """The status of an id that was taken and has no post yet. An XML-RPC create gives it its custom fields first."""
+TIMES = ("date", "modified", "date_gmt", "modified_gmt")
 PAGE = 100
 BATCH = 25
 Fields = dict[str, Any]
@@ -53,6 +54,20 @@ class Row:
     saved_after_date: float = 0.0
     """Seconds from its date to its last save. Zero for a draft that was never published or dated."""
     age: float = 0.0
+
+
+def times_of(texts: Iterable[str | None], now: datetime) -> dict[str, Any]:
+    """A row's time fields, from the post's `TIMES`."""
+    # Imports leave dates of zero, which come out as the year 0 or -1.
+    date, modified, date_gmt, modified_gmt = (
+        datetime.fromisoformat(text).replace(tzinfo=UTC) if text and text >= "0001" else None for text in texts
+    )
+    return {
+        "date": date_gmt,
+        "modified": modified_gmt,
+        "saved_after_date": abs((modified - date).total_seconds()) if modified and date else 0,
+        "age": (now - modified_gmt).total_seconds() - 1 if modified_gmt else 0,
+    }
 
 
 @dataclass(frozen=True, slots=True)

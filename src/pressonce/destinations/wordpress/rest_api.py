@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 from pressonce.destinations.concurrency import chunks, in_parallel, together
 from pressonce.destinations.http import ReplyTooLarge
 from pressonce.destinations.once import Once
-from pressonce.destinations.wordpress.api import KEY_FIELD, PAGE, UNSAVED, Fields, Page, Row, SiteError
+from pressonce.destinations.wordpress.api import KEY_FIELD, PAGE, TIMES, UNSAVED, Fields, Page, Row, SiteError, times_of
 from pressonce.destinations.wordpress.rest import Call, Rest
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
@@ -155,10 +154,6 @@ class RestApi:
             texts = {name: (text := post.get(name) or {}).get("raw", text.get("rendered", "")) for name in _TEXTS}
             if "modified" not in post:
                 return Row(id=int(post["id"]), type=post["type"], status=post["status"], title=texts["title"])
-            date, modified, date_gmt, modified_gmt = (
-                datetime.fromisoformat(post[name]).replace(tzinfo=UTC) if post.get(name) else None
-                for name in ("date", "modified", "date_gmt", "modified_gmt")
-            )
             meta = dict(post.get("pressonce_fields") or {}) | dict(post.get("meta") or {})
             if isinstance(meta.get(KEY_FIELD), list):
                 meta[KEY_FIELD] = next(iter(meta[KEY_FIELD]), "")
@@ -174,10 +169,7 @@ class RestApi:
                 categories=tuple(post.get("categories", ())),
                 tags=tuple(post.get("tags", ())),
                 meta=meta,
-                date=date_gmt,
-                modified=modified_gmt,
-                saved_after_date=abs((modified - date).total_seconds()) if modified and date else 0,
-                age=(self.rest.http.now() - modified_gmt).total_seconds() - 1 if modified_gmt else 0,
+                **times_of(map(post.get, TIMES), self.rest.http.now()),
                 title=texts["title"],
                 content=texts["content"],
                 excerpt=texts["excerpt"],

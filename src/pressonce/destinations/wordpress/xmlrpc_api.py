@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from xmlrpc.client import Binary, DateTime
 
@@ -13,7 +13,7 @@ import httpx
 from pressonce.destinations.concurrency import chunks, in_parallel
 from pressonce.destinations.once import Once
 from pressonce.destinations.wordpress.address import check_is_the_site_meant
-from pressonce.destinations.wordpress.api import BATCH, DISCARDED, PAGE, Fields, Page, Row
+from pressonce.destinations.wordpress.api import BATCH, DISCARDED, PAGE, TIMES, Fields, Page, Row, times_of
 from pressonce.destinations.wordpress.custom_fields import as_meta
 from pressonce.destinations.wordpress.library import TAXONOMIES
 from pressonce.destinations.wordpress.xmlrpc import Method, XmlRpc, result_of
@@ -177,10 +177,6 @@ class XmlRpcApi:
         row = Row(id=int(post["post_id"]), type=post["post_type"], status=post["post_status"], title=post["post_title"])
         if "post_modified" not in post:
             return row
-        date, modified, date_gmt, modified_gmt = (
-            datetime.strptime(max(post[name].value[:17], "19700101T00:00:00"), "%Y%m%dT%H:%M:%S").replace(tzinfo=UTC)
-            for name in ("post_date", "post_modified", "post_date_gmt", "post_modified_gmt")
-        )
         terms = {
             name: tuple(int(term["term_id"]) for term in post["terms"] if term["taxonomy"] == taxonomy)
             for name, taxonomy in TAXONOMIES.items()
@@ -193,15 +189,16 @@ class XmlRpcApi:
             excerpt=post["post_excerpt"],
             password=post["post_password"],
             author=int(post["post_author"]),
-            featured_media=int(dict(post["post_thumbnail"]).get("attachment_id", 0)),
+            featured_media=int(dict(post["post_thumbnail"]).get("attachment_id") or 0),
             categories=terms["categories"],
             tags=terms["tags"],
             meta=as_meta(post["custom_fields"]),
-            date=date_gmt,
-            modified=modified_gmt,
-            saved_after_date=abs((modified - date).total_seconds()),
-            age=(self.xmlrpc.http.now() - modified_gmt).total_seconds() - 1,
+            **times_of((_iso(post[f"post_{name}"]) for name in TIMES), self.xmlrpc.http.now()),
         )
+
+
+def _iso(time: DateTime) -> str:
+    return f"{time.value[:4]}-{time.value[4:6]}-{time.value[6:17]}"
 
 
 def _listing(post_type: str, fields: list[str], **query: Any) -> Method:
