@@ -41,8 +41,11 @@ def jobs(queue):
     return [Job(row["job_id"], Article(title=row["title"], html=row["html"])) for row in queue]
 
 
-def median(measure, times=5):
-    return statistics.median(measure() for _ in range(times))
+def in_turns(rounds, *measures):
+    """The median of each. They take turns, so that a slow minute of the machine falls on all alike."""
+    return [
+        statistics.median(times) for times in zip(*([each() for each in measures] for _ in range(rounds)), strict=True)
+    ]
 
 
 def seconds(work, *arguments):
@@ -52,8 +55,11 @@ def seconds(work, *arguments):
 
 
 class Rig(ExitStack):
+    def __init__(self, delay=0.05):
+        super().__init__()
+        self.delay = delay
+
     def __enter__(self):
-        self.delay = 0.05
         self.site = self.enter_context(ThrowawayWordPress())
         # The tests' log of hooks is no part of a stock site.
         self.enter_context(

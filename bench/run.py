@@ -3,77 +3,65 @@
 import os
 import secrets
 import sys
+from functools import partial
 from pathlib import Path
 
 import baselines
 import PIL.Image
 from chart import bar_chart
-from rig import Rig, body, jobs, median, rows, seconds
+from rig import Rig, body, in_turns, jobs, rows, seconds
+from table import HEAD, compare, missed, row
 
 from pressonce import Article, Receipt, key_for
 from pressonce.copies import Copy
 from pressonce.ledger import Intent, Write
 
+SEARCHING, THREADS = "search-then-create", "4 bare threads"
 SCRIPTS = {
-    "search_then_create": "search-then-create",
-    "bare_loop": "bare loop",
-    "four_threads": "4 bare threads",
-    "xmlrpc_library": "python-wordpress-xmlrpc",
+    SEARCHING: "search_then_create",
+    "bare loop": "bare_loop",
+    THREADS: "four_threads",
+    "python-wordpress-xmlrpc": "xmlrpc_library",
 }
-missed = []
 
 
-def report(work, ours, beside="", theirs=None, must=None, holds=None):
-    times = f"{theirs / ours:.1f}x" if theirs else ""
-    if isinstance(must, int | float):
-        must, holds = f"{must}x", theirs / ours >= must
-    verdict = "" if must is None else f"{must}: {'met' if holds else 'MISSED'}"
-    missed.extend([work] if must and not holds else [])
-    ours = ours if isinstance(ours, str) else f"{ours:.2f} s"
-    print(f"| {work} | {ours} | {f'{beside} {theirs:.2f} s' if theirs else beside} | {times} | {verdict} |", flush=True)
+def batch(delay=0.05):
+    with Rig(delay) as rig:
 
-
-def batch():
-    for delay in (0.05, 0):
-        with Rig() as rig:
-            rig.delay, at, musts = (
-                delay,
-                f"{delay * 1000:.0f} ms",
-                {"search_then_create": 6, "bare_loop": 3} if delay else {},
-            )
-            ours = median(lambda: rig.emptied().by_command(200), 3)
-            scripts = {name: rig.emptied().by_script(name, 200) for name in SCRIPTS}
-            for name, theirs in scripts.items():
-                report(f"200 new, stock {rig.version}, command, {at}", ours, SCRIPTS[name], theirs, musts.get(name))
-            report(
-                f"the same, library, {at}",
-                rig.emptied().by_library(200),
-                "search-then-create",
-                scripts["search_then_create"],
-            )
-            if delay:
-                rig.emptied().by_command(200, ledger="rerun")
-                rig.proxy.requests.clear()
-                took = rig.command("publish", rig.queue_file(rig.queue), ledger="rerun")
-                count, writes = len(rig.proxy.requests), len(rig.proxy.writes)
-                said = f"{took:.2f} s, {count} requests, {writes} writes"
-                report("rerun of those 200", said, must="8 requests, no write", holds=count <= 8 and not writes)
-                report("the same with no ledger", rig.command("publish", rig.queue_file(rig.queue)))
+        def with_companion():
             with rig.site.companion():
                 rig.by_library(4)
-                helped = median(lambda: rig.emptied().by_command(200), 3)
-            report(
-                f"200 new, companion, command, {at}",
-                helped,
-                "4 bare threads",
-                scripts["four_threads"],
-                (delay and 1.5) or None,
-            )
-            if delay and os.environ.get("CHART"):
-                bars = {"pressonce with its companion": helped, "pressonce": ours} | {
-                    SCRIPTS[n]: s for n, s in scripts.items()
-                }
-                Path(os.environ["CHART"]).write_text(bar_chart(f"Seconds for 200 new articles, {at} round trip", bars))
+                return rig.emptied().by_command(200)
+
+        ours, library, helped, *theirs = in_turns(
+            3,
+            lambda: rig.emptied().by_command(200),
+            lambda: rig.emptied().by_library(200),
+            with_companion,
+            *(lambda script=script: rig.emptied().by_script(script, 200) for script in SCRIPTS.values()),
+        )
+        scripts, at = dict(zip(SCRIPTS, theirs, strict=True)), f"{delay * 1000:.0f} ms"
+        musts = {SEARCHING: 6, "bare loop": 3, "companion": 1.5} if delay else {}
+        for name, took in scripts.items():
+            compare(f"200 new, stock {rig.version}, {at}", ours, name, took, musts.get(name))
+        compare("the same through the library", library, SEARCHING, scripts[SEARCHING])
+        compare(f"200 new, companion, {at}", helped, THREADS, scripts[THREADS], musts.get("companion"))
+        if not delay:
+            return
+        if chart := os.environ.get("CHART"):
+            bars = {"pressonce with its companion": helped, "pressonce": ours} | scripts
+            Path(chart).write_text(bar_chart(f"Seconds for 200 new articles, {at} round trip", bars))
+        rig.emptied().by_command(200, ledger="rerun")
+        rig.proxy.requests.clear()
+        took = rig.command("publish", rig.queue_file(rig.queue), ledger="rerun")
+        count, writes = len(rig.proxy.requests), len(rig.proxy.writes)
+        said = f"{took:.2f} s, {count} requests, {writes} writes"
+        row("rerun of those 200", said, must="8 requests, no write", holds=count <= 8 and not writes)
+        row("the same with no ledger", f"{rig.command('publish', rig.queue_file(rig.queue)):.2f} s")
+
+
+def nearby():
+    batch(delay=0)
 
 
 def article():
@@ -82,78 +70,74 @@ def article():
         def timed(publish):
             name = secrets.token_hex(4)
             for n in range(3):
-                PIL.Image.frombytes("RGB", (16, 9), os.urandom(432)).resize((1200, 675)).save(
-                    rig.folder / f"{name}{n}.jpg"
-                )
+                photo = PIL.Image.frombytes("RGB", (16, 9), os.urandom(432)).resize((1200, 675))
+                photo.save(rig.folder / f"{name}{n}.jpg")
             html = body() + "".join(f'<img src="{name}{n}.jpg">' for n in range(3))
             terms = {"tags": [f"{name} {n}" for n in range(3)], "categories": ["News", "Reviews"]}
             took = seconds(publish, Article(title=name, slug=name, html=html, folder=rig.folder, **terms))
-            assert (
-                len(rig.site.sql("SELECT 1 FROM wp_posts WHERE post_name = %s AND post_status = 'publish'", name)) == 1
-            )
+            [post] = rig.site.sql("SELECT post_status FROM wp_posts WHERE post_name = %s", name)
+            assert post["post_status"] == "publish"
             return took
 
-        def by(publisher):
-            return median(lambda: timed(lambda each: publisher().publish(each, job_id=each.title)))
-
-        theirs, running = median(lambda: timed(lambda each: baselines.whole_article(rig.http, each))), rig.publisher()
-        work = "1 article, 3 images, 3 new tags, 2 categories"
-        report(f"{work}, running publisher", by(lambda: running), "sequential script", theirs, 1)
-        report("the same, new publisher", by(rig.publisher), "sequential script", theirs)
+        running = rig.publisher()
+        warm, cold, theirs = in_turns(
+            7,
+            lambda: timed(lambda each: running.publish(each, job_id=each.title)),
+            lambda: timed(lambda each: rig.publisher().publish(each, job_id=each.title)),
+            lambda: timed(partial(baselines.whole_article, rig.http)),
+        )
+        compare("1 article, 3 images, 3 new tags, 2 categories", warm, "sequential script", theirs, 1)
+        compare("the same, new publisher", cold, "sequential script", theirs)
 
 
 def large():
     with Rig() as rig:
         rig.fill(50_000)
-        running, name = rig.publisher(), "50,000 posts"
-        report(
-            f"{name}: 25 new", rig.by_library(25), "search-then-create", rig.by_function("search_then_create", 25), 10
-        )
-        theirs = median(lambda: rig.by_function("search_then_create", 1), 3)
+        running, site = rig.publisher(), "50,000 posts"
+        script = partial(rig.by_function, "search_then_create")
+        compare(f"{site}: 25 new", rig.by_library(25, running), SEARCHING, script(25), 10)
+        ours, theirs = in_turns(3, partial(rig.by_library, 1, running), partial(script, 1))
         rig.proxy.requests.clear()
-        took = rig.by_library(1, running)
-        scans = sum(
-            "%2Fposts" in r.target and "search=" in r.target and "include=" not in r.target for r in rig.proxy.requests
-        )
-        report(f"{name}: 1 new ({scans} scan)", took, "search-then-create", theirs, "one scan", scans <= 1)
+        rig.by_library(1, running)
+        targets = [request.target for request in rig.proxy.requests]
+        scans = sum("%2Fposts" in each and "search=" in each and "include=" not in each for each in targets)
+        times, beside = f"{theirs / ours:.1f}x", f"{SEARCHING}, {theirs:.2f} s"
+        row(f"{site}: 1 new", f"{ours:.2f} s, {scans} scan", beside, times, "one scan", scans <= 1)
+
         job_id = rig.queue[0]["job_id"]
-        search = median(lambda: seconds(baselines.search, rig.http, key_for(job_id)), 3)
         assert running.find(job_id).is_live
-        report(
-            f"{name}: find, running publisher", median(lambda: seconds(running.find, job_id)), "a search", search, 10
+        warm, cold, search = in_turns(
+            5,
+            partial(seconds, running.find, job_id),
+            lambda: seconds(rig.publisher().find, job_id),
+            partial(seconds, baselines.search, rig.http, key_for(job_id)),
         )
-        report("the same, new publisher", median(lambda: seconds(rig.publisher().find, job_id)), "a search", search)
+        compare(f"{site}: `find`", warm, "a search", search, 10)
+        compare("the same, new publisher", cold, "a search", search)
         with rig.site.companion():
-            running = rig.publisher()
-            report(f"{name}: the companion's first lookup, which indexes", seconds(running.find, job_id))
-            report(
-                f"{name}: 1 new, companion, running publisher",
-                median(lambda: rig.by_library(1, running)),
-                "search-then-create",
-                theirs,
-                10,
+            helped = rig.publisher()
+            row(f"{site}: the companion's first lookup, which indexes", f"{seconds(helped.find, job_id):.2f} s")
+            one, find, theirs = in_turns(
+                5, partial(rig.by_library, 1, helped), partial(seconds, helped.find, job_id), partial(script, 1)
             )
-            report(
-                f"{name}: find, companion, running publisher",
-                median(lambda: seconds(running.find, job_id)),
-                "a search",
-                search,
-            )
+        compare(f"{site}: 1 new, companion", one, SEARCHING, theirs, 10)
+        compare(f"{site}: `find`, companion", find, "a search", search)
 
 
 def keyed():
     with Rig() as rig:
         rig.fill(10_000, keyed=True)
-        running = rig.publisher()
-        rig.by_library(1, running)
-        for count, times in ((1, 7), (25, 1)):
-            theirs = median(lambda: rig.by_function("search_then_create", count), times)  # noqa: B023
-            ours = median(lambda: rig.by_library(count, running), times)  # noqa: B023
-            report(f"10,000 keyed posts: {count} new, running publisher", ours, "search-then-create", theirs, 1)
-            with rig.site.companion():
-                rig.by_library(1, helped := rig.publisher())
-                ours = median(lambda: rig.by_library(count, helped), times)  # noqa: B023
-            report("the same, companion", ours, "search-then-create", theirs)
+
+        def measure(label, must):
+            rig.by_library(1, running := rig.publisher())
+            for count, rounds in ((1, 5), (25, 1)):
+                script = partial(rig.by_function, "search_then_create", count)
+                ours, theirs = in_turns(rounds, partial(rig.by_library, count, running), script)
+                compare(f"10,000 keyed posts: {count} new, {label}", ours, SEARCHING, theirs, must)
+
+        measure("stock", 1)
+        with rig.site.companion():
+            measure("companion", 1)
 
 
 def scale():
@@ -161,74 +145,63 @@ def scale():
     with Rig() as rig, rig.site.plugin("wp_defer_term_counting(true);"):
         small, big = rig.by_command(1000), rig.emptied().by_command(10_000)
         said, holds = f"{big:.0f} s, {rig.peak_megabytes:.0f} MB", big < 13 * small and rig.peak_megabytes < 200
-        report("10,000 new in one run", said, f"1,000 took {small:.1f} s", must="linear, 200 MB", holds=holds)
+        row("10,000 new in one run", said, f"1,000 took {small:.1f} s", must="linear, 200 MB", holds=holds)
+
+
+def ledger():
+    def keep(queue, change):
+        for key, each in queue.items():
+            post = Copy(key=key, id="1", rank=1, state="final", title=each["title"], body=each["html"])
+            facts = {"job_id": each["job_id"], "key": key, "post_id": "1", "url": "", "status": "publish"}
+            change.keep(Receipt(outcome="created", **facts), post)
+
     with Rig() as rig:
-        full = rig.publisher("full")
-        for _ in range(100):
-            keys = {key_for(row["job_id"]): row for row in rows(1000)}
-
-            def keep(change, keys=keys):
-                for key, row in keys.items():
-                    post = Copy(key=key, id="1", rank=1, state="final", title=row["title"], body=row["html"])
-                    change.keep(
-                        Receipt(
-                            job_id=row["job_id"], key=key, outcome="created", post_id="1", url="", status="publish"
-                        ),
-                        post,
-                    )
-
-            full.ledger.change(keys, keep)
-        with rig.site.companion():  # so that the site's growth between the two does not count
-            empty, took = (median(lambda: rig.emptied().by_command(200, ledger=name), 3) for name in (None, "full"))  # noqa: B023
-        report(
-            "200 new on a ledger of 100,000",
-            took,
-            f"an empty ledger {empty:.2f} s",
-            must="flat",
-            holds=took < 1.2 * empty,
+        with rig.publisher("full") as full:
+            for _ in range(100):
+                queue = {key_for(each["job_id"]): each for each in rows(1000)}
+                full.ledger.change(queue, partial(keep, queue))
+        empty, took = in_turns(
+            5, lambda: rig.emptied().by_command(200), lambda: rig.emptied().by_command(200, ledger="full")
         )
-        report("status on that ledger", rig.command("status", ledger="full"))
+        work, beside = "200 new on a ledger of 100,000", f"an empty ledger, {empty:.2f} s"
+        row(work, f"{took:.2f} s", beside, must="within 20%", holds=took < 1.2 * empty)
+        row("`status` on that ledger", f"{rig.command('status', ledger='full'):.2f} s")
 
 
 def startup():
-    with Rig() as rig:
-        rig.delay = 0
+    with Rig(delay=0) as rig:
         rig.by_library(1)
         for arguments, most in ((["--help"], 0.2), (["find", rig.queue[0]["job_id"]], 0.6)):
-            took = median(lambda: rig.command(*arguments), 9)  # noqa: B023
-            report(f"`{arguments[0]}`, 0 ms", took, must=f"{most} s", holds=took <= most)
+            [took] = in_turns(15, partial(rig.command, *arguments))
+            row(f"`{arguments[0]}`, 0 ms", f"{took:.2f} s", must=f"{most} s", holds=took <= most)
 
 
 def upkeep():
-    times = {}
-    for size in (1, 10):
+    def leave_unfinished(queue, change):
+        for job in jobs(queue):
+            record = change[key_for(job.job_id)]
+            record.state, record.intent = "unfinished", Intent(sent=Write(kind="promote"))
+            change.put(record)
+
+    def measure(size):
         with Rig() as rig:
-            rig.fill(500 * size, keyed=True)
-            for name in ("reconcile", "reap", "status"):
-                times.setdefault(f"{name}: 500, then 5,000 keyed posts", []).append(rig.command(name, ledger="upkeep"))
-            crashed = rig.publisher("crashed")
+            xmlrpc = rig.by_command(20 * size, PRESSONCE_ADAPTER="wordpress-xmlrpc")
+            rig.emptied().fill(500 * size, keyed=True)
+            times = [rig.command(name, ledger="upkeep") for name in ("reconcile", "reap", "status")]
             rig.by_library(20 * size)
-
-            def leave_unfinished(change, queue=rig.queue):
-                for job in jobs(queue):
-                    record = change[key_for(job.job_id)]
-                    record.state, record.intent = "unfinished", Intent(sent=Write(kind="promote"))
-                    change.put(record)
-
-            crashed.ledger.change([], leave_unfinished)
-            times.setdefault("recover: 20, then 200 jobs on those sites", []).append(
-                rig.command("recover", ledger="crashed")
-            )
+            rig.publisher("crashed").ledger.change([], partial(leave_unfinished, rig.queue))
+            times.append(rig.command("recover", ledger="crashed"))
             assert rig.output.count("found") == 20 * size
-        with Rig() as rig:
-            took = rig.by_command(20 * size, PRESSONCE_ADAPTER="wordpress-xmlrpc")
-            times.setdefault("XML-RPC transport: 20, then 200 new", []).append(took)
-    for work, pair in times.items():
-        report(work, ", ".join(f"{took:.2f} s" for took in pair))
+        return [*times, xmlrpc]
+
+    works = [f"`{name}`: 500, then 5,000 keyed posts" for name in ("reconcile", "reap", "status")]
+    works += ["`recover`: 20, then 200 jobs on those sites", "XML-RPC transport: 20, then 200 new"]
+    for work, small, big in zip(works, measure(1), measure(10), strict=True):
+        row(work, f"{small:.2f} s, {big:.2f} s")
 
 
-PARTS = {part.__name__: part for part in (batch, article, large, keyed, scale, startup, upkeep)}
-print("| Work | pressonce | Beside | Faster by | Must |\n|---|---|---|---|---|")
+PARTS = {part.__name__: part for part in (batch, nearby, article, large, keyed, scale, ledger, startup, upkeep)}
+print(HEAD)
 for name in sys.argv[1:] or PARTS:
     PARTS[name]()
 sys.exit(f"Missed: {'; '.join(missed)}" if missed else 0)

@@ -20,6 +20,12 @@ def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="record the cassettes again")
 
 
+def pytest_collection_modifyitems(config, items):
+    if (rounds := config.getoption("--rounds")) > 1:
+        for item in items:
+            item.add_marker(pytest.mark.timeout(400 * rounds))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
