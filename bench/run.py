@@ -68,7 +68,7 @@ def article():
     with Rig() as rig:
 
         def timed(publish):
-            name = secrets.token_hex(4)
+            name = f"a{secrets.token_hex(4)}"  # WordPress renames a slug of digits alone
             for n in range(3):
                 photo = PIL.Image.frombytes("RGB", (16, 9), os.urandom(432)).resize((1200, 675))
                 photo.save(rig.folder / f"{name}{n}.jpg")

@@ -1,7 +1,9 @@
 """What a batch costs the site, counted in requests. Time is the benchmark's business."""
 
+import secrets
 import threading
 
+import pytest
 from support import new_job, publish
 
 
@@ -30,3 +32,18 @@ def test_where_a_search_is_slow_a_job_makes_only_one(proxy, publisher, job, monk
     publish(publisher(), job)
     searches = [r.target for r in proxy.requests if "%2Fposts" in r.target and "search=" in r.target]
     assert len([target for target in searches if "include=" not in target]) == 1
+
+
+@pytest.mark.parametrize("refuses_padding", [False, True])
+def test_stamping_a_batch_spares_the_site_a_password_hash_for_each_post(site, publisher, refuses_padding):
+    log = f"hashes_{secrets.token_hex(4)}"
+    plugin = f"""add_filter('authenticate', function ($user, $name, $password) {{
+        $is_padded = strlen($password) > 4096;
+        add_user_meta(1, '{log}', $is_padded ? 'padded' : 'plain');
+        return $is_padded && {refuses_padding:d} ? new WP_Error('long', 'Too long.') : $user;
+    }}, 99, 3);"""
+    with site.plugin(plugin):
+        receipts = publisher(grace=30).publish_many([new_job() for _ in range(30)])
+    assert [site.meta(receipt.post_id) for receipt in receipts] == [[receipt.key] for receipt in receipts]
+    logins = [row["meta_value"] for row in site.sql("SELECT * FROM wp_usermeta WHERE meta_key = %s", log)]
+    assert logins.count("padded" if refuses_padding else "plain") <= 4

@@ -51,7 +51,7 @@ class RestSite(Site):
         # WordPress's files may be in a folder of their own.
         folder = httpx.URL(self.rest.index.get("url") or self.home).path.rstrip("/")
         url = self.home.copy_with(path=f"{folder}/xmlrpc.php")
-        return XmlRpc(self.http, url, self._user, self._secret) if self._user else None
+        return XmlRpc(self.http, url, self._user, self._secret, may_pad=True) if self._user else None
 
     def companion(self) -> Companion | None:
         is_there = NAMESPACE in self.rest.index.get("namespaces", ())

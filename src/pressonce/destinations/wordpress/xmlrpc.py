@@ -28,6 +28,11 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # WordPress pas
 _BAD_LOGIN, _SWITCHED_OFF = 403, 405
 _is_writing: ContextVar[bool] = ContextVar("pressonce_xmlrpc_writing", default=False)
 
+# For every call WordPress first tries the password as the user's login password, which takes 50 ms from 6.8 on.
+# It skips that for one of over 4,096 bytes, and ignores all but letters and digits in an application password.
+_PADDING = " " * 4096 + "."
+_FEW = 4  # calls that are not worth the padding
+
 
 class Method(NamedTuple):
     name: str
@@ -70,8 +75,9 @@ class _Transport:
 
 
 class XmlRpc:
-    def __init__(self, http: Http, url: httpx.URL, user: str, password: str) -> None:
-        self.http = http
+    def __init__(self, http: Http, url: httpx.URL, user: str, password: str, *, may_pad: bool = False) -> None:
+        """`may_pad` is for a password that is known to be an application password."""
+        self.http, self._may_pad = http, may_pad
         self._transport = _Transport(http, url)
         self._login = (user, password)
         self._once = Once()
@@ -98,10 +104,17 @@ class XmlRpc:
     def call_all(self, methods: Sequence[Method], *, writing: bool) -> list[Any]:
         """Each method's result or error, in one request where the site allows that."""
         if len(methods) > 1 and self._multicalls:
-            calls = [{"methodName": method.name, "params": self._arguments(method)} for method in methods]
+            padding = _PADDING if self._may_pad and len(methods) > _FEW else ""
+            calls = [{"methodName": method.name, "params": self._arguments(method, padding)} for method in methods]
             results = caught(lambda _: self._send("system.multicall", [calls], writing), None)
             if isinstance(results, list) and len(results) == len(methods):
-                return [r[0] if isinstance(r, list) else self._error(r["faultCode"], r["faultString"]) for r in results]
+                said = [r[0] if isinstance(r, list) else self._error(r["faultCode"], r["faultString"]) for r in results]
+                if not (padding and all(isinstance(result, LoginRefused) for result in said)):
+                    return said
+                results = said[0]
+            if padding and isinstance(results, Failed):  # a plugin or a firewall refused it, so no call has run
+                self._may_pad = False
+                return self.call_all(methods, writing=writing)
             if not isinstance(results, Failed):
                 lost = Unanswered(f"{self.url.host} gave an incomplete answer to a multicall.")
                 return [results if isinstance(results, PressonceError) else lost] * len(methods)
@@ -114,9 +127,10 @@ class XmlRpc:
     def _call(self, method: Method, *, writing: bool) -> Any:
         return self._send(method.name, self._arguments(method), writing)
 
-    def _arguments(self, method: Method) -> list[Any]:
+    def _arguments(self, method: Method, padding: str = "") -> list[Any]:
+        blog, user, password = AuthenticatedMethod().default_args(self.connect())
         # Plain structs both ways: the library's post objects add a title, and its list parser is broken.
-        return [*AuthenticatedMethod().default_args(self.connect()), *method.args]
+        return [blog, user, password + padding, *method.args]
 
     def _send(self, name: str, arguments: list[Any], writing: bool) -> Any:
         server = self.connect().server
