@@ -23,7 +23,7 @@ def read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def read(text, name="post.md", **options):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
         return read_jobs([name], **options)
 
@@ -72,6 +72,7 @@ def test_each_way_of_writing_a_draft_gives_the_same_draft(read, text):
         ('+++\ntitle = "Hello"\n[params]\ndraft = true\n+++\nText', "at the top level"),
         (DRAFT.encode("utf-16"), "not UTF-8"),
         ("Just text.", "no title"),
+        (DRAFT + '\n{{< figure src="a.png" >}}', ":7: The template tag that starts with {{<"),
         (DRAFT + "\n![](gone.png)", ":7: The image 'gone.png' does not exist"),
     ],
 )
@@ -80,8 +81,89 @@ def test_what_cannot_be_understood_is_an_error_with_its_line(read, text, said):
         read(text)
 
 
-def test_front_matter_shown_as_code_is_text(read):
-    assert read("# Hugo tips\n\n```yaml\ndraft: true\n```\n")[0].article.status == "publish"
+def test_front_matter_and_template_tags_shown_as_code_are_text(read):
+    tips = "# Tips\n\n```yaml\ndraft: true\n{% raw %}\n```\nUse `{{< ref >}}` or <code>{{ page.url }}</code>."
+    assert [read(tips, name)[0].article.status for name in ("a.md", "_posts/a.md")] == ["publish", "publish"]
+
+
+def test_liquid_is_refused_in_jekyll_and_kept_for_devto(read):
+    text = "# Hello\n\n{% comment %}Not for readers{% endcomment %}"
+    with pytest.raises(InvalidInput, match=":3: The template tag"):
+        read(text, "_posts/a.md")
+    assert "{% comment %}" in read(text)[0].article.markdown
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "password: hunter2",
+        "post_password: hunter2",
+        "expiryDate: 2020-01-01",
+        "headless: true",
+        "_build: {render: never}",
+        "embargo_until: 2031-01-01",
+        "time: 14:00",
+        "state: Draft",
+    ],
+)
+def test_a_field_that_withholds_an_article_elsewhere_stops_it_going_public(read, field):
+    with pytest.raises(InvalidInput, match=":3: It would be public") as error:
+        read(DRAFT.replace("draft: true", field))
+    assert "hunter2" not in str(error.value)
+    assert read(DRAFT.replace("title", f"{field}\ntitle"))[0].article.status == "draft"
+
+
+def test_such_fields_count_only_when_they_are_filled_in(read):
+    matter = "password:\nheadless: false\nbuild: {render: always}\nschedule: weekly\ntime: 5 min\ntags: draft"
+    assert read(DRAFT.replace("draft: true", matter))[0].article.status == "publish"
+    with pytest.raises(InvalidInput, match=r"^[^\n]*\nq.csv:3: [^\n]*password[^\n]*$"):
+        read("job_id,post_title,post_content,post_password\n1,Open,x,\n2,Locked,x,hunter2\n", "q.csv")
+
+
+@pytest.mark.parametrize("name", ["publish_at", "Published On", "scheduled_for", "pubDatetime", "published_date"])
+def test_a_time_to_publish_is_kept_under_each_of_its_names(read, name):
+    [job] = read(DRAFT.replace("draft: true", f"date: 2020-01-01\n{name}: 2031-03-09 14:00"))
+    assert job.article.local_date == datetime(2031, 3, 9, 14)
+
+
+def test_a_jekyll_post_is_dated_by_its_name_unless_it_gives_a_date(read):
+    dated = DRAFT.replace("draft: true", "date: 2031-04-01")
+    jobs = [read(text, "_posts/2031-03-09-hello.md")[0] for text in ("# Hello\nText", dated)]
+    assert [job.article.local_date for job in jobs] == [datetime(2031, 3, 9), datetime(2031, 4, 1)]
+
+
+UNPUBLISHED = "defaults:\n- scope: {{path: '{}'}}\n  values: {{published: false}}\n".format
+
+
+@pytest.mark.parametrize(
+    ("name", "beside", "text"),
+    [
+        ("site/Drafts/new/a.md", "site/notes.txt", ""),
+        ("site/a.draft.md", "site/notes.txt", ""),
+        ("site/news/a.md", "site/_index.md", "---\ncascade:\n  draft: true\n---"),
+        ("site/news/a.md", "site/hugo.toml", "[[cascade]]\n[cascade.build]\nrender = 'never'"),
+        ("site/launch/a.md", "site/launch/index.md", DRAFT),
+        ("site/_posts/a.md", "site/_config.yml", UNPUBLISHED("")),
+        ("site/_posts/a.md", "site/_config.yml", UNPUBLISHED("_p*")),
+    ],
+)
+def test_a_file_that_may_be_a_draft_by_where_it_lies_must_say_what_it_is(read, tmp_path, name, beside, text):
+    assert read(DRAFT.replace("true", "false"), name)[0].article.status == "publish"
+    (tmp_path / beside).write_text(text)
+    assert read(DRAFT.replace("true", "false"), name)[0].article.status == "publish"
+    assert read("# Hello\nText", name, status="publish")[0].article.status == "publish"
+    for paths, status in (([name], None), (["site"], "publish")):
+        with pytest.raises(InvalidInput, match="may make it a draft"):
+            read_jobs(paths, status=status)
+
+
+def test_settings_for_other_files_or_outside_the_project_raise_no_doubt(read, tmp_path):
+    (project := tmp_path / "drafts/site").mkdir(parents=True)
+    (project / ".git").mkdir()
+    (project / "_config.yml").write_text(UNPUBLISHED("_posts/old"))
+    (project / "_index.md").write_text("---\ndraft: true\ncascade:\n  type: blog\n---")
+    (project / "index.md").write_text("---\ntitle: Hugo tips\n---\n```\ndraft: true\n```")
+    assert read("# Hello\nText", "drafts/site/_posts/older.md")[0].article.status == "publish"
 
 
 def test_hugo_jekyll_and_devto_front_matter(read, tmp_path):

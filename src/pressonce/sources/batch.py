@@ -22,6 +22,8 @@ from pressonce.sources.entry import Entry, Origin, Problem
 from pressonce.sources.fields import read_fields
 from pressonce.sources.queues import read_csv, read_json_lines
 from pressonce.sources.status import read_word, status_of
+from pressonce.sources.surroundings import Surroundings
+from pressonce.sources.withheld import reasons_to_withhold
 
 MAX_JOBS, MAX_QUEUE = 100_000, 2**30
 _DOCUMENTS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
@@ -86,7 +88,7 @@ def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
         raise Problem(f"The file is over the limit of {MAX_BODY:,} characters.")
     if not path and re.match(r'\s*\{\s*"', text):
         raise Problem("This looks like JSON Lines. Pass --format jsonl.")
-    yield read_document(re.sub("\r(?!\n)", "\n", text), is_html=format == "html")
+    yield read_document(re.sub("\r(?!\n)", "\n", text), is_html=format == "html", is_jekyll=origin.is_jekyll)
 
 
 def _open(path: Path | None) -> TextIO:
@@ -103,6 +105,7 @@ class _Batch:
     problems: list[str] = field(default_factory=list)
     overridden_drafts: list[str] = field(default_factory=list)
     _places: dict[str, str] = field(default_factory=dict)
+    _surroundings: Surroundings = field(default_factory=Surroundings)
 
     def read(self, origin: Origin, format: str | None) -> None:
         try:
@@ -120,12 +123,14 @@ class _Batch:
             self.problems.append(f"{origin.name}: It cannot be read: {error.strerror}.")
 
     def _add(self, entry: Entry, origin: Origin) -> Iterator[Problem]:
-        place, folders = f"{origin.name}:{entry.line}", origin.folder.absolute().parts
+        place = f"{origin.name}:{entry.line}"
         fields: dict[str, object] = {}
         try:
-            fields, problems = read_fields(entry, self.zone, is_jekyll="_posts" in folders or "_drafts" in folders)
+            fields, problems = read_fields(entry, origin, self.zone)
             yield from problems
-            fields["status"] = self._status(entry, place, "_drafts" in folders and not entry.is_row)
+            fields["status"] = self._status(entry, origin, place)
+            if fields["status"] in PUBLIC:
+                yield from reasons_to_withhold(entry)
         except InvalidInput as error:
             yield Problem(str(error), line=getattr(error, "line", entry.line))
         try:
@@ -143,10 +148,16 @@ class _Batch:
         except InvalidInput as error:
             yield Problem(str(error), line=_line_of(str(error), entry, origin))
 
-    def _status(self, entry: Entry, place: str, is_in_drafts: bool) -> str:
-        own = status_of(entry, has_default=bool(self.status))
-        if is_in_drafts and own in (None, *PUBLIC):
+    def _status(self, entry: Entry, origin: Origin, place: str) -> str:
+        own, file = status_of(entry, has_default=bool(self.status)), None if entry.is_row else origin.path
+        if file and origin.lies_in("_drafts") and own in (None, *PUBLIC):
             own = "draft"
+        is_silent = not own and "draft" not in entry.values
+        if file and is_silent and self.status in (None, *PUBLIC) and (cause := self._surroundings.may_hide(file)):
+            doubt = f"It gives no status, and {cause} may make it a draft. Add `status: draft` or `status: publish`."
+            if not self.status:
+                raise Problem(doubt, line=entry.line)
+            self.overridden_drafts.append(f"{place}: {doubt}")
         if self.status in PUBLIC and own not in (None, *PUBLIC):
             self.overridden_drafts.append(f"{place}: It is {own}, and --status would make it public. Publish it alone.")
         return self.status or own or "publish"

@@ -23,11 +23,16 @@ _BROKEN_FENCE = re.compile(
     r"""\s*+(?:[-+–—;]{2,}+\w*+|—|\{)\s*\n\s*+["']?[\w-]+["']?\s*[:=]|\s*+(?:title|job_id)\s*[:=]""", re.I
 )
 _CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|<pre\b.*?(?:</pre>|\Z)", re.S | re.M)
+_CODE_IN_LINE = re.compile(r"`[^`\n]++`|<code\b.*?(?:</code>|\Z)", re.S)
+# Elsewhere than in Jekyll, Liquid may be meant for dev.to, which runs it.
+_SHORTCODE, _LIQUID = re.compile(r"\{\{[<%]"), re.compile(r"\{[{%]")
 
 
-def read_document(text: str, *, is_html: bool) -> Entry:
+def read_document(text: str, *, is_html: bool, is_jekyll: bool) -> Entry:
     entry, body = _front_matter(text)
-    _refuse_stray_settings(body, text[: len(text) - len(body)].count("\n") + 1)
+    first_line = text[: len(text) - len(body)].count("\n") + 1
+    _refuse_stray_settings(body, first_line)
+    _refuse_template_tags(body, first_line, _LIQUID if is_jekyll else _SHORTCODE)
     title, body = _from_html(body, entry) if is_html else _from_markdown(body, entry)
     if title and not entry.values.get("title"):
         entry.values["title"] = title
@@ -72,13 +77,28 @@ def _yaml(matter: str) -> list[tuple[Any, Any]] | None:
 
 
 def _refuse_stray_settings(body: str, first_line: int) -> None:
-    start = _CODE.sub(lambda code: "\n" * code[0].count("\n"), "\n".join(body[:5000].split("\n")[:30]))
+    start = _without(_CODE, "\n".join(body[:5000].split("\n")[:30]))
     if found := _STRAY_SETTING.search(start) or (first_line == 1 and _BROKEN_FENCE.match(start)):
         raise Problem(
             "This looks like front matter, but would be published as text. "
             "Front matter must come first, between two lines of --- (or +++ for TOML).",
             line=first_line + start[: found.end()].count("\n"),
         )
+
+
+def _refuse_template_tags(body: str, first_line: int, tag: re.Pattern[str]) -> None:
+    """No destination runs them, so readers would see them, and whatever a comment tag was hiding."""
+    if tag.search(body) and (found := tag.search(prose := _without(_CODE_IN_LINE, _without(_CODE, body)))):
+        raise Problem(
+            f"The template tag that starts with {found[0]} would be published as text. "
+            "Put what it stands for in its place, or mark it as code.",
+            line=first_line + prose.count("\n", 0, found.start()),
+        )
+
+
+def _without(code: re.Pattern[str], text: str) -> str:
+    """Line numbers stay the same."""
+    return code.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
 def _from_markdown(body: str, entry: Entry) -> tuple[str | None, str]:

@@ -34,6 +34,13 @@ class Origin:
     def folder(self) -> Path:
         return self.path.parent if self.path else Path()
 
+    def lies_in(self, *folders: str) -> bool:
+        return not set(folders).isdisjoint(self.folder.absolute().parts)
+
+    @property
+    def is_jekyll(self) -> bool:
+        return self.lies_in("_posts", "_drafts")
+
 
 def plain(name: object) -> str:
     """`Job ID`, `job-id` and `jobId` are one name. A custom field's own name is kept as it is."""

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from pressonce.errors import InvalidInput
 from pressonce.sources.dates import read_date, read_zone
-from pressonce.sources.entry import Entry, Problem
+from pressonce.sources.entry import Entry, Origin, Problem
 
 # Where an entry has several names for one field, the first of these that has a value is used.
 _ALIASES = {
@@ -21,7 +21,8 @@ _ALIASES = {
     "excerpt": "excerpt postexcerpt description summary",
     "slug": "slug postname",
     "date_gmt": "postdategmt dategmt",
-    "date": "publishdate publishedat pubdate date postdate",
+    "date": "scheduledat scheduledfor scheduleddate scheduledate publishdate publishat publishon publishedat "
+    "publishedon publisheddate datepublished publicationdate pubdate pubdatetime date postdate",
     "post_type": "posttype",
     "author": "author postauthor",
     "categories": "categories category postcategory",
@@ -32,13 +33,13 @@ _ALIASES = {
     "source_id": "sourceid",
 }
 NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
-_NOTHING = ("", "~", "null", "NULL", "0000-00-00 00:00:00")
+NOTHING = ("", "~", "null", "NULL", "0000-00-00 00:00:00")
 
 
-def read_fields(entry: Entry, zone: ZoneInfo | None, *, is_jekyll: bool) -> tuple[dict[str, Any], list[Problem]]:
+def read_fields(entry: Entry, origin: Origin, zone: ZoneInfo | None) -> tuple[dict[str, Any], list[Problem]]:
     fields: dict[str, Any] = {}
     problems: list[Problem] = []
-    values = entry.values
+    values, is_jekyll = entry.values, origin.is_jekyll
     zone = read_zone(_text(values["timezone"])) if values.get("timezone") else zone
     readers: dict[str, Callable[[Any], Any]] = {
         "html": _body,
@@ -53,7 +54,7 @@ def read_fields(entry: Entry, zone: ZoneInfo | None, *, is_jekyll: bool) -> tupl
     }
     for alias, name in NAMES.items():
         value = values.get(alias)
-        is_blank = isinstance(value, str) and value.strip() in (("",) if name in ("title", "job_id") else _NOTHING)
+        is_blank = isinstance(value, str) and value.strip() in (("",) if name in ("title", "job_id") else NOTHING)
         if name not in fields and value is not None and not is_blank:
             try:
                 fields[name] = readers.get(name, _text)(value)
@@ -64,6 +65,9 @@ def read_fields(entry: Entry, zone: ZoneInfo | None, *, is_jekyll: bool) -> tupl
     # Hugo's `type` names a layout, so only this one value is taken from it.
     if values.get("type") == "page":
         fields.setdefault("post_type", "page")
+    # Jekyll dates a post by its name, and holds it back until then.
+    if origin.path and is_jekyll and not entry.is_row and (named := re.match(r"\d{4}-\d\d?-\d\d?", origin.path.name)):
+        fields["date"] = fields.get("date") or read_date(named[0], zone)
     if date := fields.pop("date_gmt", None) or fields.get("date"):
         fields.pop("date", None)
         fields["date" if date.tzinfo else "local_date"] = date

@@ -8,6 +8,7 @@ from typing import Any
 
 from pressonce.article import PUBLIC
 from pressonce.sources.entry import Entry, Problem, plain
+from pressonce.sources.fields import NAMES
 
 _TRUTH = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(("false", "no", "n", "off", "0"), False)
 # What each flag means when true and when false.
@@ -21,7 +22,7 @@ _WORDS = {
     **{"published": "publish", "public": "publish", "scheduled": "future", "pendingreview": "pending"},
 }
 STATUS_NAMES = frozenset({*_FLAGS, "status", "poststatus", "visibility"})
-_HARMLESS = ("publisher", "publishedat", "publishedon", "publishdate", "publishat", "stats", "states")
+_HARMLESS = ("publisher", "stats", "states", *NAMES)
 
 
 def read_word(value: object, line: int = 1) -> str:
