@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from base64 import urlsafe_b64encode
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, Unpack
@@ -60,8 +61,9 @@ class Ghost(Destination):
     def call(self, method: str, path: str, **request: Any) -> Any:
         """The reply, or None if there is no such thing."""
         now = int(self.http.now().timestamp())
-        claims, secret = {"iat": now - 30, "exp": now + 240, "aud": "/admin/"}, bytes.fromhex(self._secret)
-        headers = {"Authorization": f"Ghost {jwt.encode(claims, secret, 'HS256', {'kid': self._key_id})}"}
+        claims = {"iat": now - 30, "exp": now + 240, "aud": "/admin/"}
+        key = jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(bytes.fromhex(self._secret)).decode()}, "HS256")
+        headers = {"Authorization": f"Ghost {jwt.encode(claims, key, 'HS256', {'kid': self._key_id})}"}
         send = self.http.read if method == "GET" else self.http.write
         response = send(method, self.home.join(f"ghost/api/admin/{path}"), headers=headers, **request)
         body = self.http.json(response)
