@@ -135,6 +135,15 @@ def test_an_image_is_known_by_its_content_whatever_its_name_or_transport(site, p
         assert len(attachments(site, job.article.files[0])) == 1
 
 
+def test_each_local_size_in_a_srcset_is_uploaded_and_rewritten(site, publisher, tmp_path):
+    names = [picture(tmp_path / name).name for name in ("dark.png", "small.png", "large.png")]
+    html = '<picture><source srcset="{0}"><img src="{1}" srcset="{1}, {2} 2x,https://127.0.0.1:9/a,b.png 3x"></picture>'
+    job = new_job(html=html.format(*names), folder=tmp_path)
+    publish(publisher(), job)
+    urls = [attachments(site, job.article.images[name])[0]["guid"] for name in names]
+    assert site.posts(job.job_id)[0]["post_content"].startswith(html.format(*urls))
+
+
 @pytest.mark.parametrize("fault", [drop_reply, lambda request: request.forward() and Reply(500, b"Out of memory")])
 def test_an_upload_that_arrived_is_not_sent_again(site, proxy, publisher, tmp_path, fault):
     job = new_job(featured_image=picture(tmp_path / "a.png"), folder=tmp_path)

@@ -66,8 +66,10 @@ def test_links_a_card_and_an_image_spend_nothing_of_the_text(pds, worker, tmp_pa
         "image/png",
     )
     assert receipt.warnings == ("The tags had no place at this destination.",)
-    pictured = publish(worker(), new_job(html='<p>Look</p><img src="a.png" alt="Noise">', folder=tmp_path))
-    assert record(pds, pictured)["embed"]["images"][0]["alt"] == "Noise"
+    pictured = publish(
+        worker(), new_job(html='<p>Look</p><img src="a.png" srcset="./a.png 2x" alt="Noise">', folder=tmp_path)
+    )
+    assert [image["alt"] for image in record(pds, pictured)["embed"]["images"]] == ["Noise"]
 
 
 def test_the_length_is_counted_as_bluesky_does_before_anything_is_sent(pds, worker):

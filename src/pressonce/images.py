@@ -18,9 +18,10 @@ MAX_IMAGE = 100 * 2**20
 _REMOTE = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:|//|/wp-content/", re.I)
 _SITE_ROOTS = ("static", "public", ".")  # where Hugo, Astro and Jekyll keep what is served from /
 _TAG = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<(?P<name>img|a)\s(?:"[^"<]*"|'[^'<]*'|"[^"]{0,999}"|[^<>"'])*+>""", re.I | re.S
+    r"""<!--.*?(?:-->|\Z)|<(?P<name>img|source|a)\s(?:"[^"<]*"|'[^'<]*'|"[^"]{0,999}"|[^<>"'])*+>""", re.I | re.S
 )
 _ATTRIBUTE = re.compile(r"""(?P<name>[\w:-]++)\s*=\s*(?P<value>"[^"]*"|'[^']*'|[^\s"'>]+)|[\w:-]++""")
+_CANDIDATE = re.compile(r"(?P<src>[^\s,](?:\S*[^\s,])?)(?P<size>[^,]*)")  # one entry of a srcset
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,23 +89,32 @@ def find_image(src: str, folder: Path, alt: str = "") -> Image:
     return Image.open(found, alt=alt)
 
 
-def local_sources(body: str) -> dict[str, str]:
-    """The `src` and alt text of each image that is not remote."""
+def local_sources(body: str, *, with_srcset: bool = True) -> dict[str, str]:
+    """The address and alt text of each image, in `src` or `srcset`, that is not remote."""
     sources: dict[str, str] = {}
     for tag in _TAG.finditer(body):
-        if (tag["name"] or "").lower() == "img":
+        if (name := (tag["name"] or "").lower()) in ("img", "source"):
             attributes = {a["name"].lower(): _value(a) for a in _ATTRIBUTE.finditer(tag[0]) if a["name"]}
-            if not is_remote(attributes.get("src", "")):
-                sources.setdefault(attributes["src"], attributes.get("alt", ""))
+            named = [attributes.get("src", "") if name == "img" else ""]  # a <source>'s src is a film or a sound
+            named += [each["src"] for each in _CANDIDATE.finditer(attributes.get("srcset", "")) if with_srcset]
+            for src in named:
+                if not is_remote(src):
+                    sources[src] = sources.get(src) or attributes.get("alt", "")
     return sources
 
 
 def with_urls(body: str, urls: Mapping[str, str]) -> str:
-    """The body with each local `src`, and each link to one, replaced. No other byte changes."""
+    """The body with each local image's address, and each link to one, replaced. No other byte changes."""
 
     def attribute(found: re.Match[str]) -> str:
-        is_ours = found["name"] and found["name"].lower() in ("src", "href") and _value(found) in urls
-        return f'{found["name"]}="{html.escape(urls[_value(found)])}"' if is_ours else found[0]
+        if (name := (found["name"] or "").lower()) not in ("src", "href", "srcset"):
+            return found[0]
+        old = _value(found)
+        new = _CANDIDATE.sub(candidate, old) if name == "srcset" else urls.get(old, old)
+        return found[0] if new == old else f'{found["name"]}="{html.escape(new)}"'
+
+    def candidate(found: re.Match[str]) -> str:
+        return urls.get(found["src"], found["src"]) + found["size"]
 
     return _TAG.sub(lambda tag: _ATTRIBUTE.sub(attribute, tag[0]) if tag["name"] else tag[0], body) if urls else body
 

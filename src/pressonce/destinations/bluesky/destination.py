@@ -23,7 +23,7 @@ from pressonce.destinations.concurrency import in_parallel
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.protocol import Answer, Destination, Query, Session, Submission, each, left_out
 from pressonce.errors import Failed, InvalidInput, PressonceError
-from pressonce.images import Image
+from pressonce.images import Image, local_sources
 from pressonce.key import digest
 
 CLAIMS, POSTS = "org.pressonce.claim", "app.bsky.feed.post"
@@ -182,7 +182,9 @@ class _BlueskySession(Session):
 
 def _images(article: Article) -> list[Image]:
     """A link card has room for the featured image alone."""
-    return [image for image in article.files if not article.canonical_url or image is article.featured_image]
+    other_sizes = local_sources(article.html).keys() - local_sources(article.html, with_srcset=False).keys()
+    shown = [] if article.canonical_url else [image for src, image in article.images.items() if src not in other_sizes]
+    return [image for image in (*shown, article.featured_image) if isinstance(image, Image)]
 
 
 def _new_record_key() -> str:
