@@ -60,9 +60,9 @@ def test_every_field_arrives(site, connect, publisher):
         "\n  <P class=x>Ünï &copy;\r\n\\n</P>\n<img src='https://127.0.0.1:9/a.png'><br>\n",
     )
     job = new_job(
-        title=f"1 < 2 & <script> {name}",
+        title=f"1 < 2 &amp; <script> {name}",
         html=body,
-        excerpt="In short.",
+        excerpt="R&D, in short.",
         slug=f"my-{name}",
         date=datetime(2020, 5, 6, 7, 8, 9, tzinfo=UTC),
         author="author2",
@@ -72,8 +72,8 @@ def test_every_field_arrives(site, connect, publisher):
     receipt = publish(publisher(destination=connect(site.url)), job)
     post = assert_one_post(site, job, receipt)
     assert post["post_content"].startswith(f"{body}\n\n<p class=")
-    assert post["post_title"] == f"1 &lt; 2 & &lt;script&gt; {name}"
-    assert (post["post_excerpt"], post["post_name"], post["post_author"]) == ("In short.", f"my-{name}", 4)
+    assert post["post_title"] == f"1 &lt; 2 &amp;amp; &lt;script&gt; {name}"
+    assert (post["post_excerpt"], post["post_name"], post["post_author"]) == ("R&D, in short.", f"my-{name}", 4)
     assert post["post_date_gmt"] == datetime(2020, 5, 6, 7, 8, 9)
     assert site.publish_hooks(job.job_id)[0]["meta"]["seo_title"] == ['A "quoted" \\ value']
     parents = site.php(f"return get_category_parents(wp_get_post_categories({post['ID']})[0]);")
@@ -102,6 +102,21 @@ def test_terms_match_by_their_whole_name(site, connect, publisher):
     assert len(site.sql("SELECT * FROM wp_terms WHERE name LIKE %s", f"{n} %")) == 5
     with pytest.raises(Failed, match="Several categories"):
         publish(worker, new_job(categories=[f"Same{n}"]))
+
+
+def test_a_tag_with_a_quote_does_not_swap_the_others_for_ones_with_their_slug(site, connect, publisher):
+    n = secrets.token_hex(3)
+    site.php(f"wp_insert_term('{n} C++', 'post_tag');")
+    job = new_job(tags=[f"{n} Beginner's guide", f"{n} C#"])
+    post_id = publish(publisher(destination=connect(site.url)), job).post_id
+    assert site.php(f"return wp_list_pluck(get_the_tags({post_id}), 'name');") == list(job.article.tags)
+
+
+def test_elements_that_the_site_takes_out_of_the_body_are_reported(site, connect, publisher):
+    job = new_job(html='<p>Watch it & <em>see</em>.</p><iframe src="https://127.0.0.1:9/v"></iframe>')
+    [warning] = publish(publisher(destination=connect(site.url, "author")), job).warnings
+    assert "took <iframe> out" in warning
+    assert "<iframe" not in site.posts(job.job_id)[0]["post_content"]
 
 
 def test_what_a_post_type_cannot_carry_is_reported(site, connect, publisher, tmp_path):

@@ -231,6 +231,12 @@ def test_a_job_id_that_a_spreadsheet_mangled_is_not_taken_for_a_new_job(read, jo
         read(QUEUE.replace("007", job_id), "queue.csv")
 
 
+def test_entities_are_read_in_wordpress_own_columns_and_are_text_in_ours(read):
+    queue = "job_id,{},html\n1,Q&notes &amp; Tom&#8217;s,x".format
+    titles = [read(queue(column), "q.csv")[0].article.title for column in ("post_title", "title")]
+    assert titles == ["Q&notes & Tom’s", "Q&notes &amp; Tom&#8217;s"]
+
+
 def test_json_lines(read):
     rows = [{"job_id": 5, "title": "A", "markdown": "*b*", "draft": True, "meta": {"seo": "x"}, "tags": ["t"]}]
     [job] = read("\n".join(map(json.dumps, rows)) + "\n\n", "queue.jsonl")

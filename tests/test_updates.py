@@ -39,6 +39,13 @@ def test_an_update_changes_the_same_post_and_an_unchanged_input_writes_nothing(s
     assert publish(worker(), revised(job), if_changed="update").outcome == "updated"
 
 
+def test_a_custom_field_is_not_taken_for_a_persons_because_its_line_ends_changed_on_the_way(site, worker):
+    job = new_job(custom_fields={"seo": " One\r\ntwo "})
+    assert publish(worker(), job).warnings == ()
+    receipt = publish(worker(), changed(job, custom_fields={"seo": "new"}), if_changed="update")
+    assert site.meta(receipt.post_id, "seo") == ["new"]
+
+
 @both_ledgers
 def test_draft_review_publish_fires_the_hooks_once_and_they_see_everything(site, worker, tmp_path, ledger):
     job = new_job(status="draft")

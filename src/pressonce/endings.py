@@ -11,7 +11,7 @@ from pressonce.copies import Copy
 from pressonce.destinations.protocol import Session
 from pressonce.election import Do, duplicates_of
 from pressonce.errors import Conflict, Held, PressonceError, Refused
-from pressonce.key import digest
+from pressonce.key import field_digest
 from pressonce.ledger import Change
 from pressonce.receipt import Outcome, Receipt, Result
 from pressonce.updates import objection
@@ -78,7 +78,7 @@ def record(change: Change, ending: Ending, holder: str) -> None:
         receipt = ending.receipt or outcomes.receipt_for(post, attempt.record, "found")
         if written := receipt.outcome in ("created", "updated"):
             job.custom_fields = {
-                name: digest(value) for name, value in attempt.submission.article.custom_fields.items()
+                name: field_digest(value) for name, value in attempt.submission.article.custom_fields.items()
             }
         job.source = job.source or attempt.submission.article.source
         change.keep(receipt, post, written=written, force=is_holder)

@@ -18,6 +18,11 @@ def digest(text: str, length: int = 16) -> str:
     return base64.b32encode(raw[: length * 5 // 8 + 1]).decode().lower()[:length]
 
 
+def field_digest(value: str) -> str:
+    """Of a custom field's value, less what XML-RPC changes on the way: line ends, and blank space around it."""
+    return digest(re.sub("\r\n?", "\n", value).strip())
+
+
 def key_for(job_id: str) -> str:
     if not isinstance(job_id, str) or not job_id.strip():
         raise InvalidInput(

@@ -42,6 +42,10 @@ def words_digest(title: str, body: str) -> str:
     return digest(f"{letters(text_of(title))}\n{letters(text_of(body))}")
 
 
+def elements_in(markup: str) -> set[str]:
+    return {name.lower() for token in _TOKEN.finditer(markup) if (name := token["raw"] or token["name"])}
+
+
 def closers(markup: str) -> str:
     """What must follow `markup` so that the next paragraph is visible and stands by itself."""
     stack: list[str] = []

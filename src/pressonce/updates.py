@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from pressonce.article import PUBLIC, Article
 from pressonce.copies import Copy
-from pressonce.key import digest
+from pressonce.key import field_digest
 from pressonce.ledger import Record
 from pressonce.likeness import grams, opening_line, similarity
 from pressonce.markup import letters
@@ -28,7 +28,7 @@ def objection(post: Copy, stored: Mapping[str, str], record: Record, article: Ar
         unsure = "" if is_ours else ", or it cannot be told whether they did"
         return f"a person changed it since it was last written{unsure}. {_FORCE}"
     for name, value in article.custom_fields.items():
-        if stored.get(name, "") not in ("", value) and digest(stored[name]) != record.custom_fields.get(name):
+        if stored.get(name) and field_digest(stored[name]) not in (field_digest(value), record.custom_fields.get(name)):
             return f"its field {name!r} holds a value that a person may have set. {_FORCE}"
     if _is_another_article(post, record, article):
         return f"the input looks like a different article. Give that a job id of its own. {_FORCE}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Callable
 from datetime import UTC
@@ -42,6 +43,8 @@ def read_fields(entry: Entry, origin: Origin, zone: ZoneInfo | None) -> tuple[di
     values, is_jekyll = entry.values, origin.is_jekyll
     zone = read_zone(_text(values["timezone"])) if values.get("timezone") else zone
     readers: dict[str, Callable[[Any], Any]] = {
+        "posttitle": _unescaped,
+        "postexcerpt": _unescaped,
         "html": _body,
         "markdown": _body,
         "date": lambda value: read_date(_text(value), zone),
@@ -57,7 +60,7 @@ def read_fields(entry: Entry, origin: Origin, zone: ZoneInfo | None) -> tuple[di
         is_blank = isinstance(value, str) and value.strip() in (("",) if name in ("title", "job_id") else NOTHING)
         if name not in fields and value is not None and not is_blank:
             try:
-                fields[name] = readers.get(name, _text)(value)
+                fields[name] = readers.get(alias, readers.get(name, _text))(value)
             except InvalidInput as error:
                 problems.append(Problem(f"{name}: {error}", line=entry.lines.get(alias, entry.line)))
     if columns := {name[5:]: str(value) for name, value in values.items() if name.startswith("meta:") and value}:
@@ -78,6 +81,11 @@ def _text(value: object) -> str:
     if isinstance(value, list | dict):
         raise InvalidInput("It must be text, not a list or a table. Put it in quotes.")
     return str(value).lower() if isinstance(value, bool) else str(value).strip()
+
+
+def _unescaped(value: object) -> str:
+    """WordPress's own columns hold entities where ours hold plain text."""
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), _text(value))
 
 
 def _body(value: object) -> str:

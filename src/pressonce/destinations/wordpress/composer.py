@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -25,8 +26,8 @@ class Composed(NamedTuple):
 
 
 def as_markup(text: str) -> str:
-    """WordPress prints titles and excerpts as HTML."""
-    return text.replace("<", "&lt;").replace(">", "&gt;") if "<" in text else text
+    """WordPress prints titles and excerpts as HTML. Text that reads the same either way is stored as typed."""
+    return html.escape(text, quote=False) if "<" in text or html.unescape(text) != text else text
 
 
 class Composer:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from pressonce.article import PUBLIC, Article
 from pressonce.destinations.protocol import Submission
 from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Row, SiteError
@@ -9,7 +11,9 @@ from pressonce.destinations.wordpress.reading import sent_digest, words_of
 from pressonce.destinations.wordpress.seal import Seal
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
+from pressonce.key import field_digest
 from pressonce.marker import add_marker, read_markers
+from pressonce.markup import elements_in
 
 AFTER_THE_ROW = ("categories", "tags", "featured_media")
 """What REST saves only after it has saved the post and fired its hooks."""
@@ -29,9 +33,13 @@ def staging(site: Site, submission: Submission, composed: Fields, *, is_new: boo
     return fields | {"status": "draft", "slug": submission.key, "password": str(seal)}
 
 
-def promotion(submission: Submission) -> Fields:
+def promotion(submission: Submission, composed: Fields) -> Fields:
     # An empty slug makes WordPress derive one from the title.
-    return {"slug": "", "password": ""} | _placing(submission.article)
+    fields = {"slug": "", "password": ""} | _placing(submission.article)
+    # If one has a quote in its name, a save looks all the tags up again by slug, and turns "C#" into "C++".
+    if "tags" in composed and re.search(r"""['"\\]""", "".join(submission.article.tags)):
+        fields["tags"] = composed["tags"]
+    return fields
 
 
 def revision(site: Site, submission: Submission, composed: Fields) -> Fields:
@@ -73,8 +81,12 @@ def missing(row: Row, composed: Fields) -> list[str]:
 def dropped(row: Row, submission: Submission, composed: Fields) -> tuple[str, ...]:
     """A warning for each thing that the site did not keep."""
     said = [f"The site did not keep the {_IN_WORDS.get(name, name)}." for name in missing(row, composed)]
+    body = composed["content"]
+    if not row.content.startswith(body) and (lost := elements_in(body) - elements_in(row.content)):
+        names = ", ".join(f"<{name}>" for name in sorted(lost))
+        said.append(f"The site took {names} out of the body. Only some roles may post any HTML.")
     for name, value in submission.article.custom_fields.items():
-        if str(row.meta.get(name, "")).strip() != value.strip():
+        if field_digest(str(row.meta.get(name, ""))) != field_digest(value):
             said.append(f"The site did not keep the custom field {name!r}. A plugin may need to register it for REST.")
     return tuple(said)
 

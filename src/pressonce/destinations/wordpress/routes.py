@@ -19,7 +19,6 @@ from pressonce.destinations.wordpress.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
 from pressonce.key import key_for
-from pressonce.markup import text_of
 from pressonce.receipt import Receipt
 
 _LINKED_ID = re.compile(r"[?&]p=(\d+)>|/(\d+)>; rel=\"alternate\"")
@@ -31,7 +30,7 @@ class NotOurs(Failed):
 
 def slug_for(text: str) -> str:
     """Close to WordPress's own, which it applies again to the slugs in a query."""
-    latin = (unicodedata.normalize("NFKD", c)[0] if "À" <= c <= "ɏ" or "Ḁ" <= c <= "ỿ" else c for c in text_of(text))
+    latin = (unicodedata.normalize("NFKD", c)[0] if "À" <= c <= "ɏ" or "Ḁ" <= c <= "ỿ" else c for c in text)
     words = re.sub(r"[\s./–—]+", "-", "".join(latin).lower())
     return re.sub("-+", "-", re.sub(r"[!-,:-@\[-^`{-~‘-„…]", "", words)).strip("-")[:200]
 

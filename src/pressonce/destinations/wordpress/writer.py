@@ -48,7 +48,7 @@ class Writer:
         """The first half of a stage. `finish` is the second."""
         posts = [(s.article.post_type, self._staging(s, is_new=True)) for s in submissions]
         if companion := self._site.companion():
-            rows = companion.create([(s, p[1], drafts.promotion(s)) for s, p in zip(submissions, posts, strict=True)])
+            rows = companion.create([(s, p[1], self._promotion(s)) for s, p in zip(submissions, posts, strict=True)])
         else:
             rows = self._api.create(posts)
         for n, (row, submission) in enumerate(zip(rows, submissions, strict=True)):
@@ -91,7 +91,7 @@ class Writer:
         # After a race the winner may be `KEY-2`, but only the bare key is asked for as an old slug.
         numbered = [c for c, _ in staged if (row := self._drafts.get(int(c.id))) and row.slug.startswith(f"{c.key}-")]
         self._first([(copy, {"slug": copy.key}) for copy in numbered])
-        rows = self._api.update([(c.post_type, int(c.id), drafts.promotion(s)) for c, s in staged])
+        rows = self._api.update([(c.post_type, int(c.id), self._promotion(s)) for c, s in staged])
         return [self._answer(row, submission) for row, (_, submission) in zip(rows, staged, strict=True)]
 
     def update(self, posts: Pairs) -> list[Answer]:
@@ -119,6 +119,9 @@ class Writer:
 
     def _staging(self, submission: Submission, *, is_new: bool) -> Fields:
         return drafts.staging(self._site, submission, self.composed[submission.key].fields, is_new=is_new)
+
+    def _promotion(self, submission: Submission) -> Fields:
+        return drafts.promotion(submission, self.composed[submission.key].fields)
 
     def _first(self, changes: Sequence[tuple[Copy, Fields]]) -> None:
         """Writes that must be over before the public one is sent."""
