@@ -10,7 +10,6 @@ from support import assert_one_post, new_job, publish, run_command, step_of
 
 from pressonce import Held, WordPress
 from pressonce.canary import run_canary, run_live_canary
-from pressonce.destinations.wordpress import drafts
 from pressonce.destinations.wordpress.session import WordPressSession
 from pressonce.testing import Reply
 
@@ -80,7 +79,7 @@ def test_it_fails_on_a_site_whose_lookups_are_stale(site, proxy, publisher):
 class NaiveSession(WordPressSession):
     def stage(self, submissions):
         """Search, then create."""
-        posts = [("post", self._writer._staging(s, is_new=True) | drafts.promotion(s)) for s in submissions]
+        posts = [("post", self._writer._staging(s, is_new=True) | self._writer._promotion(s)) for s in submissions]
         return [self._writer.copy_of(row, s.key) for row, s in zip(self._api.create(posts), submissions, strict=True)]
 
 

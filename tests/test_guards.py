@@ -98,6 +98,12 @@ def test_only_the_ledger_stops_the_opening_line_of_a_deleted_post(site, publishe
     )
 
 
+def test_a_repeat_is_seen_when_its_title_looks_like_markup(connect, site, publisher):
+    job = new_job(title=f"Why &amp; is not <b> {secrets.token_hex(4)}")
+    post_id = publish(publisher(destination=connect(site.url)), job).post_id
+    assert refusal(publisher("lost", destination=connect(site.url)), again(job)).post_id == post_id
+
+
 @pytest.mark.parametrize("status", ["publish", "draft"])
 def test_incident_c3_only_the_look_at_the_site_stops_a_repeat_that_no_ledger_knows(
     site, connect, publisher, job, status
