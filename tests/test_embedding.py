@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import logging
+import os
 import subprocess
 import sys
 import threading
@@ -46,6 +47,35 @@ def test_a_cancelled_call_stops_and_a_retry_finishes_it(site, proxy, publisher, 
     assert step_of(proxy.requests[-1]) == step
     assert_one_post(site, job, publish(publisher(), job))
     assert site.creates(job.job_id) == 1
+
+
+FORKING = """
+import asyncio, os, signal, sys
+from pressonce import Article, AsyncPublisher, WordPress
+
+url, ledger, *job_ids = sys.argv[1:]
+worker = AsyncPublisher(WordPress(url, user="editor", password=os.environ["PRESSONCE_PASSWORD"]), ledger=ledger)
+
+def publish(job_id):
+    signal.alarm(120)
+    asyncio.run(worker.publish(Article(title=job_id, html=f"<p>{job_id}</p>"), job_id=job_id))
+
+publish(job_ids[0])
+for job_id in job_ids[1:-1]:
+    if not os.fork():
+        sys.exit(publish(job_id))
+assert not any([os.wait()[1] for _ in job_ids[1:-1]])
+publish(job_ids[-1])
+"""
+
+
+def test_workers_forked_from_a_used_publisher_share_no_connection(site, env, ledger_location):
+    jobs = [new_job() for _ in range(5)]
+    command = [sys.executable, "-c", FORKING, env["PRESSONCE_URL"], ledger_location, *(job.job_id for job in jobs)]
+    done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    for job in jobs:
+        assert_one_post(site, job)
 
 
 def test_logs_name_the_job_key_and_step_and_hold_no_secret(site, publisher, job, caplog, tmp_path):

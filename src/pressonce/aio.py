@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from pressonce.destinations.deadline import cancelled
 from pressonce.destinations.protocol import Destination
+from pressonce.per_process import PerProcess
 from pressonce.publisher import Publisher
 
 P = ParamSpec("P")
@@ -28,7 +29,7 @@ def _awaitable(
         context.run(cancelled.set, stop)
         work = partial(context.run, partial(method, self.publisher, *args, **options))
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+            return await asyncio.get_running_loop().run_in_executor(self._threads.get(), work)
         finally:
             stop.set()
 
@@ -44,7 +45,7 @@ class AsyncPublisher:
 
     def __init__(self, destination: Destination, **options: Any) -> None:
         self.publisher = Publisher(destination, **options)
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="pressonce")
+        self._threads = PerProcess(lambda: ThreadPoolExecutor(_THREADS, thread_name_prefix="pressonce"))
 
     publish = _awaitable(Publisher.publish)
     publish_many = _awaitable(Publisher.publish_many)
@@ -63,7 +64,7 @@ class AsyncPublisher:
 
     async def close(self) -> None:
         """Waits for cancelled calls to wind down."""
-        await asyncio.to_thread(self._threads.shutdown)
+        await asyncio.to_thread(self._threads.close, ThreadPoolExecutor.shutdown)
         await asyncio.to_thread(self.publisher.close)
 
     async def __aenter__(self) -> Self:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -22,6 +22,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from pressonce.destinations.deadline import is_too_late_to_write, time_left
 from pressonce.errors import Blocked, Deferred, Failed, InvalidInput, PressonceError, Unanswered
+from pressonce.per_process import PerProcess
 
 log = logging.getLogger("pressonce.http")
 request_watcher: ContextVar[Callable[[str], None] | None] = ContextVar("pressonce_watcher", default=None)
@@ -105,6 +106,7 @@ class Http:
         self.ways = options.get("max_in_flight", 4)
         if self.ways < 1:
             raise InvalidInput("max_in_flight must be 1 or more.")
+        self._client = PerProcess(self._new_client)
         self._slots = threading.Semaphore(self.ways)
         self._one_at_a_time = threading.Lock()
         self._pause_until = self._careful_until = 0.0
@@ -178,11 +180,9 @@ class Http:
         return kind(f"{host} answered with something other than its API ({seen}).")
 
     def close(self) -> None:
-        if client := vars(self).pop("_client", None):
-            client.close()
+        self._client.close(httpx.Client.close)
 
-    @cached_property
-    def _client(self) -> httpx.Client:
+    def _new_client(self) -> httpx.Client:
         verify = _trust(self._options.get("ca_file"))
         headers = {"User-Agent": "pressonce", "Cache-Control": "no-cache", **self._headers}
         return httpx.Client(verify=verify, headers=headers, transport=self._options.get("transport"))
@@ -220,7 +220,7 @@ class Http:
         if allowed <= 0:
             raise Deferred(f"The time allowed ran out while working with {url.host}.")
         try:
-            with self._client.stream(method, url, timeout=allowed, **request) as reply:
+            with self._client.get().stream(method, url, timeout=allowed, **request) as reply:
                 body = bytearray()
                 for part in reply.iter_bytes():
                     body += part

@@ -9,11 +9,13 @@ from __future__ import annotations
 import io
 import os
 import random
+import shutil
 import subprocess
 import tarfile
 import tempfile
 import threading
 import time
+import weakref
 from base64 import b64encode
 from collections.abc import Callable
 from typing import cast
@@ -35,6 +37,19 @@ class _NotPushed(Exception):
     pass
 
 
+class _Clone:
+    """A temporary folder. Unlike a `TemporaryDirectory`, it outlives a forked child that exits."""
+
+    def __init__(self) -> None:
+        self.path = tempfile.mkdtemp(prefix="pressonce-ledger-")
+        self.remove = weakref.finalize(self, self._remove, self.path, os.getpid())
+
+    @staticmethod
+    def _remove(path: str, owner: int) -> None:
+        if os.getpid() == owner:
+            shutil.rmtree(path, ignore_errors=True)
+
+
 class GitStore:
     def __init__(self, location: str) -> None:
         url = urlsplit(location.removeprefix("git+"))
@@ -53,7 +68,7 @@ class GitStore:
                 "GIT_CONFIG_COUNT": str(count + 1),
             }
         self._turn = threading.RLock()
-        self._clone: tempfile.TemporaryDirectory[str] | None = None
+        self._clone: _Clone | None = None
         self._forget()
 
     def read(self, work: Callable[[Transaction], T]) -> T:
@@ -87,7 +102,7 @@ class GitStore:
     def close(self) -> None:
         with self._turn:
             if self._clone:
-                self._clone.cleanup()
+                self._clone.remove()
             self._clone = None
             self._forget()
 
@@ -114,7 +129,7 @@ class GitStore:
 
     def _fetch(self) -> str:
         if not self._clone:
-            self._clone = tempfile.TemporaryDirectory(prefix="pressonce-ledger-")
+            self._clone = _Clone()
             self._git("init", "--quiet", "--bare", "--template=")
         # With a pattern, a repository that has no such branch yet is no error.
         self._git("fetch", "--quiet", "--no-tags", "--no-auto-gc", "--prune", self.name, f"+{BRANCH}*:refs/remote/tip*")
@@ -145,7 +160,7 @@ class GitStore:
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         assert self._clone
-        command = ["git", f"--git-dir={self._clone.name}", "-c", "core.autocrlf=false", *arguments]
+        command = ["git", f"--git-dir={self._clone.path}", "-c", "core.autocrlf=false", *arguments]
         try:
             # Its own session, so that ssh has no terminal to ask on.
             done = subprocess.run(

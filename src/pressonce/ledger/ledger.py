@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from pressonce.copies import Copy
 from pressonce.ledger.records import Event, Intent, Record
 from pressonce.ledger.store import Store, T, Transaction
 from pressonce.likeness import traits_of
+from pressonce.per_process import PerProcess
 from pressonce.receipt import Receipt
 
 _KEYS_PER_QUERY = 1000
@@ -104,14 +104,11 @@ class Ledger:
     def __init__(self, location: str | Path, destination: str) -> None:
         self.location = location
         self.destination = destination
-        self._store: Store | None = None
-        self._opening = threading.Lock()
+        self._store = PerProcess(lambda: open_store(location))
 
     @property
     def store(self) -> Store:
-        with self._opening:
-            self._store = self._store or open_store(self.location)
-            return self._store
+        return self._store.get()
 
     def records(self, keys: Collection[str]) -> dict[str, Record]:
         return self.store.read(lambda transaction: _by_key(transaction, self.destination, keys))
@@ -135,8 +132,7 @@ class Ledger:
         return self.store.write(work)
 
     def close(self) -> None:
-        if self._store:
-            self._store.close()
+        self._store.close(lambda store: store.close())
 
 
 def _by_key(transaction: Transaction, destination: str, keys: Collection[str]) -> dict[str, Record]:
