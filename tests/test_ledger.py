@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import Worker, assert_one_post, run_command, side_by_side
+from support import Worker, assert_one_post, publish, run_command, side_by_side
 
 from pressonce import Deferred, LedgerError, Publisher, Receipt
 from pressonce.copies import Copy
@@ -146,6 +146,16 @@ def test_nothing_is_published_when_the_push_fails(site, proxy, ledger_location, 
     hook.chmod(0o755)
     [result] = Worker(site.destination(url=proxy.url), [job], ledger=ledger_location).results()
     assert (type(result), "read-only key" in str(result), proxy.writes) == (LedgerError, True, [])
+
+
+@pytest.mark.parametrize(
+    ("location", "files"), [(":memory:", []), ("sqlite:///:memory:", []), ("~no-such-user", ["~no-such-user"])]
+)
+def test_a_location_means_what_it_does_to_sqlite_and_to_a_shell(location, files, job, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Publisher(MemoryDestination(), ledger=location, timeout=10) as publisher:
+        assert publish(publisher, job) == publisher.receipt(job.job_id)
+    assert [file.name for file in tmp_path.iterdir()] == files
 
 
 @pytest.mark.parametrize("scheme", ["git+https", "postgresql"])

@@ -137,6 +137,6 @@ def _read_config(path: Path | None) -> dict[str, Any]:
         if table.keys() & {"password", "token"}:
             raise InvalidInput(f"{path} holds a secret. Put it in the environment, and name it with password_env.")
         for name in ("ledger", "ca_file"):
-            if isinstance(table.get(name), str) and "://" not in table[name]:
-                table[name] = str(path.parent / Path(table[name]).expanduser())
+            if isinstance(table.get(name), str) and not re.search("://|^:memory:$", table[name]):
+                table[name] = str(path.parent / os.path.expanduser(table[name]))
     return config

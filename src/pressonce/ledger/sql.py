@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -200,8 +201,10 @@ class SqlStore:
 
 
 def _url(location: str | Path) -> sa.URL:
+    if str(location) in (":memory:", "sqlite:///:memory:"):
+        return sa.make_url("sqlite://")
     if "://" not in str(location):
-        return sa.URL.create("sqlite", database=str(Path(location).expanduser().absolute()))
+        return sa.URL.create("sqlite", database=str(Path(os.path.expanduser(location)).absolute()))
     try:
         url = sa.make_url(str(location))
     except (sa.exc.ArgumentError, ValueError):
