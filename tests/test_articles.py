@@ -167,6 +167,23 @@ def test_an_upload_that_arrived_is_not_sent_again(site, proxy, publisher, tmp_pa
     assert len(attachments(site, job.article.featured_image)) == 1
 
 
+NO_FOLDER = """
+foreach (['wp_handle_sideload_prefilter', 'pre_upload_error'] as $upload) add_filter($upload, function ($same) {
+    if (%s) add_filter('upload_dir', fn($dir) => ['path' => ABSPATH . 'index.php/2031'] + $dir);
+    return $same;
+});"""
+
+
+def test_an_upload_that_lost_the_race_to_make_the_months_folder_is_sent_again(site, connect, publisher, tmp_path):
+    job = new_job(featured_image=picture(tmp_path / "a.png"), folder=tmp_path)
+    worker = publisher(destination=connect(site.url))
+    with site.plugin(NO_FOLDER % "true"), pytest.raises(Failed, match="Unable to create directory"):
+        publish(worker, job)
+    with site.plugin(NO_FOLDER % f"add_option('{job.job_id}', 1)"):
+        assert_one_post(site, job, publish(worker, job))
+    assert len(attachments(site, job.article.featured_image)) == 1
+
+
 def test_an_upload_that_is_too_large_is_named_and_nothing_is_published(site, proxy, publisher, tmp_path):
     job = new_job(featured_image=picture(tmp_path / "big.png"), folder=tmp_path)
     proxy.rule = at("library", lambda request: Reply(413, b"<html>Too large</html>"))

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from pressonce.destinations.concurrency import in_parallel
 from pressonce.destinations.deadline import time_left
 from pressonce.destinations.protocol import caught
+from pressonce.destinations.wordpress.api import SiteError
 from pressonce.destinations.wordpress.library import Library, Media, word_for
 from pressonce.errors import PressonceError, Unanswered
 from pressonce.images import Image
@@ -25,21 +26,29 @@ class Uploads:
         by_word = {word_for(image): image for image in reversed(list(images))}
         self._read([image for word, image in by_word.items() if word not in self._known])
         missing = {word: image for word, image in by_word.items() if word not in self._known}
-        replies = in_parallel(lambda image: caught(self._library.upload, image), missing.values())
-        sent = dict(zip(missing, replies, strict=True))
+        sent = self._send(missing)
 
         # A host may answer 5xx after the file arrived, and a rival may have sent it too.
-        listed, watch_until = self._read(missing.values()), time.monotonic() + min(_LATE_UPLOAD, time_left() / 2)
+        listed = self._read(missing.values())
+        # A month's first uploads race to make its folder. WordPress refuses the losers, in the site's own language.
+        if refused := {w: missing[w] for w in missing.keys() - self._known.keys() if isinstance(sent[w], SiteError)}:
+            sent |= self._send(refused)
+            listed = self._read(missing.values())
+        watch_until = time.monotonic() + min(_LATE_UPLOAD, time_left() / 2)
         lost = {word for word, reply in sent.items() if isinstance(reply, Unanswered)}
         while lost - self._known.keys() and time.monotonic() < watch_until:
             time.sleep(0.5)
             listed = self._read(missing.values())
-        own = [reply for reply in replies if isinstance(reply, Media)] + [m for m in listed if m.word in lost]
+        own = [reply for reply in sent.values() if isinstance(reply, Media)] + [m for m in listed if m.word in lost]
         for media in own:
             self._known.setdefault(media.word, media)
         # Twins that share one file must both stay: deleting either would delete it.
         self._library.delete_media({m.id for m in own if m.id > (kept := self._known[m.word]).id and m.url != kept.url})
         return {image.sha256: self._known.get(word) or _about(sent[word], image) for word, image in by_word.items()}
+
+    def _send(self, images: dict[str, Image]) -> dict[str, Media | PressonceError]:
+        replies = in_parallel(lambda image: caught(self._library.upload, image), images.values())
+        return dict(zip(images, replies, strict=True))
 
     def _read(self, images: Collection[Image]) -> list[Media]:
         listed = self._library.media(images) if images else []
