@@ -205,7 +205,7 @@ def test_a_draft_that_php_left_half_made_is_finished_before_it_goes_live(site, p
         ("../secret.png", "outside the project"),
         ("%2e%2e/secret.png", "does not exist"),
         ("link.png", "outside the project"),
-        ("{outside}", "does not exist"),
+        ("{outside}", "does not exist in the project folder"),
         ("file://{outside}", "does not exist"),
         ("notes.png", "not an image"),
         ("missing.png", "does not exist"),

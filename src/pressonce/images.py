@@ -85,7 +85,9 @@ def find_image(src: str, folder: Path, alt: str = "") -> Image:
     if not inside:
         raise InvalidInput(f"The image {src!r} is outside the project folder, {project}, so it will not be uploaded.")
     if not found:
-        raise InvalidInput(f"The image {src!r} does not exist. Add the file, or give a full URL.")
+        raise InvalidInput(
+            f"The image {src!r} does not exist in the project folder, {project}. Add it there, or give a full URL."
+        )
     return Image.open(found, alt=alt)
 
 
