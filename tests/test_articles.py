@@ -48,6 +48,23 @@ def test_four_racing_processes_leave_one_post_four_attachments_and_no_doubled_te
         assert_whole(site, job, *race(site, [connect] * 4, job, tmp_path))
 
 
+def test_racing_uploads_that_all_find_their_file_name_free_leave_one_attachment(site, connect, tmp_path):
+    job = new_job(featured_image=picture(tmp_path / "a.png"), folder=tmp_path)
+    with site.plugin("add_filter('wp_unique_filename', function ($name) { usleep(500000); return $name; });"):
+        assert_one_post(site, job, *race(site, [connect] * 2, job, tmp_path))
+    [kept] = attachments(site, job.article.featured_image)
+    assert httpx.get(site.url + httpx.URL(kept["guid"]).path).content == job.article.featured_image.read()
+
+
+@pytest.mark.parametrize("transports", [(False, True), (True, False)], ids=["rest first", "xmlrpc first"])
+def test_an_image_uploaded_through_one_transport_is_found_through_the_other(site, publisher, tmp_path, transports):
+    image = picture(tmp_path / "a.png")
+    for xmlrpc in transports:
+        job = new_job(featured_image=image, folder=tmp_path)
+        publish(publisher(destination=site.destination(xmlrpc=xmlrpc)), job)
+    assert len(attachments(site, job.article.featured_image)) == 1
+
+
 def test_a_kill_at_each_request_leaves_the_same(site, connect, way, tmp_path):
     kills = {"moment": "after", "ledger": "lost", "writes_only": way != "rest"}
     for job, receipt in kill_at_each_request(site, connect, lambda: rich_job(tmp_path), tmp_path, **kills):

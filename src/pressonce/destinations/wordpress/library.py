@@ -10,6 +10,8 @@ from pressonce.images import Image
 from pressonce.key import digest
 
 TAXONOMIES = {"categories": "category", "tags": "post_tag"}
+AFTER_THE_WORD = "pressonce-image"
+"""An attachment's slug is its word, this, and its extension."""
 
 
 class Term(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 
 from pressonce.destinations.concurrency import chunks, in_parallel
 from pressonce.destinations.wordpress.api import BATCH, PAGE, SiteError
-from pressonce.destinations.wordpress.library import Media, Term, User, word_for
+from pressonce.destinations.wordpress.library import AFTER_THE_WORD, Media, Term, User, word_for
 from pressonce.destinations.wordpress.rest import Call
 from pressonce.destinations.wordpress.rest_api import RestApi
 from pressonce.destinations.wordpress.routes import slug_for
@@ -91,7 +91,7 @@ class RestLibrary:
 
 def _slug(image: Image) -> str:
     """What WordPress makes of the name that XML-RPC uploads under, so both transports find it."""
-    return f"{word_for(image)}-{image.extension}"
+    return f"{word_for(image)}-{AFTER_THE_WORD}-{image.extension}"
 
 
 def _term_id(reply: Any) -> tuple[int, bool] | PressonceError:

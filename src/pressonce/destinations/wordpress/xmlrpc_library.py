@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import html
+import secrets
 from collections.abc import Collection, Sequence
 from typing import Any
 from xmlrpc.client import Binary
 
 from pressonce.destinations.concurrency import chunks
 from pressonce.destinations.wordpress.api import BATCH
-from pressonce.destinations.wordpress.library import TAXONOMIES, Media, Term, User, word_for
+from pressonce.destinations.wordpress.library import AFTER_THE_WORD, TAXONOMIES, Media, Term, User, word_for
 from pressonce.destinations.wordpress.xmlrpc import Method, XmlRpc, result_of
 from pressonce.errors import PressonceError
 from pressonce.images import Image
@@ -57,7 +58,13 @@ class XmlRpcLibrary:
 
     def upload(self, image: Image) -> Media:
         # The file's name becomes the attachment's title and slug, and nothing else can be set with it.
-        file = {"name": f"{word_for(image)}.{image.extension}", "type": image.mime, "bits": Binary(image.read())}
+        # Racing uploads need one slug but separate files, so their names differ in case alone.
+        unique = "".join(secrets.choice((letter, letter.upper())) for letter in AFTER_THE_WORD)
+        file = {
+            "name": f"{word_for(image)}-{unique}.{image.extension}",
+            "type": image.mime,
+            "bits": Binary(image.read()),
+        }
         item = result_of(*self._call([Method("wp.uploadFile", (file,))], writing=True))
         return Media(int(item["id"]), item["url"], word_for(image))
 
