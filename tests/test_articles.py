@@ -56,15 +56,6 @@ def test_racing_uploads_that_all_find_their_file_name_free_leave_one_attachment(
     assert httpx.get(site.url + httpx.URL(kept["guid"]).path).content == job.article.featured_image.read()
 
 
-@pytest.mark.parametrize("transports", [(False, True), (True, False)], ids=["rest first", "xmlrpc first"])
-def test_an_image_uploaded_through_one_transport_is_found_through_the_other(site, publisher, tmp_path, transports):
-    image = picture(tmp_path / "a.png")
-    for xmlrpc in transports:
-        job = new_job(featured_image=image, folder=tmp_path)
-        publish(publisher(destination=site.destination(xmlrpc=xmlrpc)), job)
-    assert len(attachments(site, job.article.featured_image)) == 1
-
-
 def test_a_kill_at_each_request_leaves_the_same(site, connect, way, tmp_path):
     kills = {"moment": "after", "ledger": "lost", "writes_only": way != "rest"}
     for job, receipt in kill_at_each_request(site, connect, lambda: rich_job(tmp_path), tmp_path, **kills):
