@@ -120,6 +120,15 @@ def test_a_tag_with_a_quote_does_not_swap_the_others_for_ones_with_their_slug(si
     assert site.php(f"return wp_list_pluck(get_the_tags({post_id}), 'name');") == list(job.article.tags)
 
 
+def test_adopting_a_persons_post_keeps_its_tags_when_one_has_a_quote(site, connect, publisher, job):
+    n = secrets.token_hex(3)
+    post_id = site.php(f"""wp_insert_term('{n} C++', 'post_tag');
+        $tags = array_map(fn($name) => wp_insert_term("{n} $name", 'post_tag')['term_id'], ["Beginner's", 'C#']);
+        return wp_insert_post(['post_title' => '{n}', 'post_status' => 'publish', 'tags_input' => $tags]);""")
+    assert "marker" in publisher(destination=connect(site.url)).settle(job.job_id, post=post_id).stamps
+    assert site.php(f"return wp_list_pluck(get_the_tags({post_id}), 'name');") == [f"{n} Beginner's", f"{n} C#"]
+
+
 def test_elements_that_the_site_takes_out_of_the_body_are_reported(site, connect, publisher):
     job = new_job(html='<p>Watch it & <em>see</em>.</p><iframe src="https://127.0.0.1:9/v"></iframe>')
     [warning] = publish(publisher(destination=connect(site.url, "author")), job).warnings

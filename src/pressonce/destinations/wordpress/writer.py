@@ -113,6 +113,8 @@ class Writer:
             fields |= {"password": ""} | ({"slug": ""} if key in row.slug else {})
         if "metadata" not in copy.stamps and self._api.native_fields(row.type, [KEY_FIELD]):
             fields["meta"] = {KEY_FIELD: key}
+        if fields and row.tags:  # a save that leaves them out can swap them: see `drafts.promotion`
+            fields["tags"] = list(row.tags)
         if isinstance(stored := self._api.update([(row.type, row.id, fields)])[0] if fields else row, PressonceError):
             raise stored
         return as_copy(self._site.write_fields([(stored, {KEY_FIELD: key})], is_new=False)[row.id], key)
