@@ -18,6 +18,7 @@ lint: .venv/.ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 .venv/.ready: pyproject.toml
 	$(PYTHON) -m venv .venv

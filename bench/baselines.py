@@ -14,12 +14,20 @@ def client(url, user, password):
 
 
 def create(http, row):
-    post = {"title": row["title"], "content": f"{row['html']}<p>{row['job_id']}</p>", "status": "publish"}
+    post = {
+        "title": row["title"],
+        "content": f"{row['html']}<p>{row['job_id']}</p>",
+        "status": "publish",
+    }
     http.post("/posts", json=post).raise_for_status()
 
 
 def search(http, text):
-    return http.get("/posts", params={"search": text, "status": "any", "context": "edit"}).raise_for_status().json()
+    return (
+        http.get("/posts", params={"search": text, "status": "any", "context": "edit"})
+        .raise_for_status()
+        .json()
+    )
 
 
 def search_then_create(http, rows):
@@ -44,7 +52,11 @@ def xmlrpc_library(http, rows):
 
     site = Client(f"{os.environ['PRESSONCE_URL']}/xmlrpc.php", *login()[1:])
     for row in rows:
-        site.call(NewPost({"post_title": row["title"], "post_content": row["html"], "post_status": "publish"}))
+        site.call(
+            NewPost(
+                {"post_title": row["title"], "post_content": row["html"], "post_status": "publish"}
+            )
+        )
 
 
 def whole_article(http, article):
@@ -53,14 +65,29 @@ def whole_article(http, article):
         return
     html, terms = article.html, {}
     for src, image in article.images.items():
-        headers = {"Content-Disposition": f'attachment; filename="{src}"', "Content-Type": image.mime}
-        html = html.replace(src, http.post("/media", content=image.read(), headers=headers).json()["source_url"])
+        headers = {
+            "Content-Disposition": f'attachment; filename="{src}"',
+            "Content-Type": image.mime,
+        }
+        html = html.replace(
+            src, http.post("/media", content=image.read(), headers=headers).json()["source_url"]
+        )
     for field in ("tags", "categories"):
         for name in getattr(article, field):
-            found = [term for term in http.get(f"/{field}", params={"search": name}).json() if term["name"] == name]
+            found = [
+                term
+                for term in http.get(f"/{field}", params={"search": name}).json()
+                if term["name"] == name
+            ]
             term = found[0] if found else http.post(f"/{field}", json={"name": name}).json()
             terms.setdefault(field, []).append(term["id"])
-    post = {"title": article.title, "slug": article.slug, "content": html, "status": "publish", **terms}
+    post = {
+        "title": article.title,
+        "slug": article.slug,
+        "content": html,
+        "status": "publish",
+        **terms,
+    }
     http.post("/posts", json=post).raise_for_status()
 
 
@@ -69,4 +96,6 @@ def login():
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]](client(*login()), map(json.loads, Path(sys.argv[2]).read_text().splitlines()))
+    globals()[sys.argv[1]](
+        client(*login()), map(json.loads, Path(sys.argv[2]).read_text().splitlines())
+    )

@@ -15,11 +15,14 @@ from pathlib import Path
 import baselines
 
 from pressonce import Article, Job, Publisher, key_for
-from pressonce.marker import add_marker
+from pressonce.content.marker import add_marker
 from pressonce.testing import Proxy, ThrowawayWordPress
 
 _chance = random.Random(1)
-_WORDS = ["".join(_chance.choices("etaoinshrdlcumwfgypbvk", k=_chance.randint(2, 10))) for _ in range(5000)]
+_WORDS = [
+    "".join(_chance.choices("etaoinshrdlcumwfgypbvk", k=_chance.randint(2, 10)))
+    for _ in range(5000)
+]
 # The peak is read in the child: a parent's own size would count towards what the kernel reports to it.
 _COMMAND = """import atexit, os, re
 atexit.register(lambda: print(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1]))
@@ -28,13 +31,18 @@ from pressonce.cli import main; main()"""
 
 def body():
     """About 5 KB."""
-    return "\n".join(f"<p>{' '.join(random.choices(_WORDS, k=70)).capitalize()}.</p>" for _ in range(10))
+    return "\n".join(
+        f"<p>{' '.join(random.choices(_WORDS, k=70)).capitalize()}.</p>" for _ in range(10)
+    )
 
 
 def rows(count):
     run = secrets.token_hex(4)
     titles = (f"{run} {' '.join(random.choices(_WORDS, k=5))}" for _ in range(count))
-    return [{"job_id": f"job-{run}-{n}x", "title": title, "html": body()} for n, title in enumerate(titles)]
+    return [
+        {"job_id": f"job-{run}-{n}x", "title": title, "html": body()}
+        for n, title in enumerate(titles)
+    ]
 
 
 def jobs(queue):
@@ -44,7 +52,8 @@ def jobs(queue):
 def in_turns(rounds, *measures):
     """The median of each. They take turns, so that a slow minute of the machine falls on all alike."""
     return [
-        statistics.median(times) for times in zip(*([each() for each in measures] for _ in range(rounds)), strict=True)
+        statistics.median(times)
+        for times in zip(*([each() for each in measures] for _ in range(rounds)), strict=True)
     ]
 
 
@@ -63,9 +72,13 @@ class Rig(ExitStack):
         self.site = self.enter_context(ThrowawayWordPress())
         # The tests' log of hooks is no part of a stock site.
         self.enter_context(
-            self.site.plugin("add_action('init', fn() => remove_all_actions('transition_post_status', 1));")
+            self.site.plugin(
+                "add_action('init', fn() => remove_all_actions('transition_post_status', 1));"
+            )
         )
-        self.proxy = self.enter_context(Proxy(self.site.port, lambda r: time.sleep(self.delay) or r.forward()))
+        self.proxy = self.enter_context(
+            Proxy(self.site.port, lambda r: time.sleep(self.delay) or r.forward())
+        )
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.login = (self.proxy.url, "editor", self.site.passwords["editor"])
         self.http = self.enter_context(baselines.client(*self.login))
@@ -77,17 +90,25 @@ class Rig(ExitStack):
 
     def publisher(self, ledger=None, **options):
         destination = self.site.destination(url=self.proxy.url, **options)
-        return self.enter_context(Publisher(destination, ledger=self.folder / (ledger or secrets.token_hex(4))))
+        return self.enter_context(
+            Publisher(destination, ledger=self.folder / (ledger or secrets.token_hex(4)))
+        )
 
     def queue_file(self, queue):
-        (file := self.folder / f"{secrets.token_hex(4)}.jsonl").write_text("\n".join(map(json.dumps, queue)))
+        (file := self.folder / f"{secrets.token_hex(4)}.jsonl").write_text(
+            "\n".join(map(json.dumps, queue))
+        )
         return file
 
     def process(self, *arguments, ledger=None, **settings):
-        env = dict(zip(("PRESSONCE_URL", "PRESSONCE_USER", "PRESSONCE_PASSWORD"), self.login, strict=True))
+        env = dict(
+            zip(("PRESSONCE_URL", "PRESSONCE_USER", "PRESSONCE_PASSWORD"), self.login, strict=True)
+        )
         env |= {"PRESSONCE_LEDGER": str(self.folder / (ledger or secrets.token_hex(4))), **settings}
         started = time.perf_counter()
-        done = subprocess.run([sys.executable, *arguments], env=os.environ | env, capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, *arguments], env=os.environ | env, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stdout[-500:] + done.stderr[-2000:]
         self.output = done.stdout
         return time.perf_counter() - started
@@ -103,23 +124,34 @@ class Rig(ExitStack):
         newest = self.site.sql("SELECT COALESCE(MAX(ID), 0) AS id FROM wp_posts")[0]["id"]
         took = publish(queue)
         made = self.site.sql(
-            "SELECT post_title, post_status FROM wp_posts WHERE ID > %s AND post_type = 'post'", newest
+            "SELECT post_title, post_status FROM wp_posts WHERE ID > %s AND post_type = 'post'",
+            newest,
         )
-        assert sorted(tuple(post.values()) for post in made) == sorted((row["title"], "publish") for row in queue)
+        assert sorted(tuple(post.values()) for post in made) == sorted(
+            (row["title"], "publish") for row in queue
+        )
         return took
 
     def by_command(self, count, **options):
-        took = self.timed(count, lambda queue: self.command("publish", self.queue_file(queue), "--json", **options))
+        took = self.timed(
+            count,
+            lambda queue: self.command("publish", self.queue_file(queue), "--json", **options),
+        )
         assert self.output.count('"stamps": ["marker", "metadata"]') == count
         return took
 
     def by_library(self, count, publisher=None):
         return self.timed(
-            count, lambda queue: seconds(lambda: (publisher or self.publisher()).publish_many(jobs(queue)))
+            count,
+            lambda queue: seconds(
+                lambda: (publisher or self.publisher()).publish_many(jobs(queue))
+            ),
         )
 
     def by_script(self, name, count):
-        return self.timed(count, lambda queue: self.process(baselines.__file__, name, self.queue_file(queue)))
+        return self.timed(
+            count, lambda queue: self.process(baselines.__file__, name, self.queue_file(queue))
+        )
 
     def by_function(self, name, count):
         return self.timed(count, lambda queue: seconds(getattr(baselines, name), self.http, queue))
@@ -132,9 +164,7 @@ class Rig(ExitStack):
 
     def fill(self, count, *, keyed=False):
         """Old posts, straight into the database."""
-        columns = (
-            "post_title, post_name, post_content, post_author, post_excerpt, to_ping, pinged, post_content_filtered"
-        )
+        columns = "post_title, post_name, post_content, post_author, post_excerpt, to_ping, pinged, post_content_filtered"
         columns += ", post_date, post_date_gmt, post_modified, post_modified_gmt"
         row = "(%s, %s, %s, 2, '', '', '', '', '2020-01-01', '2020-01-01', '2020-01-01', '2020-01-01')"
         for start in range(0, count, 500):
@@ -142,5 +172,7 @@ class Rig(ExitStack):
             for each in queue:
                 html = add_marker(each["html"], key_for(each["job_id"])) if keyed else each["html"]
                 values += [each["title"], each["job_id"], html]
-            self.site.sql(f"INSERT INTO wp_posts ({columns}) VALUES {', '.join([row] * len(queue))}", *values)
+            self.site.sql(
+                f"INSERT INTO wp_posts ({columns}) VALUES {', '.join([row] * len(queue))}", *values
+            )
         self.site.sql("ANALYZE TABLE wp_posts")

@@ -13,8 +13,8 @@ from rig import Rig, body, in_turns, jobs, rows, seconds
 from table import HEAD, compare, missed, row
 
 from pressonce import Article, Receipt, key_for
-from pressonce.copies import Copy
 from pressonce.ledger import Intent, Write
+from pressonce.model.copy import Copy
 
 SEARCHING, THREADS = "search-then-create", "4 bare threads"
 SCRIPTS = {
@@ -38,25 +38,34 @@ def batch(delay=0.05):
             lambda: rig.emptied().by_command(200),
             lambda: rig.emptied().by_library(200),
             with_companion,
-            *(lambda script=script: rig.emptied().by_script(script, 200) for script in SCRIPTS.values()),
+            *(
+                lambda script=script: rig.emptied().by_script(script, 200)
+                for script in SCRIPTS.values()
+            ),
         )
         scripts, at = dict(zip(SCRIPTS, theirs, strict=True)), f"{delay * 1000:.0f} ms"
         musts = {SEARCHING: 6, "bare loop": 3, "companion": 1.5} if delay else {}
         for name, took in scripts.items():
             compare(f"200 new, stock {rig.version}, {at}", ours, name, took, musts.get(name))
         compare("the same through the library", library, SEARCHING, scripts[SEARCHING])
-        compare(f"200 new, companion, {at}", helped, THREADS, scripts[THREADS], musts.get("companion"))
+        compare(
+            f"200 new, companion, {at}", helped, THREADS, scripts[THREADS], musts.get("companion")
+        )
         if not delay:
             return
         if chart := os.environ.get("CHART"):
             bars = {"pressonce with its companion": helped, "pressonce": ours} | scripts
-            Path(chart).write_text(bar_chart(f"Seconds for 200 new articles, {at} round trip", bars))
+            Path(chart).write_text(
+                bar_chart(f"Seconds for 200 new articles, {at} round trip", bars)
+            )
         rig.emptied().by_command(200, ledger="rerun")
         rig.proxy.requests.clear()
         took = rig.command("publish", rig.queue_file(rig.queue), ledger="rerun")
         count, writes = len(rig.proxy.requests), len(rig.proxy.writes)
         said = f"{took:.2f} s, {count} requests, {writes} writes"
-        row("rerun of those 200", said, must="8 requests, no write", holds=count <= 8 and not writes)
+        row(
+            "rerun of those 200", said, must="8 requests, no write", holds=count <= 8 and not writes
+        )
         row("the same with no ledger", f"{rig.command('publish', rig.queue_file(rig.queue)):.2f} s")
 
 
@@ -74,7 +83,9 @@ def article():
                 photo.save(rig.folder / f"{name}{n}.jpg")
             html = body() + "".join(f'<img src="{name}{n}.jpg">' for n in range(3))
             terms = {"tags": [f"{name} {n}" for n in range(3)], "categories": ["News", "Reviews"]}
-            took = seconds(publish, Article(title=name, slug=name, html=html, folder=rig.folder, **terms))
+            took = seconds(
+                publish, Article(title=name, slug=name, html=html, folder=rig.folder, **terms)
+            )
             [post] = rig.site.sql("SELECT post_status FROM wp_posts WHERE post_name = %s", name)
             assert post["post_status"] == "publish"
             return took
@@ -86,7 +97,9 @@ def article():
             lambda: timed(lambda each: rig.publisher().publish(each, job_id=each.title)),
             lambda: timed(partial(baselines.whole_article, rig.http)),
         )
-        compare("1 article, 3 images, 3 new tags, 2 categories", warm, "sequential script", theirs, 1)
+        compare(
+            "1 article, 3 images, 3 new tags, 2 categories", warm, "sequential script", theirs, 1
+        )
         compare("the same, new publisher", cold, "sequential script", theirs)
 
 
@@ -100,7 +113,9 @@ def large():
         rig.proxy.requests.clear()
         rig.by_library(1, running)
         targets = [request.target for request in rig.proxy.requests]
-        scans = sum("%2Fposts" in each and "search=" in each and "include=" not in each for each in targets)
+        scans = sum(
+            "%2Fposts" in each and "search=" in each and "include=" not in each for each in targets
+        )
         times, beside = f"{theirs / ours:.1f}x", f"{SEARCHING}, {theirs:.2f} s"
         row(f"{site}: 1 new", f"{ours:.2f} s, {scans} scan", beside, times, "one scan", scans <= 1)
 
@@ -116,9 +131,15 @@ def large():
         compare("the same, new publisher", cold, "a search", search)
         with rig.site.companion():
             helped = rig.publisher()
-            row(f"{site}: the companion's first lookup, which indexes", f"{seconds(helped.find, job_id):.2f} s")
+            row(
+                f"{site}: the companion's first lookup, which indexes",
+                f"{seconds(helped.find, job_id):.2f} s",
+            )
             one, find, theirs = in_turns(
-                5, partial(rig.by_library, 1, helped), partial(seconds, helped.find, job_id), partial(script, 1)
+                5,
+                partial(rig.by_library, 1, helped),
+                partial(seconds, helped.find, job_id),
+                partial(script, 1),
             )
         compare(f"{site}: 1 new, companion", one, SEARCHING, theirs, 10)
         compare(f"{site}: `find`, companion", find, "a search", search)
@@ -144,15 +165,32 @@ def scale():
     # WordPress counts a category's posts afresh on every save, so its own time grows with the square of any batch.
     with Rig() as rig, rig.site.plugin("wp_defer_term_counting(true);"):
         small, big = rig.by_command(1000), rig.emptied().by_command(10_000)
-        said, holds = f"{big:.0f} s, {rig.peak_megabytes:.0f} MB", big < 13 * small and rig.peak_megabytes < 200
-        row("10,000 new in one run", said, f"1,000 took {small:.1f} s", must="linear, 200 MB", holds=holds)
+        said, holds = (
+            f"{big:.0f} s, {rig.peak_megabytes:.0f} MB",
+            big < 13 * small and rig.peak_megabytes < 200,
+        )
+        row(
+            "10,000 new in one run",
+            said,
+            f"1,000 took {small:.1f} s",
+            must="linear, 200 MB",
+            holds=holds,
+        )
 
 
 def ledger():
     def keep(queue, change):
         for key, each in queue.items():
-            post = Copy(key=key, id="1", rank=1, state="final", title=each["title"], body=each["html"])
-            facts = {"job_id": each["job_id"], "key": key, "post_id": "1", "url": "", "status": "publish"}
+            post = Copy(
+                key=key, id="1", rank=1, state="final", title=each["title"], body=each["html"]
+            )
+            facts = {
+                "job_id": each["job_id"],
+                "key": key,
+                "post_id": "1",
+                "url": "",
+                "status": "publish",
+            }
             change.keep(Receipt(outcome="created", **facts), post)
 
     with Rig() as rig:
@@ -161,7 +199,9 @@ def ledger():
                 queue = {key_for(each["job_id"]): each for each in rows(1000)}
                 full.ledger.change(queue, partial(keep, queue))
         empty, took = in_turns(
-            5, lambda: rig.emptied().by_command(200), lambda: rig.emptied().by_command(200, ledger="full")
+            5,
+            lambda: rig.emptied().by_command(200),
+            lambda: rig.emptied().by_command(200, ledger="full"),
         )
         work, beside = "200 new on a ledger of 100,000", f"an empty ledger, {empty:.2f} s"
         row(work, f"{took:.2f} s", beside, must="within 20%", holds=took < 1.2 * empty)
@@ -200,7 +240,10 @@ def upkeep():
         row(work, f"{small:.2f} s, {big:.2f} s")
 
 
-PARTS = {part.__name__: part for part in (batch, nearby, article, large, keyed, scale, ledger, startup, upkeep)}
+PARTS = {
+    part.__name__: part
+    for part in (batch, nearby, article, large, keyed, scale, ledger, startup, upkeep)
+}
 print(HEAD)
 for name in sys.argv[1:] or PARTS:
     PARTS[name]()

@@ -15,14 +15,20 @@ from pressonce.sources import read_jobs
 
 def announce(path):
     [(job_id, article)] = read_jobs([path])
-    blog = WordPress(environ["PRESSONCE_URL"], user=environ["PRESSONCE_USER"], password=environ["PRESSONCE_PASSWORD"])
+    blog = WordPress(
+        environ["PRESSONCE_URL"],
+        user=environ["PRESSONCE_USER"],
+        password=environ["PRESSONCE_PASSWORD"],
+    )
     with Publisher(blog) as publisher:
         post = publisher.publish(article, job_id=job_id)
     # Go by the receipt, not by "created": a rerun adopts the post, and may still owe its announcement.
     if not post.is_live:
         return f"{post.url} is {post.status}. Run this again once it is live."
     pds = environ.get("BLUESKY_URL", "https://bsky.social")
-    with Publisher(Bluesky(pds, user=environ["BLUESKY_HANDLE"], password=environ["BLUESKY_PASSWORD"])) as publisher:
+    with Publisher(
+        Bluesky(pds, user=environ["BLUESKY_HANDLE"], password=environ["BLUESKY_PASSWORD"])
+    ) as publisher:
         card = Article(title=article.title, excerpt=article.excerpt, canonical_url=post.url)
         # If an editor has changed the URL since, the announcement that is out stays the only one.
         return f"{post.url} is announced at {publisher.publish(card, job_id=job_id, if_changed='adopt').url}"

@@ -25,7 +25,11 @@ def kill_once_live(request):
 
 
 print("Starting a throwaway WordPress...", flush=True)
-with ThrowawayWordPress() as site, Proxy(site.port, kill_once_live) as proxy, tempfile.TemporaryDirectory() as folder:
+with (
+    ThrowawayWordPress() as site,
+    Proxy(site.port, kill_once_live) as proxy,
+    tempfile.TemporaryDirectory() as folder,
+):
     ledger = Path(folder, "ledger.sqlite3")
     for name in [name for name in os.environ if name.startswith("PRESSONCE_")]:
         del os.environ[name]
@@ -37,7 +41,9 @@ with ThrowawayWordPress() as site, Proxy(site.port, kill_once_live) as proxy, te
     )
 
     worker = start("publish", ARTICLE.name)
-    print(f"The post went live, and the worker was killed (signal {-worker.wait()}) before it heard so.")
+    print(
+        f"The post went live, and the worker was killed (signal {-worker.wait()}) before it heard so."
+    )
     ledger.unlink()
     print("Its ledger is deleted too.")
 

@@ -3,18 +3,21 @@ import subprocess
 
 import pytest
 from hypothesis import settings
+from servers import postgres
 from support import GRACE, LEAN, new_job
 
 from pressonce import Publisher
-from pressonce.destinations.wordpress.companion import plugin_source
-from pressonce.testing import Proxy, ThrowawayWordPress, debian, postgres, wordpress
+from pressonce.destinations.wordpress.companion.client import plugin_source
+from pressonce.testing import Proxy, ThrowawayWordPress, debian, wordpress
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
 settings.load_profile("quick")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--servers", action="store_true", help="set up missing servers; a skipped test fails")
+    parser.addoption(
+        "--servers", action="store_true", help="set up missing servers; a skipped test fails"
+    )
     parser.addoption("--rounds", type=int, default=1, help="rounds of each race")
     parser.addoption("--jobs", type=int, default=24, help="jobs in the test of many workers")
     parser.addoption("--record", action="store_true", help="record the cassettes again")
@@ -45,7 +48,9 @@ def need(request):
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
-    for name in [name for name in os.environ if name.startswith("PRESSONCE_") and "_TEST_" not in name]:
+    for name in [
+        name for name in os.environ if name.startswith("PRESSONCE_") and "_TEST_" not in name
+    ]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
@@ -102,7 +107,9 @@ def way(request, site):
 
 @pytest.fixture
 def connect(site, way):
-    return lambda url, user="editor", **options: site.destination(user, url=url, xmlrpc=way == "xmlrpc", **options)
+    return lambda url, user="editor", **options: site.destination(
+        user, url=url, xmlrpc=way == "xmlrpc", **options
+    )
 
 
 @pytest.fixture(scope="session")
@@ -117,7 +124,9 @@ def ledger_location(request, tmp_path):
     if request.param == "postgresql":
         return request.getfixturevalue("database").new_database()
     if request.param == "git":
-        request.getfixturevalue("monkeypatch").setenv("GIT_CONFIG_GLOBAL", os.devnull)  # so there is no identity
+        request.getfixturevalue("monkeypatch").setenv(
+            "GIT_CONFIG_GLOBAL", os.devnull
+        )  # so there is no identity
         subprocess.run(["git", "init", "--quiet", "--bare", tmp_path / "ledger.git"], check=True)
         return f"git+{(tmp_path / 'ledger.git').as_uri()}"
     return str(tmp_path / "shared ledger.sqlite3")

@@ -9,7 +9,7 @@ from collections import deque
 from functools import cache
 from typing import NamedTuple
 
-from pressonce.copies import Copy, Look
+from pressonce.model.copy import Copy, Look
 
 
 class Post(NamedTuple):
@@ -58,21 +58,34 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
     @cache
     def decide(posts, tokens, ready, pledged, waiting):
         copies = tuple(
-            Copy(key="k", id=str(p.id), rank=p.id, state=p.state, owner=p.owner, age=99 * p.stale) for p in posts
+            Copy(key="k", id=str(p.id), rank=p.id, state=p.state, owner=p.owner, age=99 * p.stale)
+            for p in posts
         )
-        me = election.Writer(tokens=tokens, ready=ready, pledged=pledged and str(pledged), waiting=waiting)
+        me = election.Writer(
+            tokens=tokens, ready=ready, pledged=pledged and str(pledged), waiting=waiting
+        )
         step = election.next_step(Look(copies), me, grace=30)
-        return step.do.name, step.copy and int(step.copy.id), tuple(int(copy.id) for copy in step.discard)
+        return (
+            step.do.name,
+            step.copy and int(step.copy.id),
+            tuple(int(copy.id) for copy in step.discard),
+        )
 
     def with_mind(world, n, **changes):
-        return world._replace(minds=(*world.minds[:n], world.minds[n]._replace(**changes), *world.minds[n + 1 :]))
+        return world._replace(
+            minds=(*world.minds[:n], world.minds[n]._replace(**changes), *world.minds[n + 1 :])
+        )
 
     def look(world, n):
         mind = world.minds[n]
-        do, target, discard = decide(world.posts, mind.tokens, mind.ready, mind.pledged, bool(mind.awaits))
+        do, target, discard = decide(
+            world.posts, mind.tokens, mind.ready, mind.pledged, bool(mind.awaits)
+        )
         writes, changes = {Sent("DISCARD", each, "", n) for each in discard}, {"phase": "busy"}
         if do in ("STAGE", "CLAIM"):
-            world = world._replace(creates=world.creates + (do == "STAGE"), claims=world.claims + (do == "CLAIM"))
+            world = world._replace(
+                creates=world.creates + (do == "STAGE"), claims=world.claims + (do == "CLAIM")
+            )
             if world.creates > creates or world.claims > claims:
                 return
             token = f"s{world.creates}" if do == "STAGE" else f"c{world.claims}"
@@ -82,7 +95,9 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
             writes.add(Sent(do, target, "", n))
             changes["pledged"] = target
         elif do in ("ADOPT", "REMOVED", "HOLD"):
-            ended = world._replace(flying=world.flying | {write._replace(writer=None) for write in writes})
+            ended = world._replace(
+                flying=world.flying | {write._replace(writer=None) for write in writes}
+            )
             yield with_mind(ended, n, **Mind(phase="done")._asdict())
             return
         if writes:
@@ -105,7 +120,9 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
         world = over(world._replace(posts=posts, hooks=hooks), write)
         if is_heard and write.token:
             rivals = frozenset(w for w in world.flying if w.do != "STAGE" and write.do == "CLAIM")
-            world = with_mind(world, write.writer, ready=(str(write.id), write.token), awaits=rivals)
+            world = with_mind(
+                world, write.writer, ready=(str(write.id), write.token), awaits=rivals
+            )
         return world
 
     def over(world, write):
@@ -123,13 +140,20 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
             yield with_mind(over(world, write), n, ready=None, hears=False)
         if not stalls:  # it restarts with no ledger
             orphans = {w: w._replace(writer=None) for w in own}
-            minds = tuple(m._replace(awaits=frozenset(orphans.get(w, w) for w in m.awaits)) for m in world.minds)
-            world = world._replace(minds=minds, flying=frozenset(orphans.get(w, w) for w in world.flying))
+            minds = tuple(
+                m._replace(awaits=frozenset(orphans.get(w, w) for w in m.awaits))
+                for m in world.minds
+            )
+            world = world._replace(
+                minds=minds, flying=frozenset(orphans.get(w, w) for w in world.flying)
+            )
             yield with_mind(world, n, **Mind(phase="busy")._asdict())
 
     def moves(world):
         for n, mind in enumerate(world.minds):
-            is_turn = mind.phase != "new" or n == 0 or world.minds[n - 1].phase != "new"  # writers are alike
+            is_turn = (
+                mind.phase != "new" or n == 0 or world.minds[n - 1].phase != "new"
+            )  # writers are alike
             is_mid_request = mind.hears and any(w.writer == n for w in mind.awaits)
             if mind.phase != "done" and is_turn and not is_mid_request:
                 yield from look(world, n)
@@ -141,9 +165,13 @@ def explore(election, *, writers=3, creates=3, claims=2, faults=1, stalls=False)
             rest = world.posts - {post}
             if post.state == "final":  # a person trashes it
                 yield world._replace(posts=rest | {post._replace(state="removed")})
-            elif post.state == "staged" and not any(w.do == "PROMOTE" and w.id == post.id for w in world.flying):
+            elif post.state == "staged" and not any(
+                w.do == "PROMOTE" and w.id == post.id for w in world.flying
+            ):
                 lapsed = (str(post.id), post.owner)
-                minds = tuple(m._replace(ready=None) if m.ready == lapsed else m for m in world.minds)
+                minds = tuple(
+                    m._replace(ready=None) if m.ready == lapsed else m for m in world.minds
+                )
                 yield world._replace(posts=rest | {post._replace(stale=True)}, minds=minds)
 
     start = World((Mind(),) * writers)

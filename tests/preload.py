@@ -4,7 +4,7 @@ import httpcore  # noqa: F401
 import pytest  # noqa: F401
 import support
 
-import pressonce.destinations.wordpress.xmlrpc_site  # noqa: F401
+import pressonce.destinations.wordpress.xmlrpc.site  # noqa: F401
 from pressonce.destinations.http import _trust
 from pressonce.ledger import open_store
 

@@ -20,14 +20,19 @@ from pressonce.testing import Proxy, Request
 GRACE = 6
 LEAN = Path(__file__).with_name("lean.php")
 # The fork server does not inherit sys.path.
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.path.dirname(__file__), os.environ.get("PYTHONPATH")]))
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.path.dirname(__file__), os.environ.get("PYTHONPATH")])
+)
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["preload"])
 
 
 def new_job(**fields):
     name = secrets.token_hex(5)
-    defaults = {"title": f"Article {name}", "html": f"<p>Opening sentence {name}.</p>\n<p>More words.</p>"}
+    defaults = {
+        "title": f"Article {name}",
+        "html": f"<p>Opening sentence {name}.</p>\n<p>More words.</p>",
+    }
     return Job(f"job-{name}", Article(**defaults | fields))
 
 
@@ -56,7 +61,9 @@ class Worker:
 
     def __init__(self, destination, jobs, **options):
         self._pipe, theirs = _forks.Pipe(duplex=False)
-        self.process = _forks.Process(target=_work, args=(theirs, destination, jobs, options), daemon=True)
+        self.process = _forks.Process(
+            target=_work, args=(theirs, destination, jobs, options), daemon=True
+        )
         self.process.start()
         theirs.close()
 
@@ -90,7 +97,9 @@ def step_of(request):
         return "discard"
     if b"publish" in request.body and b"draft" not in request.body:
         return "promote"
-    is_edit = b"wp.editPost" in request.body or "posts%2F" in request.target or b"/posts/" in request.body
+    is_edit = (
+        b"wp.editPost" in request.body or "posts%2F" in request.target or b"/posts/" in request.body
+    )
     return "claim" if is_edit else "stage"
 
 
@@ -153,7 +162,9 @@ def kill_at_each_request(site, connect, make_job, folder, *, moment, ledger, wri
             started.set()
             was_killed = worker.results() is None
             proxy.rule = Request.forward
-            with Publisher(connect(proxy.url), ledger=folder / f"{nth}-{ledger}", grace=GRACE) as publisher:
+            with Publisher(
+                connect(proxy.url), ledger=folder / f"{nth}-{ledger}", grace=GRACE
+            ) as publisher:
                 publish(publisher, job)
                 return job, publisher.receipt(job.job_id), was_killed
 
@@ -191,7 +202,11 @@ def edit_post(site, post_id, **fields):
 
 def run_command(*arguments, env=None, cwd=None, stdin=None):
     command = [sys.executable, "-m", "pressonce", *map(str, arguments)]
-    done = subprocess.run(command, env=os.environ | (env or {}), cwd=cwd, input=stdin, capture_output=True, text=True)
+    done = subprocess.run(
+        command, env=os.environ | (env or {}), cwd=cwd, input=stdin, capture_output=True, text=True
+    )
     assert "Traceback" not in done.stderr, done.stderr
-    done.lines = [json.loads(line) for line in done.stdout.splitlines()] if "--json" in arguments else None
+    done.lines = (
+        [json.loads(line) for line in done.stdout.splitlines()] if "--json" in arguments else None
+    )
     return done

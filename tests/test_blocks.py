@@ -15,6 +15,9 @@ def test_markdown_becomes_blocks_that_wordpress_parses_and_shows_as_written(site
     expected += " html paragraph html paragraph"
     assert names == [f"core/{name}" for name in expected.split()]
     page = BeautifulSoup(httpx.get(receipt.url).text, "html5lib")
-    assert page.select_one("pre.language-python").text == SAMPLE.split("```python\n")[1].split("\n```")[0]
+    assert (
+        page.select_one("pre.language-python").text
+        == SAMPLE.split("```python\n")[1].split("\n```")[0]
+    )
     assert [cell.text for cell in page.select("td")] == ["a", "b | c", ""]
     assert "The note" in page.select_one(page.select_one("sup a")["href"]).text

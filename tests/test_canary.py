@@ -27,7 +27,9 @@ def states(report):
     return {check.name: check.state for check in report.checks}
 
 
-def test_it_passes_and_leaves_the_site_and_the_ledger_as_they_were(site, connect, publisher, tmp_path):
+def test_it_passes_and_leaves_the_site_and_the_ledger_as_they_were(
+    site, connect, publisher, tmp_path
+):
     publish(publisher("other", destination=connect(site.url)), new_job())
     before = everything(site)
     report = run_canary(publisher(destination=connect(site.url)))
@@ -51,7 +53,12 @@ def test_a_stamp_that_cannot_hold_is_a_weakness_with_its_fix(site, publisher):
     with site.plugin("add_filter('xmlrpc_enabled', '__return_false');"):
         report = run_canary(publisher(user="author"))
     [weak] = [check for check in report.checks if check.state != "pass"]
-    assert (weak.name, weak.state, "companion" in weak.detail, report.passed) == ("metadata", "weakness", True, True)
+    assert (weak.name, weak.state, "companion" in weak.detail, report.passed) == (
+        "metadata",
+        "weakness",
+        True,
+        True,
+    )
 
 
 def test_it_fails_on_a_site_that_eats_the_marker(site, env):
@@ -68,19 +75,33 @@ def test_it_fails_on_a_site_whose_lookups_are_stale(site, proxy, publisher):
 
     def ignore_unknown_parameters(request):
         name = re.sub(r"_pressonce=\w+", "", request.target)
-        return cache.setdefault(name, request.forward()) if request.method == "GET" else request.forward()
+        return (
+            cache.setdefault(name, request.forward())
+            if request.method == "GET"
+            else request.forward()
+        )
 
     proxy.rule = ignore_unknown_parameters
     report = run_canary(publisher())
-    assert (report.verdict, "stale" in report.summary, states(report)["race"]) == ("fail", True, "inconclusive")
+    assert (report.verdict, "stale" in report.summary, states(report)["race"]) == (
+        "fail",
+        True,
+        "inconclusive",
+    )
     assert everything(site) == before
 
 
 class NaiveSession(WordPressSession):
     def stage(self, submissions):
         """Search, then create."""
-        posts = [("post", self._writer._staging(s, is_new=True) | self._writer._promotion(s)) for s in submissions]
-        return [self._writer.copy_of(row, s.key) for row, s in zip(self._api.create(posts), submissions, strict=True)]
+        posts = [
+            ("post", self._writer._staging(s, is_new=True) | self._writer._promotion(s))
+            for s in submissions
+        ]
+        return [
+            self._writer.copy_of(row, s.key)
+            for row, s in zip(self._api.create(posts), submissions, strict=True)
+        ]
 
 
 class Naive(WordPress):
@@ -89,7 +110,9 @@ class Naive(WordPress):
 
 
 def test_it_fails_for_an_adapter_that_searches_and_then_creates(site, publisher):
-    report = run_canary(publisher(destination=Naive(site.url, user="editor", password=site.passwords["editor"])))
+    report = run_canary(
+        publisher(destination=Naive(site.url, user="editor", password=site.passwords["editor"]))
+    )
     assert [name for name, state in states(report).items() if state == "fail"] == ["race"]
     assert "One job made 4 posts" in report.summary
 
@@ -113,7 +136,9 @@ def test_ctrl_c_cleans_up_and_the_next_run_clears_what_a_killed_one_left(
     before = everything(site)
     for name, value in env.items():
         monkeypatch.setenv(name, value)
-    canary = subprocess.Popen([sys.executable, "-m", "pressonce", "canary"], stdout=subprocess.PIPE, text=True)
+    canary = subprocess.Popen(
+        [sys.executable, "-m", "pressonce", "canary"], stdout=subprocess.PIPE, text=True
+    )
     while list(map(step_of, proxy.requests)).count("stamp") < 3 and canary.poll() is None:
         time.sleep(0.02)
     canary.send_signal(stop)
@@ -128,21 +153,30 @@ def test_ctrl_c_cleans_up_and_the_next_run_clears_what_a_killed_one_left(
 
 
 def test_it_names_what_it_could_not_remove(site, proxy, publisher):
-    proxy.rule = lambda request: Reply(403, b"No") if step_of(request) == "discard" else request.forward()
+    proxy.rule = lambda request: (
+        Reply(403, b"No") if step_of(request) == "discard" else request.forward()
+    )
     with site.plugin(EATS_MARKER):
         cleanup = run_canary(publisher()).checks[-1]
         [left] = site.sql("SELECT * FROM wp_posts WHERE post_title LIKE 'pressonce canary%'")
-        assert (cleanup.state, f'{left["ID"]} ("{left["post_title"]}")' in cleanup.detail) == ("fail", True)
+        assert (cleanup.state, f'{left["ID"]} ("{left["post_title"]}")' in cleanup.detail) == (
+            "fail",
+            True,
+        )
     site.php(f"wp_delete_post({left['ID']}, true);")
 
 
-def test_a_live_canary_makes_one_post_however_often_it_runs_and_stops_at_a_twin(site, proxy, env, publisher, job):
+def test_a_live_canary_makes_one_post_however_often_it_runs_and_stops_at_a_twin(
+    site, proxy, env, publisher, job
+):
     first = run_command("canary", "--live", "--job-id", job.job_id, "--json", env=env)
     assert (first.returncode, "adopted" in first.lines[0]["detail"]) == (0, True), first.stdout
     proxy.requests.clear()
     assert run_live_canary(publisher(), job.job_id).passed
     post = assert_one_post(site, job, publisher().receipt(job.job_id))
-    twin = site.php(f"$post = get_post({post['ID']}, ARRAY_A); unset($post['ID']); return wp_insert_post($post);")
+    twin = site.php(
+        f"$post = get_post({post['ID']}, ARRAY_A); unset($post['ID']); return wp_insert_post($post);"
+    )
     with pytest.raises(Held, match="live 2 times"):
         run_live_canary(publisher(), job.job_id)
     site.php(f"wp_delete_post({twin}, true);")
@@ -164,8 +198,17 @@ def test_doctor_writes_nothing_and_gives_a_fix_for_each_problem(site, proxy, env
 
     proxy.rule = cached_and_late
     author = {"PRESSONCE_USER": "author", "PRESSONCE_PASSWORD": site.passwords["author"]}
-    warnings = [line for line in run_command("doctor", "--json", env=env | author).lines if line["state"] != "ok"]
-    assert {line["topic"] for line in warnings if line["fix"]} == {"Rights", "Metadata", "Clock", "Caching"}
+    warnings = [
+        line
+        for line in run_command("doctor", "--json", env=env | author).lines
+        if line["state"] != "ok"
+    ]
+    assert {line["topic"] for line in warnings if line["fix"]} == {
+        "Rights",
+        "Metadata",
+        "Clock",
+        "Caching",
+    }
     assert run_command("doctor", env=env | {"PRESSONCE_PASSWORD": "x" * 24}).returncode == 1
     assert not proxy.writes
     assert not (tmp_path / "ledger").exists()

@@ -26,12 +26,23 @@ def file(tmp_path, job):
 
 
 def test_publish_creates_then_adopts_and_find_agrees(site, env, file, job):
-    runs = [run_command(*a, "--json", env=env) for a in (("publish", file), ("publish", file), ("find", job.job_id))]
+    runs = [
+        run_command(*a, "--json", env=env)
+        for a in (("publish", file), ("publish", file), ("find", job.job_id))
+    ]
     post = assert_one_post(site, job)
     assert "Some <em>text</em>." in post["post_content"]
     for run, outcome in zip(runs, ("created", "adopted", "found"), strict=True):
-        expected = {"job_id": job.job_id, "key": key_for(job.job_id), "outcome": outcome, "status": "publish"}
-        expected |= {"post_id": str(post["ID"]), "url": f"{env['PRESSONCE_URL']}/{post['post_name']}/"}
+        expected = {
+            "job_id": job.job_id,
+            "key": key_for(job.job_id),
+            "outcome": outcome,
+            "status": "publish",
+        }
+        expected |= {
+            "post_id": str(post["ID"]),
+            "url": f"{env['PRESSONCE_URL']}/{post['post_name']}/",
+        }
         assert (run.returncode, run.stderr, len(run.lines)) == (0, "", 1)
         assert run.lines[0].items() >= expected.items()
 
@@ -46,11 +57,20 @@ def test_each_outcome_has_its_exit_code(env, file):
         "publish",
     )
     down = run_command("publish", file, "--json", "--url", f"127.0.0.1:{free_port()}", env=env)
-    assert (down.returncode, down.lines[0]["outcome"], down.lines[0]["post_id"]) == (75, "deferred", None)
+    assert (down.returncode, down.lines[0]["outcome"], down.lines[0]["post_id"]) == (
+        75,
+        "deferred",
+        None,
+    )
 
 
 def test_in_a_batch_failed_outranks_conflict_which_outranks_deferred():
-    assert [exit_code([Deferred(""), Conflict(""), Failed("")][:n]) for n in range(4)] == [0, 75, 3, 1]
+    assert [exit_code([Deferred(""), Conflict(""), Failed("")][:n]) for n in range(4)] == [
+        0,
+        75,
+        3,
+        1,
+    ]
 
 
 def test_recover_records_the_post_of_a_killed_worker(site, proxy, env, job):
@@ -71,13 +91,20 @@ def test_recover_records_the_post_of_a_killed_worker(site, proxy, env, job):
         ([], {"PRESSONCE_GRACE": "soon"}, 2, "grace"),
         ([], {"PRESSONCE_ADAPTER": "joomla"}, 2, "no adapter"),
         ([], {"PRESSONCE_LEDGER": "/dev/full"}, 1, "disk space"),
-        ([], {"PRESSONCE_LEDGER": "mysql://bot:hunter2hunter2@127.0.0.1/x"}, 2, "cannot be kept in mysql"),
+        (
+            [],
+            {"PRESSONCE_LEDGER": "mysql://bot:hunter2hunter2@127.0.0.1/x"},
+            2,
+            "cannot be kept in mysql",
+        ),
         (["--job-id", ""], {}, 2, "job id"),
         (["--status", "live"], {}, 2, "status"),
         (["missing.md"], {}, 2, "missing.md"),
     ],
 )
-def test_bad_input_names_its_cause_and_writes_nothing(proxy, env, file, arguments, settings, code, cause):
+def test_bad_input_names_its_cause_and_writes_nothing(
+    proxy, env, file, arguments, settings, code, cause
+):
     run = run_command("publish", file, *arguments, env=env | settings)
     assert (run.returncode, proxy.writes) == (code, [])
     assert cause in run.stderr
@@ -87,7 +114,11 @@ def test_bad_input_names_its_cause_and_writes_nothing(proxy, env, file, argument
 def test_an_address_that_is_not_wordpress_never_gets_the_password(proxy, env, file):
     proxy.rule = lambda request: Reply(200, b"<html><title>My shop</title></html>")
     run = run_command("publish", file, env=env)
-    assert (run.returncode, "No WordPress" in run.stderr, "My shop" in run.stderr) == (1, True, True)
+    assert (run.returncode, "No WordPress" in run.stderr, "My shop" in run.stderr) == (
+        1,
+        True,
+        True,
+    )
     assert not [r for r in proxy.requests if "authorization" in r.headers or b"editor" in r.body]
 
 
@@ -99,16 +130,23 @@ def test_a_corrupt_ledger_is_left_as_it_is(proxy, env, file):
 
 
 def test_flags_come_before_the_environment_which_comes_before_the_file(env, tmp_path):
-    (tmp_path / "pressonce.toml").write_text(f'url = "{env.pop("PRESSONCE_URL")}"\nuser = "nobody"\n')
+    (tmp_path / "pressonce.toml").write_text(
+        f'url = "{env.pop("PRESSONCE_URL")}"\nuser = "nobody"\n'
+    )
     assert run_command("find", "x", "--json", env=env, cwd=tmp_path).lines[0]["outcome"] == "absent"
-    assert "nobody-else" in run_command("find", "x", "--user", "nobody-else", env=env, cwd=tmp_path).stderr
+    assert (
+        "nobody-else"
+        in run_command("find", "x", "--user", "nobody-else", env=env, cwd=tmp_path).stderr
+    )
 
 
 def test_a_job_id_cannot_steer_the_terminal(env):
     assert run_command("find", "a\x1b[2Jb\nc", env=env).stdout == "absent    a\\x1b[2Jb\\nc\n"
 
 
-def test_it_publishes_when_installed_outside_the_checkout_from_a_wheel_and_from_git(site, env, tmp_path):
+def test_it_publishes_when_installed_outside_the_checkout_from_a_wheel_and_from_git(
+    site, env, tmp_path
+):
     def run(*command, **options):
         subprocess.run(command, check=True, cwd=tmp_path, **options)
 
@@ -116,10 +154,18 @@ def test_it_publishes_when_installed_outside_the_checkout_from_a_wheel_and_from_
     run(sys.executable, "-m", "venv", "--without-pip", "venv")
     run(*pip, "wheel", "--no-deps", ROOT)
     del env["PRESSONCE_LEDGER"]
-    for package in ([next(tmp_path.glob("*.whl"))], ["--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}"]):
+    for package in (
+        [next(tmp_path.glob("*.whl"))],
+        ["--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}"],
+    ):
         run(*pip, "--python", "venv/bin/python", "install", "--no-compile", *package)
         job_id = new_job().job_id
         publish = ("venv/bin/pressonce", "publish", "-", "--job-id", job_id)
-        run(*publish, env=os.environ | env | {"PYTHONPATH": ""}, input=f"# Title of {job_id}\nText.", text=True)
+        run(
+            *publish,
+            env=os.environ | env | {"PYTHONPATH": ""},
+            input=f"# Title of {job_id}\nText.",
+            text=True,
+        )
         assert len(site.publish_hooks(job_id)) == 1
     assert (tmp_path / "state/pressonce/ledger.sqlite3").exists()

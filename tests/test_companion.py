@@ -22,9 +22,14 @@ def call(site, route, user=None, **body):
     return httpx.post(f"{site.url}/wp-json/pressonce/v1/{route}", json=body, auth=login)
 
 
-def test_the_zip_installs_and_finds_posts_from_before_and_they_are_found_after_it_is_gone(site, publisher, tmp_path):
+def test_the_zip_installs_and_finds_posts_from_before_and_they_are_found_after_it_is_gone(
+    site, publisher, tmp_path
+):
     assert run_command("companion", cwd=tmp_path).returncode == 0
-    with zipfile.ZipFile(tmp_path / "pressonce-companion.zip") as archive, ThrowawayWordPress() as fresh:
+    with (
+        zipfile.ZipFile(tmp_path / "pressonce-companion.zip") as archive,
+        ThrowawayWordPress() as fresh,
+    ):
         before, during, switch = new_job(), new_job(), "pressonce-companion/pressonce-companion.php"
         first = publish(publisher(destination=fresh.destination()), before)
         edit_post(fresh, first.post_id, post_content="No marker.", post_name="moved")
@@ -36,7 +41,9 @@ def test_the_zip_installs_and_finds_posts_from_before_and_they_are_found_after_i
         second = publish(publisher(destination=long_lived), during)
         assert len(fresh.sql("SELECT * FROM wp_pressonce_keys")) == 2
         fresh.php(f"{admin} deactivate_plugins('{switch}');")
-        assert_one_post(fresh, during, second, publish(publisher("lost", destination=long_lived), during))
+        assert_one_post(
+            fresh, during, second, publish(publisher("lost", destination=long_lived), during)
+        )
 
 
 @pytest.mark.usefixtures("companion")
@@ -71,7 +78,9 @@ def test_it_remembers_a_post_that_was_deleted_for_good(site, publisher, job):
     site.php(f"wp_delete_post({publish(publisher(), job).post_id}, true);")
     with pytest.raises(Removed, match="deleted for good"):
         publish(publisher("lost"), job)
-    assert call(site, "forget", "author", keys=[key_for(job.job_id)]).is_success  # not that user's to forget
+    assert call(
+        site, "forget", "author", keys=[key_for(job.job_id)]
+    ).is_success  # not that user's to forget
     with pytest.raises(Removed):
         publisher("none").find(job.job_id)
     assert site.creates(job.job_id) == 1
@@ -79,7 +88,12 @@ def test_it_remembers_a_post_that_was_deleted_for_good(site, publisher, job):
 
 @pytest.mark.usefixtures("companion")
 def test_a_clone_does_not_inherit_the_key_and_a_quote_does_not_take_it(site, publisher, job):
-    publish(publisher(), new_job(html=f"<p>We call it {key_for(job.job_id)}</p><pre>Ref: {key_for(job.job_id)}</pre>"))
+    publish(
+        publisher(),
+        new_job(
+            html=f"<p>We call it {key_for(job.job_id)}</p><pre>Ref: {key_for(job.job_id)}</pre>"
+        ),
+    )
     first = publish(publisher(), job)
     clone = site.php(CLONE.format(first.post_id))
     [row] = site.sql("SELECT post_content FROM wp_posts WHERE ID = %s", clone)
@@ -92,13 +106,20 @@ def test_a_clone_does_not_inherit_the_key_and_a_quote_does_not_take_it(site, pub
 
 
 @pytest.mark.usefixtures("companion")
-@pytest.mark.parametrize("hook", ["rest_pre_insert_post", "rest_insert_post", "pre_post_update", "publish_post"])
+@pytest.mark.parametrize(
+    "hook", ["rest_pre_insert_post", "rest_insert_post", "pre_post_update", "publish_post"]
+)
 def test_a_php_crash_halfway_neither_duplicates_nor_blocks(site, publisher, job, hook):
-    crash_once = f"if (add_option('crashed {job.job_id}', 1)) {{ no_such_function(); }} return $first;"
+    crash_once = (
+        f"if (add_option('crashed {job.job_id}', 1)) {{ no_such_function(); }} return $first;"
+    )
     with site.plugin(f"add_filter('{hook}', function ($first) {{ {crash_once} }});"):
         assert_one_post(site, job, publish(publisher(), job))
     assert (
-        site.sql("SELECT * FROM wp_pressonce_keys WHERE post_id = 0 AND publication_key = %s", key_for(job.job_id))
+        site.sql(
+            "SELECT * FROM wp_pressonce_keys WHERE post_id = 0 AND publication_key = %s",
+            key_for(job.job_id),
+        )
         == []
     )
 
@@ -109,7 +130,9 @@ def test_the_lock_of_a_process_that_was_killed_runs_out(site, publisher, job):
     lock = "INSERT INTO wp_pressonce_keys (publication_key, post_id, locked_at) VALUES (%s, 0, UNIX_TIMESTAMP() - 56)"
     site.sql(lock, key_for(job.job_id))
     steps = []
-    assert_one_post(site, job, publish(publisher(on_event=lambda event: steps.append(event.step)), job))
+    assert_one_post(
+        site, job, publish(publisher(on_event=lambda event: steps.append(event.step)), job)
+    )
     assert "wait" in steps
 
 
@@ -117,14 +140,21 @@ def test_the_lock_of_a_process_that_was_killed_runs_out(site, publisher, job):
 def test_it_shows_strangers_nothing_and_respects_each_users_rights(site, publisher):
     live, draft = publish(publisher(), new_job()), publish(publisher(), new_job(status="draft"))
     item = {"key": key_for("x"), "route": "/wp/v2/posts", "draft": {}, "promotion": {}}
-    assert {call(site, r, keys=[live.key], items=[item]).status_code for r in ("lookup", "posts", "forget")} == {401}
+    assert {
+        call(site, r, keys=[live.key], items=[item]).status_code
+        for r in ("lookup", "posts", "forget")
+    } == {401}
     public = httpx.get(f"{site.url}/wp-json/wp/v2/posts/{live.post_id}").json()
     assert not {"publication_key", "pressonce_fields"} & {*public, *public["meta"]}
     seen = call(site, "lookup", "author", keys=[draft.key]).json()[draft.key]
     assert (seen["posts"], seen["hidden"]) == ([], 1)
     assert call(site, "lookup", "editor", keys=["x') OR 1=1 -- "]).status_code == 400
-    assert call(site, "posts", "editor", items=[item | {"route": "/wp/v2/users"}]).status_code == 400
+    assert (
+        call(site, "posts", "editor", items=[item | {"route": "/wp/v2/users"}]).status_code == 400
+    )
     job = new_job()
-    with site.plugin("add_filter('rest_endpoints', fn($all) => array_diff_key($all, ['/wp/v2/users/me' => 1]));"):
+    with site.plugin(
+        "add_filter('rest_endpoints', fn($all) => array_diff_key($all, ['/wp/v2/users/me' => 1]));"
+    ):
         [result] = publisher(user="contributor").publish_many([job])
     assert (type(result).__mro__[1], site.posts(job.job_id)) == (Failed, [])

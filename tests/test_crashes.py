@@ -35,8 +35,16 @@ add_action('add_post_meta', function ($id, $name) {
 @pytest.mark.parametrize(
     ("way", "moment", "ledger"),
     [
-        *(("rest", moment, ledger) for moment in ("before", "after") for ledger in ("same", "lost")),
-        *((way, *case) for way in ("xmlrpc", "companion") for case in (("before", "same"), ("after", "lost"))),
+        *(
+            ("rest", moment, ledger)
+            for moment in ("before", "after")
+            for ledger in ("same", "lost")
+        ),
+        *(
+            (way, *case)
+            for way in ("xmlrpc", "companion")
+            for case in (("before", "same"), ("after", "lost"))
+        ),
     ],
     indirect=["way"],
 )
@@ -47,8 +55,17 @@ def test_a_kill_at_any_request_leaves_one_post(site, connect, way, tmp_path, mom
         assert site.creates(job.job_id) == 1
 
 
-def test_a_final_post_is_adopted_without_waiting_for_the_dead_workers_lease(site, proxy, publisher, job, tmp_path):
-    crash(site.destination(url=proxy.url), proxy, job, "promote", ledger=tmp_path / "ledger", grace=3600)
+def test_a_final_post_is_adopted_without_waiting_for_the_dead_workers_lease(
+    site, proxy, publisher, job, tmp_path
+):
+    crash(
+        site.destination(url=proxy.url),
+        proxy,
+        job,
+        "promote",
+        ledger=tmp_path / "ledger",
+        grace=3600,
+    )
     steps = []
     receipt = publish(publisher(grace=3600, on_event=lambda event: steps.append(event.step)), job)
     assert steps == ["adopted"]
@@ -106,19 +123,30 @@ def test_a_discard_may_go_unanswered(site, proxy, publisher, job, fault):
     assert_one_post(site, job, receipt)
 
 
-def test_a_create_that_saved_only_its_custom_fields_is_no_copy(site, proxy, publisher, job, monkeypatch):
-    monkeypatch.setattr("pressonce.destinations.wordpress.shelf._CHEAP_SEARCH", 0)  # so that it reads each new id
+def test_a_create_that_saved_only_its_custom_fields_is_no_copy(
+    site, proxy, publisher, job, monkeypatch
+):
+    monkeypatch.setattr(
+        "pressonce.destinations.wordpress.lookup.key_index._CHEAP_SEARCH", 0
+    )  # so that it reads each new id
     die = "add_action('added_post_meta', fn() => isset($_SERVER['HTTP_X_DIE']) && exit, 99);"
-    proxy.rule = at("stage", lambda request: request.headers.update({"x-die": "1"}) or drop_reply(request))
+    proxy.rule = at(
+        "stage", lambda request: request.headers.update({"x-die": "1"}) or drop_reply(request)
+    )
     with site.plugin(die):
         worker = publisher(destination=site.destination(url=proxy.url, xmlrpc=True))
         receipt = publish(worker, job)
     holders = "SELECT post_status FROM wp_posts JOIN wp_postmeta ON ID = post_id WHERE meta_value = %s ORDER BY ID"
-    assert {row["post_status"] for row in site.sql(holders, receipt.key)} == {"auto-draft", "publish"}
+    assert {row["post_status"] for row in site.sql(holders, receipt.key)} == {
+        "auto-draft",
+        "publish",
+    }
     assert_one_post(site, job, receipt)
 
 
-def test_a_write_that_never_arrived_is_sent_again_only_after_the_grace_period(site, proxy, publisher, job):
+def test_a_write_that_never_arrived_is_sent_again_only_after_the_grace_period(
+    site, proxy, publisher, job
+):
     times = []
 
     def lose_the_first(request):
@@ -131,7 +159,9 @@ def test_a_write_that_never_arrived_is_sent_again_only_after_the_grace_period(si
     assert times[1] - times[0] >= GRACE
 
 
-def test_a_create_that_lands_after_the_post_is_live_is_swept_by_recover(site, proxy, publisher, job):
+def test_a_create_that_lands_after_the_post_is_live_is_swept_by_recover(
+    site, proxy, publisher, job
+):
     held_back = []
     proxy.rule = at("stage", held_back.append)
     worker = publisher()
@@ -143,7 +173,9 @@ def test_a_create_that_lands_after_the_post_is_live_is_swept_by_recover(site, pr
     assert worker.recover() == []
 
 
-def test_recover_records_what_is_final_and_never_creates_or_promotes(site, proxy, publisher, tmp_path):
+def test_recover_records_what_is_final_and_never_creates_or_promotes(
+    site, proxy, publisher, tmp_path
+):
     jobs = {"found": new_job(), "staged": new_job(), "absent": new_job()}
     destination, ledger = site.destination(url=proxy.url), tmp_path / "ledger"
     crash(destination, proxy, jobs["found"], "promote", ledger=ledger)
@@ -151,6 +183,8 @@ def test_recover_records_what_is_final_and_never_creates_or_promotes(site, proxy
     crash(destination, proxy, jobs["absent"], "stage", after=False, ledger=ledger)
     proxy.requests.clear()
     worker = publisher()
-    assert {result.outcome: result.job_id for result in worker.recover()} == {k: j.job_id for k, j in jobs.items()}
+    assert {result.outcome: result.job_id for result in worker.recover()} == {
+        k: j.job_id for k, j in jobs.items()
+    }
     assert not proxy.writes
     assert_one_post(site, jobs["found"], worker.receipt(jobs["found"].job_id))

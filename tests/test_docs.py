@@ -20,24 +20,39 @@ BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.S | re.M)
 
 
 def examples(page):
-    return [block for block in BLOCK.findall(page.read_text()) if block[1] or block[0] in ("python", "console")]
+    return [
+        block
+        for block in BLOCK.findall(page.read_text())
+        if block[1] or block[0] in ("python", "console")
+    ]
 
 
 def first_words(text):
     return [line.split()[0] for line in text.splitlines() if line.strip()]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+)
 def test_the_examples_work(need, page, tmp_path):
     need(wordpress.CACHE)
     with ThrowawayWordPress() as site:
         password = site.passwords["editor"]
         env = os.environ | {"PYTEST_ADDOPTS": ""}
-        env |= {"PRESSONCE_URL": site.url, "PRESSONCE_USER": "editor", "PRESSONCE_PASSWORD": password}
-        env |= {"PRESSONCE_ACME_PASSWORD": password, "PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
+        env |= {
+            "PRESSONCE_URL": site.url,
+            "PRESSONCE_USER": "editor",
+            "PRESSONCE_PASSWORD": password,
+        }
+        env |= {
+            "PRESSONCE_ACME_PASSWORD": password,
+            "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
+        }
 
         def run(command, **options):
-            return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, **options)
+            return subprocess.run(
+                command, cwd=tmp_path, env=env, capture_output=True, text=True, **options
+            )
 
         for language, name, text in examples(page):
             text = text.replace("https://example.com", site.url).replace('"bot"', '"editor"')

@@ -6,9 +6,9 @@ import types
 import pytest
 from model import Broken, explore
 
-from pressonce import election
-from pressonce.copies import Copy, Look
-from pressonce.election import Do, Writer, next_step
+from pressonce.engine import election
+from pressonce.engine.election import Do, Writer, next_step
+from pressonce.model.copy import Copy, Look
 
 LONE_STALLER = {"writers": 1, "faults": 2, "claims": 3, "stalls": True}
 
@@ -33,7 +33,11 @@ def test_a_promote_that_stalls_past_the_grace_period_costs_a_lone_writer_no_post
         ("if me.ready == (leader.id, leader.owner) else", "if True else", {}),
         ("me.ready == (leader.id, leader.owner)", "me.ready", {"claims": 3}),
         ("if me.waiting or", "if", {}),
-        ('return Step(Do.ADOPT if post.state == "final" else Do.REMOVED, post, leftovers)', "pass", {}),
+        (
+            'return Step(Do.ADOPT if post.state == "final" else Do.REMOVED, post, leftovers)',
+            "pass",
+            {},
+        ),
         ("me.pledged", "None", LONE_STALLER),
     ],
     ids=["only copy", "ownership", "claim", "last claim stands", "wait", "adopt", "pledge"],
@@ -75,7 +79,11 @@ MINE = Writer(tokens=frozenset({"me"}), ready=("2", "me"))
         ([copy(1, "removed", words="a"), copy(3, "final", words="a")], MINE, (Do.ADOPT, "3", [])),
         ([copy(3, "final", words="b")], Writer(had=("1", "a")), (Do.REMOVED, None, [])),
         ([], Writer(pledged="2"), (Do.HOLD, None, [])),
-        ([copy(1, owner="me"), copy(2, owner="me")], Writer(tokens=MINE.tokens, pledged="2"), (Do.DISCARD, "2", ["1"])),
+        (
+            [copy(1, owner="me"), copy(2, owner="me")],
+            Writer(tokens=MINE.tokens, pledged="2"),
+            (Do.DISCARD, "2", ["1"]),
+        ),
     ],
 )
 def test_each_look_has_its_step(copies, me, expected):

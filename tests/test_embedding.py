@@ -20,8 +20,12 @@ def test_awaiting_does_not_block_the_loop(site, proxy, job, tmp_path):
     proxy.rule = lambda request: loop_has_run.wait(30) and request.forward()
 
     async def main():
-        async with AsyncPublisher(site.destination(url=proxy.url), ledger=tmp_path / "ledger") as publisher:
-            calls = asyncio.gather(*(publisher.publish(job.article, job_id=job.job_id) for _ in range(4)))
+        async with AsyncPublisher(
+            site.destination(url=proxy.url), ledger=tmp_path / "ledger"
+        ) as publisher:
+            calls = asyncio.gather(
+                *(publisher.publish(job.article, job_id=job.job_id) for _ in range(4))
+            )
             while not proxy.requests:
                 await asyncio.sleep(0.01)
             loop_has_run.set()
@@ -31,12 +35,18 @@ def test_awaiting_does_not_block_the_loop(site, proxy, job, tmp_path):
 
 
 @pytest.mark.parametrize("step", ["stage", "promote"])
-def test_a_cancelled_call_stops_and_a_retry_finishes_it(site, proxy, publisher, job, tmp_path, step):
+def test_a_cancelled_call_stops_and_a_retry_finishes_it(
+    site, proxy, publisher, job, tmp_path, step
+):
     reached, cancelled = threading.Event(), threading.Event()
-    proxy.rule = at(step, lambda request: reached.set() or (cancelled.wait(30) and request.forward()))
+    proxy.rule = at(
+        step, lambda request: reached.set() or (cancelled.wait(30) and request.forward())
+    )
 
     async def main():
-        async with AsyncPublisher(site.destination(url=proxy.url), ledger=tmp_path / "ledger", grace=GRACE) as worker:
+        async with AsyncPublisher(
+            site.destination(url=proxy.url), ledger=tmp_path / "ledger", grace=GRACE
+        ) as worker:
             call = asyncio.create_task(worker.publish(job.article, job_id=job.job_id))
             await asyncio.to_thread(reached.wait, 30)
             call.cancel()
@@ -71,7 +81,14 @@ publish(job_ids[-1])
 
 def test_workers_forked_from_a_used_publisher_share_no_connection(site, env, ledger_location):
     jobs = [new_job() for _ in range(5)]
-    command = [sys.executable, "-c", FORKING, env["PRESSONCE_URL"], ledger_location, *(job.job_id for job in jobs)]
+    command = [
+        sys.executable,
+        "-c",
+        FORKING,
+        env["PRESSONCE_URL"],
+        ledger_location,
+        *(job.job_id for job in jobs),
+    ]
     done = subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     for job in jobs:

@@ -2,10 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
+from servers import ghost as throwaway
 from support import changed, new_job, picture, publish, side_by_side
 
 from pressonce import Conflict, Failed, Ghost, LoginRefused, Publisher, Removed
-from pressonce.testing import ghost as throwaway
 from pressonce.testing.conformance import DestinationSuite, Subject
 
 
@@ -18,7 +18,9 @@ def ghost(need):
 
 @pytest.fixture
 def worker(ghost, tmp_path):
-    return lambda ledger="ledger", **options: Publisher(ghost.destination(**options), ledger=tmp_path / ledger)
+    return lambda ledger="ledger", **options: Publisher(
+        ghost.destination(**options), ledger=tmp_path / ledger
+    )
 
 
 def stored(ghost, job):
@@ -51,10 +53,16 @@ def test_a_whole_article_arrives_and_what_does_not_is_reported(ghost, worker, tm
         "featured_image": "a.png",
         "author": "Owner",
     }
-    jobs = [new_job(html='<p>Hi</p><img src="a.png" alt="A">', folder=tmp_path, **fields) for _ in range(2)]
+    jobs = [
+        new_job(html='<p>Hi</p><img src="a.png" alt="A">', folder=tmp_path, **fields)
+        for _ in range(2)
+    ]
     receipts = [publish(worker(job.job_id), job) for job in jobs]
     first, second = (stored(ghost, job)[0] for job in jobs)
-    assert (first["custom_excerpt"], first["slug"]) == ("Short.", jobs[0].article.title.lower().replace(" ", "-"))
+    assert (first["custom_excerpt"], first["slug"]) == (
+        "Short.",
+        jobs[0].article.title.lower().replace(" ", "-"),
+    )
     assert first["feature_image"] == second["feature_image"]
     assert first["feature_image"] in first["html"]
     assert httpx.get(first["feature_image"].replace("__GHOST_URL__", ghost.url)).is_success
@@ -74,23 +82,38 @@ def test_a_post_is_adopted_after_an_editor_replaced_its_tags_and_text(ghost, wor
 def test_scheduling_and_updating(ghost, worker):
     job = new_job(date=(datetime.now(UTC) + timedelta(days=2)).replace(microsecond=0))
     first = publish(worker(), job)
-    second = publish(worker(), changed(job, html=job.article.html + "<p>Added.</p>"), if_changed="update")
+    second = publish(
+        worker(), changed(job, html=job.article.html + "<p>Added.</p>"), if_changed="update"
+    )
     [post] = stored(ghost, job)
-    assert (post["status"], "Added." in post["html"], first.date) == ("scheduled", True, job.article.date)
+    assert (post["status"], "Added." in post["html"], first.date) == (
+        "scheduled",
+        True,
+        job.article.date,
+    )
     assert (second.outcome, second.post_id, second.status) == ("updated", first.post_id, "future")
 
 
 def test_a_newsletter_goes_once_and_only_when_asked_for(ghost, worker):
-    ghost.admin.post("members/", json={"members": [{"email": "reader@example.com"}]}).raise_for_status()
+    ghost.admin.post(
+        "members/", json={"members": [{"email": "reader@example.com"}]}
+    ).raise_for_status()
     mailed, quiet = new_job(), new_job()
-    side_by_side(lambda n: publish(worker(str(n), newsletter="default-newsletter"), mailed), range(4))
+    side_by_side(
+        lambda n: publish(worker(str(n), newsletter="default-newsletter"), mailed), range(4)
+    )
     publish(worker(), quiet)
-    assert [row["post_id"] for row in ghost.sql("SELECT post_id FROM emails")] == [stored(ghost, mailed)[0]["id"]]
+    assert [row["post_id"] for row in ghost.sql("SELECT post_id FROM emails")] == [
+        stored(ghost, mailed)[0]["id"]
+    ]
 
 
 def test_reap_unpublishes_a_duplicate(ghost, worker, job):
     oldest = publish(worker(), job).post_id
-    twin = {name: stored(ghost, job)[0][name] for name in ("title", "html", "status", "codeinjection_foot")}
+    twin = {
+        name: stored(ghost, job)[0][name]
+        for name in ("title", "html", "status", "codeinjection_foot")
+    }
     ghost.admin.post("posts/?source=html", json={"posts": [twin]}).raise_for_status()
     assert [each.is_removed for each in worker().reap(apply=True)] == [True]
     assert [post["status"] for post in stored(ghost, job)] == ["published", "draft"]

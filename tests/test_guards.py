@@ -6,12 +6,34 @@ from zoneinfo import ZoneInfo
 
 import httpx
 import pytest
-from support import Worker, assert_one_post, changed, crash, edit_post, new_job, publish, run_command, side_by_side
+from support import (
+    Worker,
+    assert_one_post,
+    changed,
+    crash,
+    edit_post,
+    new_job,
+    publish,
+    run_command,
+    side_by_side,
+)
 from test_publishing import SANITIZER
 from test_races import race
 
-from pressonce import Conflict, Deferred, Held, InvalidInput, Job, NotSent, OneShot, Refused, RepeatGuard, Sent, slot_id
-from pressonce.likeness import grams, opening_line, similarity
+from pressonce import (
+    Conflict,
+    Deferred,
+    Held,
+    InvalidInput,
+    Job,
+    NotSent,
+    OneShot,
+    Refused,
+    RepeatGuard,
+    Sent,
+    slot_id,
+)
+from pressonce.content.similarity import grams, opening_line, similarity
 from pressonce.testing import Reply
 
 
@@ -40,10 +62,14 @@ def test_incident_a_a_worker_dies_before_its_receipt_on_a_site_that_strips_comme
 
 
 def test_incident_b_a_laptop_and_a_late_cron_share_no_ledger(site, job, tmp_path):
-    assert_one_post(site, job, *race(site, [lambda url: site.destination(url=url)] * 2, job, tmp_path))
+    assert_one_post(
+        site, job, *race(site, [lambda url: site.destination(url=url)] * 2, job, tmp_path)
+    )
 
 
-def test_only_the_writer_guard_stops_a_laptop_with_new_content(proxy, publisher, job, tmp_path, monkeypatch):
+def test_only_the_writer_guard_stops_a_laptop_with_new_content(
+    proxy, publisher, job, tmp_path, monkeypatch
+):
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     laptop = publisher(only_when="GITHUB_ACTIONS=true")
     assert refusal(laptop, job).guard == "writer"
@@ -61,7 +87,10 @@ def test_only_the_writer_guard_stops_a_laptop_with_new_content(proxy, publisher,
 
 
 def test_incident_c1_only_the_slot_stops_a_late_run_that_wrote_something_else(site, publisher):
-    name, due = secrets.token_hex(4), datetime(2027, 10, 31, 1, 30, tzinfo=ZoneInfo("Europe/Berlin"))
+    name, due = (
+        secrets.token_hex(4),
+        datetime(2027, 10, 31, 1, 30, tzinfo=ZoneInfo("Europe/Berlin")),
+    )
     on_time = Job(slot_id(name, due), new_job().article)
     late = Job(slot_id(name, due.astimezone(ZoneInfo("America/New_York"))), new_job().article)
     first = publish(publisher(), on_time)
@@ -124,24 +153,38 @@ def test_a_first_run_over_old_posts_finds_them_by_their_slugs(site, publisher, u
     with site.companion() if has_companion else site.plugin(""):
         results = publisher(user=user).publish_many(jobs)
     site.sql("DELETE FROM wp_posts WHERE post_title = 'Filler'")
-    assert [(result.outcome, result.post_id) for result in results] == [("refused", post_id) for post_id in ids]
+    assert [(result.outcome, result.post_id) for result in results] == [
+        ("refused", post_id) for post_id in ids
+    ]
 
 
 def test_a_repeat_within_a_batch_or_between_workers_on_one_ledger_is_refused(publisher, job):
-    assert [result.outcome for result in publisher().publish_many([job, again(job)])] == ["created", "refused"]
+    assert [result.outcome for result in publisher().publish_many([job, again(job)])] == [
+        "created",
+        "refused",
+    ]
     twins = [again(job := new_job()), again(job), again(job)]
     results = side_by_side(lambda twin: publisher().publish_many([twin])[0].outcome, twins)
     assert sorted(results) == ["created", "refused", "refused"]
 
 
 def test_a_fixed_title_or_a_fixed_intro_still_publishes_unless_the_policy_is_stricter(publisher):
-    job = new_job(html=f"<h2>Intro</h2><p>Hi all. {secrets.token_hex(12)} opens this week's column.</p>")
+    job = new_job(
+        html=f"<h2>Intro</h2><p>Hi all. {secrets.token_hex(12)} opens this week's column.</p>"
+    )
     publish(publisher(), job)
-    column, intro = again(job, html=new_job().article.html), again(job, title=new_job().article.title)
+    column, intro = (
+        again(job, html=new_job().article.html),
+        again(job, title=new_job().article.title),
+    )
     reworded = changed(intro, html=job.article.html.replace("this week's", "the weekly"))
     assert "the title of" in str(refusal(publisher(repeats=RepeatGuard(policy="title")), column))
-    assert "% like" in str(refusal(publisher("lost", repeats=RepeatGuard(policy="opening", threshold=0.7)), reworded))
-    assert [result.outcome for result in publisher().publish_many([column, intro])] == ["created"] * 2
+    assert "% like" in str(
+        refusal(publisher("lost", repeats=RepeatGuard(policy="opening", threshold=0.7)), reworded)
+    )
+    assert [result.outcome for result in publisher().publish_many([column, intro])] == [
+        "created"
+    ] * 2
 
 
 def test_opening_lines_are_compared_in_text_without_spaces():
@@ -185,12 +228,25 @@ def test_the_command_takes_a_slot_a_dry_run_and_a_repeat(site, env, job, tmp_pat
     (tmp_path / "a.md").write_text(f"# {job.article.title}\nText {job.job_id}.")
 
     def outcome(*flags):
-        return run_command("publish", tmp_path / "a.md", "--json", *flags, env=env).lines[0]["outcome"]
+        return run_command("publish", tmp_path / "a.md", "--json", *flags, env=env).lines[0][
+            "outcome"
+        ]
 
     slot = ("--slot", job.job_id, "--scheduled-at", "2027-03-01T09:00+01:00")
     assert (outcome(*slot, "--dry-run"), (tmp_path / "ledger").exists()) == ("would-create", False)
-    assert [outcome(*slot), outcome(), outcome("--allow-repeat")] == ["created", "refused", "created"]
-    assert len(site.posts(slot_id(job.job_id, datetime(2027, 3, 1, 9, tzinfo=UTC) - timedelta(hours=1)))) == 1
+    assert [outcome(*slot), outcome(), outcome("--allow-repeat")] == [
+        "created",
+        "refused",
+        "created",
+    ]
+    assert (
+        len(
+            site.posts(
+                slot_id(job.job_id, datetime(2027, 3, 1, 9, tzinfo=UTC) - timedelta(hours=1))
+            )
+        )
+        == 1
+    )
 
 
 class Hook:
@@ -202,7 +258,9 @@ class Hook:
     def __call__(self, article, key):
         post = {"title": article.title, "content": f"<p>Ref: {key}</p>", "status": "publish"}
         try:
-            reply = httpx.post(f"{self.url}/wp-json/wp/v2/posts", json=post, auth=("editor", self.password))
+            reply = httpx.post(
+                f"{self.url}/wp-json/wp/v2/posts", json=post, auth=("editor", self.password)
+            )
         except httpx.ConnectError as error:
             raise NotSent("no connection") from error
         if reply.status_code == 429:
@@ -215,7 +273,9 @@ def hook(site, proxy):
     return OneShot("hook", Hook(proxy.url, site.passwords["editor"]))
 
 
-def test_a_one_shot_is_sent_once_and_again_only_after_an_explicit_not_sent(site, proxy, publisher, hook, job):
+def test_a_one_shot_is_sent_once_and_again_only_after_an_explicit_not_sent(
+    site, proxy, publisher, hook, job
+):
     proxy.rule = lambda request: Reply(429)
     with pytest.raises(Deferred, match="rate limited"):
         publish(publisher(destination=hook), job)
@@ -236,13 +296,23 @@ def test_incident_d_a_send_whose_outcome_was_not_read_is_held_until_settled(
     for _ in range(2):
         with pytest.raises(Held) as held:
             publish(later, job)
-    assert (held.value.url, later.receipt(job.job_id), job.job_id in caplog.text) == (None, None, True)
+    assert (held.value.url, later.receipt(job.job_id), job.job_id in caplog.text) == (
+        None,
+        None,
+        True,
+    )
     name = ("--adapter", "one-shot", "--url", "hook")
     assert run_command("status", *name, env=env).returncode == 3
     post = assert_one_post(site, job)
     assert run_command("settle", job.job_id, "--post", post["guid"], *name, env=env).returncode == 0
-    assert (publish(later, job).url, later.held(), site.creates(job.job_id)) == (post["guid"], [], 1)
+    assert (publish(later, job).url, later.held(), site.creates(job.job_id)) == (
+        post["guid"],
+        [],
+        1,
+    )
 
 
 def test_a_one_shot_records_no_url_that_it_did_not_read(publisher, job):
-    assert publish(publisher(destination=OneShot("mail", lambda article, key: None)), job).url is None
+    assert (
+        publish(publisher(destination=OneShot("mail", lambda article, key: None)), job).url is None
+    )

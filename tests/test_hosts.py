@@ -17,7 +17,9 @@ from pressonce.testing import Proxy, Reply, Request, ThrowawayWordPress
 
 HTML = [("Content-Type", "text/html"), ("Server", "cloudflare")]
 FIREWALL = Reply(406, b"<html><title>Not Acceptable</title>Mod_Security</html>", HTML)
-CHALLENGE = Reply(202, b'<html><title>Just a moment...</title><script>x={"a":[]}</script></html>', HTML)
+CHALLENGE = Reply(
+    202, b'<html><title>Just a moment...</title><script>x={"a":[]}</script></html>', HTML
+)
 
 
 def refusing(condition, reply=FIREWALL):
@@ -38,7 +40,9 @@ def caching():
 
 def limiting(status):
     count = iter(range(10**6))
-    return refusing(lambda request: next(count) % 9 == 4, Reply(status, b"Slow down", [("Retry-After", "1")]))
+    return refusing(
+        lambda request: next(count) % 9 == 4, Reply(status, b"Slow down", [("Retry-After", "1")])
+    )
 
 
 def on_query(code):
@@ -51,7 +55,9 @@ def on_save(code):
 
 WORKS = {
     "blocks /users": refusing(lambda r: "users" in r.target),
-    "blocks all but GET, HEAD and POST": refusing(lambda r: r.method not in ("GET", "HEAD", "POST")),
+    "blocks all but GET, HEAD and POST": refusing(
+        lambda r: r.method not in ("GET", "HEAD", "POST")
+    ),
     "blocks xmlrpc.php": refusing(lambda r: "xmlrpc" in r.target),
     "blocks ?rest_route": refusing(lambda r: "rest_route" in r.target),
     "prints around its replies": noisy,
@@ -64,14 +70,20 @@ WORKS = {
         is_user_logged_in() ? $said : new WP_Error('members', 'Log in.', ['status' => 401]), 200);""",
     "search answers nothing": on_query("if (!empty($query['s'])) { $query['post__in'] = [0]; }"),
     "search ignores the filter": on_query("unset($query['s']);"),
-    "search hides live posts": on_query("if (!empty($query['s'])) { $query['post_status'] = ['draft']; }"),
-    "search hides drafts": on_query("if (!empty($query['s'])) { $query['post_status'] = ['publish']; }"),
+    "search hides live posts": on_query(
+        "if (!empty($query['s'])) { $query['post_status'] = ['draft']; }"
+    ),
+    "search hides drafts": on_query(
+        "if (!empty($query['s'])) { $query['post_status'] = ['publish']; }"
+    ),
     "a language plugin hides live posts": on_query("$query['post_status'] = ['draft'];"),
     "makes slugs from titles": on_save("$post['post_name'] = sanitize_title($post['post_title']);"),
     "rewrites bodies": on_save(
         "$post['post_content'] = str_replace('Opening', 'First', $post['post_content']) . 'Ad';"
     ),
-    "sends drafts for review": on_save("if ('draft' === $post['post_status']) { $post['post_status'] = 'pending'; }"),
+    "sends drafts for review": on_save(
+        "if ('draft' === $post['post_status']) { $post['post_status'] = 'pending'; }"
+    ),
     "crashes in a publish hook": "add_action('publish_post', fn() => no_such_function());",
     "is far from UTC": "add_filter('pre_option_timezone_string', fn() => 'Pacific/Kiritimati');",
 }
@@ -94,15 +106,27 @@ REFUSES = {
     "has a firewall": (lambda r: FIREWALL, Blocked, "firewall.*406, Not Acceptable"),
     "has a firewall for writes": (refusing(lambda r: r.is_write), Blocked, "firewall"),
     "has a bot challenge": (lambda r: CHALLENGE, Blocked, "challenge.*cloudflare"),
-    "challenges the promote": (refusing(lambda r: step_of(r) == "promote", CHALLENGE), Blocked, "challenge"),
+    "challenges the promote": (
+        refusing(lambda r: step_of(r) == "promote", CHALLENGE),
+        Blocked,
+        "challenge",
+    ),
     "redirects to another site": (
         lambda r: Reply(301, headers=[("Location", "https://other.invalid/")]),
         Failed,
         "redirects to https://other.invalid",
     ),
-    "hides every post from lists": (on_query("$query['post__in'] = [0];"), Failed, "stale or filtered"),
+    "hides every post from lists": (
+        on_query("$query['post__in'] = [0];"),
+        Failed,
+        "stale or filtered",
+    ),
     "clears passwords": (on_save("$post['post_password'] = '';"), Held, "or a plugin changed"),
-    "asks for a long pause": (lambda r: Reply(429, headers=[("Retry-After", "3600")]), Deferred, "3600 s"),
+    "asks for a long pause": (
+        lambda r: Reply(429, headers=[("Retry-After", "3600")]),
+        Deferred,
+        "3600 s",
+    ),
 }
 
 
@@ -112,7 +136,12 @@ def losing_replies(rule):
 
     def lossy(request):
         reply, step = rule(request), step_of(request)
-        if step in ("stage", "promote") and step not in lost and reply.status < 400 and reply is not CHALLENGE:
+        if (
+            step in ("stage", "promote")
+            and step not in lost
+            and reply.status < 400
+            and reply is not CHALLENGE
+        ):
             return lost.add(step)
         return reply
 
@@ -129,10 +158,14 @@ def host(site, proxy):
 
 
 @pytest.mark.parametrize("name", WORKS)
-def test_one_post_through_lost_replies_and_a_lost_ledger_on_a_host_that(site, host, publisher, job, name):
+def test_one_post_through_lost_replies_and_a_lost_ledger_on_a_host_that(
+    site, host, publisher, job, name
+):
     publish(publisher("earlier"), new_job())
     with host(WORKS[name]):
-        receipts = [publish(publisher(ledger, grace=9), job) for ledger in ("ledger", "ledger", "lost")]
+        receipts = [
+            publish(publisher(ledger, grace=9), job) for ledger in ("ledger", "ledger", "lost")
+        ]
         receipts.append(publisher("none").find(job.job_id))
     assert_one_post(site, job, *receipts)
     assert site.creates(job.job_id) == 1
@@ -148,7 +181,9 @@ def test_a_clear_refusal_and_nothing_public_on_a_host_that(site, host, publisher
     assert site.publish_hooks(job.job_id) == []
 
 
-@pytest.mark.parametrize("name", ["search answers nothing", "search ignores the filter", "search hides live posts"])
+@pytest.mark.parametrize(
+    "name", ["search answers nothing", "search ignores the filter", "search hides live posts"]
+)
 def test_a_batch_is_adopted_with_no_ledger_on_a_host_where(site, host, publisher, name):
     jobs = [new_job() for _ in range(8)]
     ids = [receipt.post_id for receipt in publisher().publish_many(jobs)]
@@ -159,7 +194,10 @@ def test_a_batch_is_adopted_with_no_ledger_on_a_host_where(site, host, publisher
 
 @pytest.mark.parametrize("blocked", [b"batch%2Fv1", b"system.multicall"])
 def test_single_requests_are_used_where_batches_are_blocked(site, proxy, publisher, blocked):
-    proxy.rule, jobs = refusing(lambda r: blocked in r.target.encode() + r.body), [new_job() for _ in range(9)]
+    proxy.rule, jobs = (
+        refusing(lambda r: blocked in r.target.encode() + r.body),
+        [new_job() for _ in range(9)],
+    )
     for job, receipt in zip(jobs, publisher().publish_many(jobs), strict=True):
         assert_one_post(site, job, receipt)
         assert "metadata" in receipt.stamps
@@ -174,13 +212,17 @@ def test_a_batch_gets_through_a_plugin_that_crashes_in_every_publish_hook(site, 
 
 
 @pytest.mark.parametrize("status", [502, 504, 524])
-def test_a_gateway_error_while_the_write_goes_on_makes_one_post(site, proxy, publisher, job, status):
+def test_a_gateway_error_while_the_write_goes_on_makes_one_post(
+    site, proxy, publisher, job, status
+):
     def give_up_early(request):
         threading.Timer(1, request.forward).start()
         return Reply(status)
 
     proxy.rule = lambda request: give_up_early(request) if request.is_write else request.forward()
-    assert_one_post(site, job, *(publish(publisher(ledger, grace=30), job) for ledger in ("ledger", "lost")))
+    assert_one_post(
+        site, job, *(publish(publisher(ledger, grace=30), job) for ledger in ("ledger", "lost"))
+    )
 
 
 @pytest.mark.parametrize(("adapter", "logins"), [(WordPress, 2), (WordPressXmlRpc, 1)])
@@ -200,7 +242,9 @@ def test_doctor_points_to_xmlrpc_where_rest_is_closed_and_that_then_works(site, 
         assert run_command("doctor", env=env | login).returncode == 0
 
 
-@pytest.mark.parametrize("tail", ["/", "/wp-admin/", "/wp-admin/edit.php?x=1", "/wp-json", "/xmlrpc.php"])
+@pytest.mark.parametrize(
+    "tail", ["/", "/wp-admin/", "/wp-admin/edit.php?x=1", "/wp-json", "/xmlrpc.php"]
+)
 def test_any_pasted_address_is_the_same_destination(site, publisher, job, tail):
     first = publish(publisher(destination=site.destination()), job)
     pasted = publisher(destination=site.destination(url=site.url.removeprefix("http://") + tail))
@@ -241,18 +285,24 @@ def test_a_private_ca_must_be_named(site, secure, publisher, job, tmp_path):
     with pytest.raises(Failed, match=r"not trusted.*ca_file"):
         publish(publisher(destination=site.destination(url=secure.url)), job)
     trusting = site.destination(url=secure.url, ca_file=tmp_path / "ca.pem")
-    assert_one_post(site, job, *(publish(publisher(ledger, destination=trusting), job) for ledger in "ab"))
+    assert_one_post(
+        site, job, *(publish(publisher(ledger, destination=trusting), job) for ledger in "ab")
+    )
 
 
 @pytest.mark.parametrize("xmlrpc", [False, True])
 def test_a_move_to_https_and_www_is_settled_before_the_login_is_sent(
     site, proxy, secure, publisher, job, tmp_path, xmlrpc
 ):
-    proxy.rule = lambda request: Reply(301, headers=[("Location", f"https://www.blog.test{request.target}")])
+    proxy.rule = lambda request: Reply(
+        301, headers=[("Location", f"https://www.blog.test{request.target}")]
+    )
     for ledger in "ab":
         verify = ssl.create_default_context(cafile=tmp_path / "ca.pem")
         transport = ToLoopback({"http": proxy.port, "https": secure.port}, verify=verify)
-        destination = site.destination(url="http://blog.test", allow_http=True, transport=transport, xmlrpc=xmlrpc)
+        destination = site.destination(
+            url="http://blog.test", allow_http=True, transport=transport, xmlrpc=xmlrpc
+        )
         receipt = publish(publisher(ledger, destination=destination), job)
         assert_one_post(site, job, receipt)
     assert receipt.url.startswith("https://www.blog.test/")
@@ -272,7 +322,10 @@ def test_an_api_root_a_bearer_token_and_extra_headers(site, proxy, publisher, jo
         return request.forward()
 
     proxy.rule = losing_replies(gateway)
-    options = {"api_root": f"{proxy.url}/wp/v2/sites/blog.test/", "headers": {"X-Access": "let-me-in"}}
+    options = {
+        "api_root": f"{proxy.url}/wp/v2/sites/blog.test/",
+        "headers": {"X-Access": "let-me-in"},
+    }
     for ledger in "ab":
         destination = WordPress(proxy.url, token="secret-token", **options)
         assert_one_post(site, job, publish(publisher(ledger, destination=destination), job))
@@ -281,7 +334,10 @@ def test_an_api_root_a_bearer_token_and_extra_headers(site, proxy, publisher, jo
 
 @pytest.mark.parametrize("xmlrpc", [False, True])
 def test_a_site_in_a_subdirectory(site, publisher, job, xmlrpc):
-    with ThrowawayWordPress(path="/blog") as blog, Proxy(blog.port, losing_replies(Request.forward)) as proxy:
+    with (
+        ThrowawayWordPress(path="/blog") as blog,
+        Proxy(blog.port, losing_replies(Request.forward)) as proxy,
+    ):
         destination = blog.destination(url=f"{proxy.url}/blog/wp-admin/", xmlrpc=xmlrpc)
         receipts = [publish(publisher(ledger, destination=destination), job) for ledger in "ab"]
         assert_one_post(blog, job, *receipts)
@@ -289,22 +345,41 @@ def test_a_site_in_a_subdirectory(site, publisher, job, xmlrpc):
 
 
 def test_a_subsite_gets_its_post_and_a_mistyped_one_is_refused(site, publisher, job):
-    with ThrowawayWordPress() as network, Proxy(network.port, losing_replies(Request.forward)) as proxy:
+    with (
+        ThrowawayWordPress() as network,
+        Proxy(network.port, losing_replies(Request.forward)) as proxy,
+    ):
         network.php("""require_once ABSPATH . 'wp-admin/includes/upgrade.php';
             foreach ($wpdb->tables('ms_global') as $name => $table) { $wpdb->$name = $table; }
             install_network();
             populate_network(1, 'blog.test', 'administrator@example.test', 'Network', '/', false);""")
-        constants = {"MULTISITE": True, "SUBDOMAIN_INSTALL": False, "DOMAIN_CURRENT_SITE": "blog.test"}
-        constants |= {"PATH_CURRENT_SITE": "/", "SITE_ID_CURRENT_SITE": 1, "BLOG_ID_CURRENT_SITE": 1}
-        defines = "".join(f"define('{name}', {json.dumps(value)});" for name, value in constants.items())
-        (network.folder / "network.php").write_text(f"<?php {defines} $_SERVER['HTTP_HOST'] = 'blog.test';")
-        network.sql("UPDATE wp_options SET option_value = 'http://blog.test' WHERE option_name IN ('home', 'siteurl')")
+        constants = {
+            "MULTISITE": True,
+            "SUBDOMAIN_INSTALL": False,
+            "DOMAIN_CURRENT_SITE": "blog.test",
+        }
+        constants |= {
+            "PATH_CURRENT_SITE": "/",
+            "SITE_ID_CURRENT_SITE": 1,
+            "BLOG_ID_CURRENT_SITE": 1,
+        }
+        defines = "".join(
+            f"define('{name}', {json.dumps(value)});" for name, value in constants.items()
+        )
+        (network.folder / "network.php").write_text(
+            f"<?php {defines} $_SERVER['HTTP_HOST'] = 'blog.test';"
+        )
+        network.sql(
+            "UPDATE wp_options SET option_value = 'http://blog.test' WHERE option_name IN ('home', 'siteurl')"
+        )
         network.php("""update_site_option('using_application_passwords', 1);
             add_user_to_blog(wpmu_create_blog('blog.test', '/shop/', 'Shop', 1), 2, 'editor');""")
 
         def to(path, ledger):
             transport = ToLoopback({"http": proxy.port})
-            destination = network.destination(url=f"http://blog.test{path}", allow_http=True, transport=transport)
+            destination = network.destination(
+                url=f"http://blog.test{path}", allow_http=True, transport=transport
+            )
             return publish(publisher(ledger, destination=destination), job)
 
         with pytest.raises(Failed, match=r"calls itself http://blog.test"):
@@ -312,11 +387,17 @@ def test_a_subsite_gets_its_post_and_a_mistyped_one_is_refused(site, publisher, 
         first, again = to("/shop", "a"), to("/shop", "b")
         titled = "SELECT ID FROM {} WHERE post_title = %s AND post_type = 'post'"
         [post] = network.sql(titled.format("wp_2_posts"), job.article.title)
-        assert (first.post_id, again.post_id, first.stamps) == (str(post["ID"]), first.post_id, ("marker", "metadata"))
+        assert (first.post_id, again.post_id, first.stamps) == (
+            str(post["ID"]),
+            first.post_id,
+            ("marker", "metadata"),
+        )
         assert network.sql(titled.format("wp_posts"), job.article.title) == []
 
 
-def test_a_scheduled_post_keeps_its_instant_far_from_utc_and_is_flagged_when_missed(site, connect, publisher):
+def test_a_scheduled_post_keeps_its_instant_far_from_utc_and_is_flagged_when_missed(
+    site, connect, publisher
+):
     date = (datetime.now(timezone(timedelta(hours=-7))) + timedelta(hours=3)).replace(microsecond=0)
     job, worker = new_job(date=date), publisher(destination=connect(site.url))
     with site.plugin(WORKS["is far from UTC"]):
@@ -324,7 +405,10 @@ def test_a_scheduled_post_keeps_its_instant_far_from_utc_and_is_flagged_when_mis
     [post] = site.posts(job.job_id)
     assert (post["post_status"], post["post_date_gmt"].replace(tzinfo=UTC)) == ("future", date)
     assert (receipt.date, receipt.warnings) == (date, ())
-    site.sql("UPDATE wp_posts SET post_date_gmt = '2020-01-01', post_date = '2020-01-01' WHERE ID = %s", post["ID"])
+    site.sql(
+        "UPDATE wp_posts SET post_date_gmt = '2020-01-01', post_date = '2020-01-01' WHERE ID = %s",
+        post["ID"],
+    )
     missed = publish(worker, job)
     assert (missed.is_live, "missed" in missed.warnings[0]) == (False, True)
 
@@ -333,7 +417,10 @@ def test_a_three_byte_database_is_named_as_the_cause(site, publisher):
     with ThrowawayWordPress() as old:
         old.sql("ALTER TABLE wp_posts CONVERT TO CHARACTER SET utf8mb3")
         for xmlrpc in (False, True):
-            worker, job = publisher(destination=old.destination(xmlrpc=xmlrpc)), new_job(html="<p>Größe 日本</p>")
+            worker, job = (
+                publisher(destination=old.destination(xmlrpc=xmlrpc)),
+                new_job(html="<p>Größe 日本</p>"),
+            )
             assert_one_post(old, job, publish(worker, job))
             with pytest.raises(Failed, match="utf8mb4"):
                 publish(worker, new_job(html="<p>𠮷野家 🚀</p>"))
@@ -349,13 +436,17 @@ def test_a_reply_that_is_too_large_or_too_slow_is_cut_off(site, proxy, publisher
         publish(publisher(timeout=1), job)
 
 
-def test_an_xmlrpc_reply_cannot_define_entities_and_a_dropped_call_is_not_resent(site, proxy, publisher, job):
+def test_an_xmlrpc_reply_cannot_define_entities_and_a_dropped_call_is_not_resent(
+    site, proxy, publisher, job
+):
     bomb = b'<!DOCTYPE x [<!ENTITY a "aaaa">]><methodResponse><params><param><value>&a;</value></param></params>'
     proxy.rule = lambda request: Reply(200, bomb + b"</methodResponse>")
     with pytest.raises(Failed, match="other than its API"):
         publish(publisher(destination=site.destination(url=proxy.url, xmlrpc=True)), job)
     proxy.rule = losing_replies(Request.forward)
-    assert_one_post(site, job, publish(publisher(destination=site.destination(url=proxy.url, xmlrpc=True)), job))
+    assert_one_post(
+        site, job, publish(publisher(destination=site.destination(url=proxy.url, xmlrpc=True)), job)
+    )
     assert site.creates(job.job_id) == 1
 
 
@@ -366,15 +457,23 @@ def test_a_post_is_adopted_through_the_other_transport_after_an_editor_changed_i
         edit_post(site, made.post_id, post_name=f"moved-{made.post_id}", post_title="Edited")
         adopted = publish(publisher("b", destination=site.destination(xmlrpc=second)), job)
         assert (adopted.post_id, adopted.stamps) == (made.post_id, ("marker", "metadata"))
-        assert (adopted.url.endswith(f"/moved-{made.post_id}/"), site.creates(job.job_id)) == (True, 1)
+        assert (adopted.url.endswith(f"/moved-{made.post_id}/"), site.creates(job.job_id)) == (
+            True,
+            1,
+        )
 
 
 def test_a_neighbour_that_a_migration_broke_stops_nothing(site, connect, publisher, job):
     """Its image, author and terms are gone, and its dates are zero."""
     old = site.php("return wp_insert_post(['post_content' => 'pk1', 'post_status' => 'publish']);")
-    site.sql("INSERT INTO wp_postmeta (post_id, meta_key, meta_value) VALUES (%s, '_thumbnail_id', 999999)", old)
+    site.sql(
+        "INSERT INTO wp_postmeta (post_id, meta_key, meta_value) VALUES (%s, '_thumbnail_id', 999999)",
+        old,
+    )
     site.sql("UPDATE wp_term_relationships SET term_taxonomy_id = 999999 WHERE object_id = %s", old)
-    zeroes = ", ".join(f"post_{name} = 0" for name in ("date", "date_gmt", "modified", "modified_gmt"))
+    zeroes = ", ".join(
+        f"post_{name} = 0" for name in ("date", "date_gmt", "modified", "modified_gmt")
+    )
     site.sql(f"UPDATE wp_posts SET post_author = 999999, {zeroes} WHERE ID = %s", old)
     worker, jobs = publisher(destination=connect(site.url)), [job, new_job(), new_job()]
     for each, receipt in zip(jobs, worker.publish_many(jobs), strict=True):

@@ -7,8 +7,8 @@ import pytest
 from support import Worker, assert_one_post, publish, run_command, side_by_side
 
 from pressonce import Deferred, LedgerError, Publisher, Receipt
-from pressonce.copies import Copy
 from pressonce.ledger import Intent, Lease, Ledger, Write
+from pressonce.model.copy import Copy
 from pressonce.testing import MemoryDestination
 from pressonce.testing.process import free_port
 
@@ -39,8 +39,12 @@ def take(ledger, lease, key="k"):
 
 
 def keep(ledger, key="k", post_id="7"):
-    receipt = Receipt(job_id="jöb\n1", key=key, outcome="created", post_id=post_id, url="u", status="publish")
-    ledger.change([key], lambda change: change.keep(receipt, Copy(key=key, id=post_id, rank=7, state="final")))
+    receipt = Receipt(
+        job_id="jöb\n1", key=key, outcome="created", post_id=post_id, url="u", status="publish"
+    )
+    ledger.change(
+        [key], lambda change: change.keep(receipt, Copy(key=key, id=post_id, rank=7, state="final"))
+    )
     return receipt
 
 
@@ -78,7 +82,9 @@ def test_a_lease_that_ran_out_fences_its_former_holder(opened):
     frozen, next_in_line = Lease(ledger, 60), Lease(ledger, 60)
     assert take(ledger, frozen)
     assert frozen.note({"k": intent}) == {"k"}
-    ledger.store.write(lambda transaction: transaction.set_lease(frozen.holder, transaction.now - 1))
+    ledger.store.write(
+        lambda transaction: transaction.set_lease(frozen.holder, transaction.now - 1)
+    )
     assert take(ledger, next_in_line)
     assert frozen.note({"k": Intent(sent=Write(kind="stage"))}) == set()
     assert ledger.records(["k"])["k"].intent.sent.kind == "promote"
@@ -100,7 +106,10 @@ def test_a_change_that_fails_leaves_nothing(opened):
 def test_the_log_only_grows_and_a_repeat_adds_nothing(opened):
     for post_id in "778":
         keep(opened(), post_id=post_id)
-    assert [event.detail for event in opened().events(key=["k"])] == ["post 7, publish, u", "post 8, publish, u"]
+    assert [event.detail for event in opened().events(key=["k"])] == [
+        "post 7, publish, u",
+        "post 8, publish, u",
+    ]
 
 
 def test_a_newer_format_is_refused(opened, monkeypatch):
@@ -112,7 +121,9 @@ def test_a_newer_format_is_refused(opened, monkeypatch):
         keep(opened(), "other")
 
 
-def test_racing_workers_send_one_create_between_them_and_all_return_the_post(site, ledger_location, job):
+def test_racing_workers_send_one_create_between_them_and_all_return_the_post(
+    site, ledger_location, job
+):
     workers = [Worker(site.destination(), [job], ledger=ledger_location) for _ in range(6)]
     assert_one_post(site, job, *(worker.results()[0] for worker in workers))
     assert site.creates(job.job_id) == 1
@@ -121,37 +132,52 @@ def test_racing_workers_send_one_create_between_them_and_all_return_the_post(sit
 def test_a_history_of_format_1_goes_in_and_comes_out_whole(ledger_location, tmp_path):
     """The sample is a stored format, and is never regenerated."""
     env = {"PRESSONCE_LEDGER": ledger_location}
-    first, again = (run_command("ledger", "import", HISTORY, "--json", env=env).lines[0] for _ in range(2))
+    first, again = (
+        run_command("ledger", "import", HISTORY, "--json", env=env).lines[0] for _ in range(2)
+    )
     assert (first["jobs"], again) == (3, {"jobs": 0, "events": 0})
     assert sorted(run_command("ledger", "export", env=env).stdout.splitlines()) == sorted(
         HISTORY.read_text().splitlines()
     )
     with Publisher(MemoryDestination(), ledger=ledger_location) as publisher:
-        assert (publisher.receipt("done").url, len(publisher.status().unfinished)) == ("memory://1", 1)
+        assert (publisher.receipt("done").url, len(publisher.status().unfinished)) == (
+            "memory://1",
+            1,
+        )
 
 
 def test_an_import_that_is_cut_short_or_disagrees_changes_nothing(tmp_path):
     env, text = {"PRESSONCE_LEDGER": str(tmp_path / "ledger")}, HISTORY.read_text()
-    assert "cut short" in run_command("ledger", "import", "-", env=env, stdin=text.rsplit("\n", 2)[0]).stderr
+    assert (
+        "cut short"
+        in run_command("ledger", "import", "-", env=env, stdin=text.rsplit("\n", 2)[0]).stderr
+    )
     assert not (tmp_path / "ledger").exists()
     run_command("ledger", "import", HISTORY, env=env)
     before = (tmp_path / "ledger").read_bytes()
-    other = run_command("ledger", "import", "-", env=env, stdin=text.replace('"post_id": "1"', '"post_id": "9"'))
+    other = run_command(
+        "ledger", "import", "-", env=env, stdin=text.replace('"post_id": "1"', '"post_id": "9"')
+    )
     assert ("disagree" in other.stderr, (tmp_path / "ledger").read_bytes()) == (True, before)
 
 
 @pytest.mark.parametrize("ledger_location", ["git"], indirect=True)
 def test_nothing_is_published_when_the_push_fails(site, proxy, ledger_location, job, tmp_path):
-    (hook := tmp_path / "ledger.git/hooks/pre-receive").write_text("#!/bin/sh\necho read-only key >&2; exit 1")
+    (hook := tmp_path / "ledger.git/hooks/pre-receive").write_text(
+        "#!/bin/sh\necho read-only key >&2; exit 1"
+    )
     hook.chmod(0o755)
     [result] = Worker(site.destination(url=proxy.url), [job], ledger=ledger_location).results()
     assert (type(result), "read-only key" in str(result), proxy.writes) == (LedgerError, True, [])
 
 
 @pytest.mark.parametrize(
-    ("location", "files"), [(":memory:", []), ("sqlite:///:memory:", []), ("~no-such-user", ["~no-such-user"])]
+    ("location", "files"),
+    [(":memory:", []), ("sqlite:///:memory:", []), ("~no-such-user", ["~no-such-user"])],
 )
-def test_a_location_means_what_it_does_to_sqlite_and_to_a_shell(location, files, job, tmp_path, monkeypatch):
+def test_a_location_means_what_it_does_to_sqlite_and_to_a_shell(
+    location, files, job, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     with Publisher(MemoryDestination(), ledger=location, timeout=10) as publisher:
         assert publish(publisher, job) == publisher.receipt(job.job_id)

@@ -28,14 +28,18 @@ def test_at_most_four_requests_are_in_flight_and_a_rerun_only_reads(proxy, publi
 
 
 def test_where_a_search_is_slow_a_job_makes_only_one(proxy, publisher, job, monkeypatch):
-    monkeypatch.setattr("pressonce.destinations.wordpress.shelf._CHEAP_SEARCH", 0)
+    monkeypatch.setattr("pressonce.destinations.wordpress.lookup.key_index._CHEAP_SEARCH", 0)
     publish(publisher(), job)
-    searches = [r.target for r in proxy.requests if "%2Fposts" in r.target and "search=" in r.target]
+    searches = [
+        r.target for r in proxy.requests if "%2Fposts" in r.target and "search=" in r.target
+    ]
     assert len([target for target in searches if "include=" not in target]) == 1
 
 
 @pytest.mark.parametrize("refuses_padding", [False, True])
-def test_stamping_a_batch_spares_the_site_a_password_hash_for_each_post(site, publisher, refuses_padding):
+def test_stamping_a_batch_spares_the_site_a_password_hash_for_each_post(
+    site, publisher, refuses_padding
+):
     log = f"hashes_{secrets.token_hex(4)}"
     plugin = f"""add_filter('authenticate', function ($user, $name, $password) {{
         $is_padded = strlen($password) > 4096;
@@ -44,6 +48,10 @@ def test_stamping_a_batch_spares_the_site_a_password_hash_for_each_post(site, pu
     }}, 99, 3);"""
     with site.plugin(plugin):
         receipts = publisher(grace=30).publish_many([new_job() for _ in range(30)])
-    assert [site.meta(receipt.post_id) for receipt in receipts] == [[receipt.key] for receipt in receipts]
-    logins = [row["meta_value"] for row in site.sql("SELECT * FROM wp_usermeta WHERE meta_key = %s", log)]
+    assert [site.meta(receipt.post_id) for receipt in receipts] == [
+        [receipt.key] for receipt in receipts
+    ]
+    logins = [
+        row["meta_value"] for row in site.sql("SELECT * FROM wp_usermeta WHERE meta_key = %s", log)
+    ]
     assert logins.count("padded" if refuses_padding else "plain") <= 4

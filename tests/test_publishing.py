@@ -5,13 +5,26 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
-from support import GRACE, assert_one_post, at, changed, crash, drop_reply, edit_post, new_job, publish, step_of
+from support import (
+    GRACE,
+    assert_one_post,
+    at,
+    changed,
+    crash,
+    drop_reply,
+    edit_post,
+    new_job,
+    publish,
+    step_of,
+)
 
 from pressonce import Conflict, Deferred, Failed, Held, LedgerError, Removed, Staged, key_for
-from pressonce.marker import read_markers
+from pressonce.content.marker import read_markers
 from pressonce.testing import Reply
 
-REGISTERED = "register_post_meta('', 'publication_key', ['show_in_rest' => true, 'single' => true]);"
+REGISTERED = (
+    "register_post_meta('', 'publication_key', ['show_in_rest' => true, 'single' => true]);"
+)
 NO_XMLRPC = "add_filter('xmlrpc_enabled', '__return_false');"
 SANITIZER = r"""add_filter('content_save_pre', fn($html) =>
     preg_replace(['/<!--.*?-->/s', '/<(\w+) [^>]*>/'], ['', '<$1>'], $html));"""
@@ -26,14 +39,23 @@ def leftover(site, proxy, job, tmp_path):
 
 @pytest.mark.parametrize(
     ("plugin", "stamps"),
-    [("", ("marker", "metadata")), (REGISTERED + NO_XMLRPC, ("marker", "metadata")), (NO_XMLRPC, ("marker",))],
+    [
+        ("", ("marker", "metadata")),
+        (REGISTERED + NO_XMLRPC, ("marker", "metadata")),
+        (NO_XMLRPC, ("marker",)),
+    ],
     ids=["stock", "registered meta", "neither"],
 )
 def test_the_receipt_says_which_stamps_hold(site, publisher, job, plugin, stamps):
     with site.plugin(plugin):
         first, again = publish(publisher(), job), publish(publisher("lost"), job)
     post = assert_one_post(site, job, first, again)
-    assert (first.outcome, first.stamps, again.outcome, again.stamps) == ("created", stamps, "adopted", stamps)
+    assert (first.outcome, first.stamps, again.outcome, again.stamps) == (
+        "created",
+        stamps,
+        "adopted",
+        stamps,
+    )
     seen_by_hook = site.publish_hooks(job.job_id)[0]["meta"].get("publication_key", [])
     assert seen_by_hook == site.meta(post["ID"]) == ([first.key] if "metadata" in stamps else [])
     assert post["post_content"].startswith(job.article.html)
@@ -46,39 +68,67 @@ def test_the_stamp_does_not_rewrite_the_post(site, publisher, job):
     assert [save["new_status"] for save in saves] == ["draft", "publish"]
 
 
-def test_where_comments_are_stripped_a_comment_marker_posts_three_times_and_we_once(site, publisher, job):
+def test_where_comments_are_stripped_a_comment_marker_posts_three_times_and_we_once(
+    site, publisher, job
+):
     theirs = new_job()
     with site.plugin(SANITIZER), httpx.Client(auth=("editor", site.passwords["editor"])) as client:
         posts, comment = f"{site.url}/wp-json/wp/v2/posts", f"<!-- {theirs.job_id} -->"
         for _ in range(3):
             if not client.get(posts, params={"search": theirs.job_id}).json():
                 client.post(
-                    posts, json={"title": theirs.article.title, "content": f"Hi {comment}", "status": "publish"}
+                    posts,
+                    json={
+                        "title": theirs.article.title,
+                        "content": f"Hi {comment}",
+                        "status": "publish",
+                    },
                 )
         ours = [publish(publisher(f"lost-{n}"), job) for n in range(3)]
-    live = site.sql("SELECT ID FROM wp_posts WHERE post_title = %s AND post_status = 'publish'", theirs.article.title)
+    live = site.sql(
+        "SELECT ID FROM wp_posts WHERE post_title = %s AND post_status = 'publish'",
+        theirs.article.title,
+    )
     assert len(live) == 3
     assert "class=" not in assert_one_post(site, job, *ours)["post_content"]
 
 
 @pytest.mark.parametrize("status", ["draft", "pending", "private", "future"])
 def test_a_post_that_was_not_asked_to_be_live_is_final_too(site, connect, publisher, status):
-    job = new_job(status=status, date=datetime.now(UTC) + timedelta(days=3) if status == "future" else None)
+    job = new_job(
+        status=status, date=datetime.now(UTC) + timedelta(days=3) if status == "future" else None
+    )
     first, again = (publish(publisher(name, destination=connect(site.url)), job) for name in "ab")
     [post] = site.posts(job.job_id)
-    assert (post["post_status"], post["post_password"], site.publish_hooks(job.job_id)) == (status, "", [])
-    assert (first.status, again.status, again.outcome, again.is_live) == (status, status, "adopted", False)
+    assert (post["post_status"], post["post_password"], site.publish_hooks(job.job_id)) == (
+        status,
+        "",
+        [],
+    )
+    assert (first.status, again.status, again.outcome, again.is_live) == (
+        status,
+        status,
+        "adopted",
+        False,
+    )
 
 
 @pytest.mark.parametrize("ledger", ["ledger", "lost"])
 @pytest.mark.parametrize("status", ["draft", "trash", "archived"])
-def test_an_unpublished_or_trashed_post_is_never_republished(site, connect, proxy, publisher, job, status, ledger):
-    with site.plugin("add_action('init', fn() => register_post_status('archived', ['exclude_from_search' => true]));"):
+def test_an_unpublished_or_trashed_post_is_never_republished(
+    site, connect, proxy, publisher, job, status, ledger
+):
+    with site.plugin(
+        "add_action('init', fn() => register_post_status('archived', ['exclude_from_search' => true]));"
+    ):
         post_id = publish(publisher(destination=connect(proxy.url)), job).post_id
         edit_post(site, post_id, post_status=status)
         saves = site.sql("SELECT * FROM witness WHERE post_key = %s", key_for(job.job_id))
         [result] = publisher(ledger, destination=connect(proxy.url)).publish_many([job])
-    assert (result.outcome, result.post_id) == ("removed" if status == "trash" else "adopted", post_id)
+    assert (result.outcome, result.post_id) == (
+        "removed" if status == "trash" else "adopted",
+        post_id,
+    )
     assert [post["post_status"] for post in site.posts(job.job_id)] == [result.status] == [status]
     assert site.sql("SELECT * FROM witness WHERE post_key = %s", result.key) == saves
 
@@ -91,7 +141,9 @@ def test_a_post_deleted_for_good_is_never_republished(site, connect, publisher, 
     assert site.creates(job.job_id) == 1
 
 
-def test_a_post_deleted_before_its_receipt_was_saved_is_not_republished(site, proxy, publisher, job, tmp_path):
+def test_a_post_deleted_before_its_receipt_was_saved_is_not_republished(
+    site, proxy, publisher, job, tmp_path
+):
     crash(site.destination(url=proxy.url), proxy, job, "promote", ledger=tmp_path / "ledger")
     site.php(f"wp_delete_post({site.posts(job.job_id)[0]['ID']}, true);")
     with pytest.raises(Held, match="may have gone live"):
@@ -100,16 +152,26 @@ def test_a_post_deleted_before_its_receipt_was_saved_is_not_republished(site, pr
 
 
 @pytest.mark.parametrize("plugin", ["", NO_XMLRPC], ids=["stock", "no metadata"])
-def test_a_live_post_whose_marker_and_slug_were_edited_is_adopted_with_no_ledger(site, publisher, job, plugin):
+def test_a_live_post_whose_marker_and_slug_were_edited_is_adopted_with_no_ledger(
+    site, publisher, job, plugin
+):
     with site.plugin(plugin):
         post_id = publish(publisher(), job).post_id
         edit_post(site, post_id, post_content="Rewritten.", post_name=f"renamed-{post_id}")
-        results = [publish(publisher(), job), publish(publisher("lost"), job), publisher("none").find(job.job_id)]
-    assert [(result.post_id, "marker" in result.stamps) for result in results] == [(post_id, False)] * 3
+        results = [
+            publish(publisher(), job),
+            publish(publisher("lost"), job),
+            publisher("none").find(job.job_id),
+        ]
+    assert [(result.post_id, "marker" in result.stamps) for result in results] == [
+        (post_id, False)
+    ] * 3
     assert site.creates(job.job_id) == 1
 
 
-def test_a_large_batch_finds_a_post_without_its_marker_by_its_slug_and_asks_for_no_404(site, proxy, publisher):
+def test_a_large_batch_finds_a_post_without_its_marker_by_its_slug_and_asks_for_no_404(
+    site, proxy, publisher
+):
     jobs = [new_job(title=f"Café & crème: “{n}” {time.time()}") for n in range(8)]
     ids = [receipt.post_id for receipt in publisher().publish_many(jobs)]
     edit_post(site, ids[3], post_content="Rewritten.")
@@ -132,19 +194,27 @@ def test_a_post_that_quotes_the_key_is_not_adopted(site, publisher, job):
 
 
 @pytest.mark.parametrize("ledger", ["ledger", "lost"])
-def test_other_input_under_a_used_job_id_is_a_conflict_unless_asked_to_adopt(site, publisher, job, ledger):
+def test_other_input_under_a_used_job_id_is_a_conflict_unless_asked_to_adopt(
+    site, publisher, job, ledger
+):
     first = publish(publisher(), job)
     for fields in ({"html": "<p>Regenerated.</p>"}, {"post_type": "page"}):
         with pytest.raises(Conflict) as conflict:
             publish(publisher(ledger), changed(job, **fields))
         assert (conflict.value.post_id, conflict.value.url) == (first.post_id, first.url)
     assert publisher(ledger).receipt(job.job_id).post_id == first.post_id
-    assert_one_post(site, job, publish(publisher(ledger), changed(job, html="Again."), if_changed="adopt"))
+    assert_one_post(
+        site, job, publish(publisher(ledger), changed(job, html="Again."), if_changed="adopt")
+    )
 
 
 @pytest.mark.parametrize("ledger", ["ledger", "lost"])
-def test_a_rerun_with_corrected_text_rewrites_the_draft_before_it_goes_live(site, publisher, job, leftover, ledger):
-    post = assert_one_post(site, job, publish(publisher(ledger), changed(job, html="<p>Corrected.</p>")))
+def test_a_rerun_with_corrected_text_rewrites_the_draft_before_it_goes_live(
+    site, publisher, job, leftover, ledger
+):
+    post = assert_one_post(
+        site, job, publish(publisher(ledger), changed(job, html="<p>Corrected.</p>"))
+    )
     assert (post["ID"], post["post_content"].split("\n")[0]) == (leftover, "<p>Corrected.</p>")
 
 
@@ -162,7 +232,10 @@ def test_a_draft_that_a_person_touched_is_held(site, publisher, job, leftover, e
         publish(publisher(ledger), job)
     [after] = site.posts(job.job_id)
     assert (held.value.post_id, after["post_status"]) == (str(leftover), "draft")
-    assert (after["post_title"], after["post_content"]) == (before["post_title"], before["post_content"])
+    assert (after["post_title"], after["post_content"]) == (
+        before["post_title"],
+        before["post_content"],
+    )
 
 
 def test_a_trashed_leftover_is_reported_as_never_live(site, publisher, job, leftover):
@@ -209,12 +282,16 @@ def test_an_edited_clone_is_reported_and_never_adopted_or_deleted(site, publishe
     site.php(f"wp_delete_post({first.post_id}, true);")
     with pytest.raises(Removed):
         publish(publisher(), job)
-    assert [(post["ID"], post["post_status"]) for post in site.posts(job.job_id)] == [(clone, "publish")]
+    assert [(post["ID"], post["post_status"]) for post in site.posts(job.job_id)] == [
+        (clone, "publish")
+    ]
 
 
 def test_an_id_that_now_belongs_to_another_post_is_not_returned(site, publisher, job):
     post_id = publish(publisher(), job).post_id
-    edit_post(site, post_id, post_content="Other", post_name="other", post_date_gmt="2020-01-01 00:00:00")
+    edit_post(
+        site, post_id, post_content="Other", post_name="other", post_date_gmt="2020-01-01 00:00:00"
+    )
     site.sql("DELETE FROM wp_postmeta WHERE post_id = %s", post_id)
     with pytest.raises(Removed):
         publish(publisher(), job)
@@ -229,11 +306,16 @@ def test_a_contributor_is_refused_before_any_write(site, connect, proxy, publish
 
 def test_a_contributor_may_submit_for_review(site, publisher, job):
     receipt = publish(publisher(user="contributor"), changed(job, status="pending"))
-    assert (site.posts(job.job_id)[0]["post_status"], receipt.stamps) == ("pending", ("marker", "metadata"))
+    assert (site.posts(job.job_id)[0]["post_status"], receipt.stamps) == (
+        "pending",
+        ("marker", "metadata"),
+    )
 
 
 def test_a_refused_promote_leaves_no_draft_behind(site, proxy, publisher, job):
-    proxy.rule = lambda request: Reply(403, b"Forbidden") if "users" in request.target else request.forward()
+    proxy.rule = lambda request: (
+        Reply(403, b"Forbidden") if "users" in request.target else request.forward()
+    )
     with pytest.raises(Failed, match="rest_cannot_publish"):
         publish(publisher(user="contributor"), job)
     assert (site.creates(job.job_id), site.posts(job.job_id)) == (1, [])
@@ -252,7 +334,9 @@ def test_another_authors_draft_is_never_taken_for_absent(site, publisher, job):
 def test_a_discard_that_a_rival_beat_us_to_is_no_failure(site, proxy, publisher, job):
     def twice(request):
         request.forward()
-        proxy.rule = at("discard", lambda discard: discard.forward() and Reply(403, b"Already gone"))
+        proxy.rule = at(
+            "discard", lambda discard: discard.forward() and Reply(403, b"Already gone")
+        )
         return request.forward()
 
     proxy.rule = at("stage", twice)
@@ -264,7 +348,9 @@ def test_a_lost_reply_to_a_create_does_not_cost_a_grace_period(site, proxy, publ
     assert_one_post(site, job, publish(publisher(grace=3600, timeout=60), job))
 
 
-@pytest.mark.parametrize("reply", [None, Reply(500, b"Error"), Reply(200, b"<html>Hi</html>"), Reply(200, b'[{"id":')])
+@pytest.mark.parametrize(
+    "reply", [None, Reply(500, b"Error"), Reply(200, b"<html>Hi</html>"), Reply(200, b'[{"id":')]
+)
 def test_a_failed_lookup_is_never_absent(proxy, publisher, job, reply):
     proxy.rule = lambda request: reply if "search=pk1" in request.target else request.forward()
     for call in (lambda worker: worker.find(job.job_id), lambda worker: publish(worker, job)):
@@ -273,7 +359,9 @@ def test_a_failed_lookup_is_never_absent(proxy, publisher, job, reply):
     assert not proxy.writes
 
 
-def test_find_takes_a_job_id_or_a_key_and_touches_no_ledger(site, proxy, publisher, job, leftover, tmp_path):
+def test_find_takes_a_job_id_or_a_key_and_touches_no_ledger(
+    site, proxy, publisher, job, leftover, tmp_path
+):
     live, asker = publish(publisher(), other := new_job()), publisher("untouched")
     proxy.requests.clear()
     assert asker.find(other.job_id).url == asker.find(live.key).url == live.url
@@ -285,9 +373,21 @@ def test_find_takes_a_job_id_or_a_key_and_touches_no_ledger(site, proxy, publish
 
 
 def test_a_batch_answers_in_order_and_one_failure_stops_no_other(site, publisher, job):
-    jobs = [job, new_job(post_type="nonesuch"), new_job(post_type="page"), job, changed(job, title="Other")]
+    jobs = [
+        job,
+        new_job(post_type="nonesuch"),
+        new_job(post_type="page"),
+        job,
+        changed(job, title="Other"),
+    ]
     results = publisher().publish_many(jobs)
-    assert [result.outcome for result in results] == ["created", "failed", "created", "adopted", "conflict"]
+    assert [result.outcome for result in results] == [
+        "created",
+        "failed",
+        "created",
+        "adopted",
+        "conflict",
+    ]
     assert [result.job_id for result in results] == [each.job_id for each in jobs]
     assert_one_post(site, job, results[0], results[3])
 
@@ -295,7 +395,9 @@ def test_a_batch_answers_in_order_and_one_failure_stops_no_other(site, publisher
 def test_a_sweep_finds_every_post_although_rows_vanish_between_its_pages(site, proxy, publisher):
     jobs = [new_job() for _ in range(130)]
     ids = [receipt.post_id for receipt in publisher().publish_many(jobs)]
-    newer = [receipt.post_id for receipt in publisher().publish_many([new_job() for _ in range(12)])]
+    newer = [
+        receipt.post_id for receipt in publisher().publish_many([new_job() for _ in range(12)])
+    ]
 
     def delete_meanwhile(request):
         if "search=pk1&" in request.target + "&" and "offset=95" in request.target and newer:
@@ -304,7 +406,9 @@ def test_a_sweep_finds_every_post_although_rows_vanish_between_its_pages(site, p
         return request.forward()
 
     proxy.rule = delete_meanwhile
-    assert [result.post_id for result in publisher("lost").find_many(job.job_id for job in jobs)] == ids
+    assert [
+        result.post_id for result in publisher("lost").find_many(job.job_id for job in jobs)
+    ] == ids
     assert not newer
 
 
@@ -316,7 +420,11 @@ def test_a_rival_that_surfaces_under_an_old_id_is_seen(site, publisher):
     publisher().publish_many([new_job() for _ in range(40)])
 
     def surface(event):
-        site.sql("UPDATE wp_posts SET post_status = 'publish' WHERE ID = %s AND %s = 'stage'", early, event.step)
+        site.sql(
+            "UPDATE wp_posts SET post_status = 'publish' WHERE ID = %s AND %s = 'stage'",
+            early,
+            event.step,
+        )
 
     assert publisher(on_event=surface).publish_many(jobs)[0].post_id == early
     assert len(site.posts(jobs[0].job_id)) == 1
@@ -327,7 +435,9 @@ def test_an_unclosed_comment_does_not_hide_the_marker_from_readers(site, publish
     assert [marker.key for marker in read_markers(httpx.get(receipt.url).text)] == [receipt.key]
 
 
-def test_an_outage_just_after_the_promote_does_not_claim_that_nothing_is_live(site, proxy, publisher, job):
+def test_an_outage_just_after_the_promote_does_not_claim_that_nothing_is_live(
+    site, proxy, publisher, job
+):
     def go_down(request):
         request.forward()
         proxy.rule = lambda request: Reply(403, b"Banned")
@@ -338,11 +448,18 @@ def test_an_outage_just_after_the_promote_does_not_claim_that_nothing_is_live(si
     assert failure.value.post_id == str(assert_one_post(site, job)["ID"])
 
 
-def test_a_site_too_slow_for_the_grace_period_is_not_claimed_without_end(site, proxy, publisher, job, leftover):
-    proxy.rule = lambda request: time.sleep(0.7 * (step_of(request) == "claim")) or request.forward()
+def test_a_site_too_slow_for_the_grace_period_is_not_claimed_without_end(
+    site, proxy, publisher, job, leftover
+):
+    proxy.rule = lambda request: (
+        time.sleep(0.7 * (step_of(request) == "claim")) or request.forward()
+    )
     with pytest.raises(Staged, match="Raise PRESSONCE_GRACE"):
         publish(publisher("lost", grace=1), job)
-    assert (list(map(step_of, proxy.writes)).count("claim"), site.publish_hooks(job.job_id)) == (6, [])
+    assert (list(map(step_of, proxy.writes)).count("claim"), site.publish_hooks(job.job_id)) == (
+        6,
+        [],
+    )
 
 
 def test_a_full_disk_stops_the_job_before_any_write(proxy, publisher, job):
@@ -351,8 +468,13 @@ def test_a_full_disk_stops_the_job_before_any_write(proxy, publisher, job):
     assert not proxy.writes
 
 
-def test_a_ledger_that_fails_after_the_promote_still_names_the_post(site, proxy, publisher, job, tmp_path):
-    proxy.rule = at("promote", lambda request: (tmp_path / "ledger").write_text("x" * 9999) and request.forward())
+def test_a_ledger_that_fails_after_the_promote_still_names_the_post(
+    site, proxy, publisher, job, tmp_path
+):
+    proxy.rule = at(
+        "promote",
+        lambda request: (tmp_path / "ledger").write_text("x" * 9999) and request.forward(),
+    )
     with pytest.raises(LedgerError, match="is on the site") as failure:
         publish(publisher(), job)
     assert failure.value.post_id == str(assert_one_post(site, job)["ID"])

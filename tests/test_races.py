@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 from support import Worker, assert_one_post, crash, new_job, publish, side_by_side, step_of
 
-from pressonce.destinations.wordpress.companion import plugin_source
+from pressonce.destinations.wordpress.companion.client import plugin_source
 from pressonce.testing import Proxy, Request
 
 
@@ -27,7 +27,11 @@ def race(site, destinations, job, folder, *, grace=30, kill=()):
                 return request.forward()
 
             proxy = stack.enter_context(Proxy(site.port, rule))
-            workers.append(Worker(destination(proxy.url), [job], ledger=folder / f"{job.job_id}-{n}", grace=grace))
+            workers.append(
+                Worker(
+                    destination(proxy.url), [job], ledger=folder / f"{job.job_id}-{n}", grace=grace
+                )
+            )
         return [results[0] for worker in workers if (results := worker.results())]
 
 
@@ -84,7 +88,9 @@ def test_threads_that_share_a_publisher_send_one_create(site, publisher, job):
 
 def test_overlapping_batches_in_opposite_order_make_one_post_each(site, connect, tmp_path):
     jobs = [new_job() for _ in range(60)]
-    workers = [Worker(connect(site.url), jobs[::way], ledger=tmp_path / str(way)) for way in (1, -1)]
+    workers = [
+        Worker(connect(site.url), jobs[::way], ledger=tmp_path / str(way)) for way in (1, -1)
+    ]
     forward, backward = (worker.results() for worker in workers)
     for job, *receipts in zip(jobs, forward, reversed(backward), strict=True):
         assert_one_post(site, job, *receipts)

@@ -15,7 +15,9 @@ from pressonce.testing import ThrowawayWordPress
 from pressonce.testing.process import free_port
 
 DRAFT = "---\ntitle: Hello\ndraft: true\n---\nText.\n"
-QUEUE = 'job_id,title,html,status\n1,"One, two","<p>a;b</p>",draft\n007,Größe,"<p>c\nd</p>",publish\n'
+QUEUE = (
+    'job_id,title,html,status\n1,"One, two","<p>a;b</p>",draft\n007,Größe,"<p>c\nd</p>",publish\n'
+)
 
 
 @pytest.fixture
@@ -62,7 +64,10 @@ def test_each_way_of_writing_a_draft_gives_the_same_draft(read, text):
         (DRAFT.replace("draft: true", "draft: true\nstatus: publish"), "contradict"),
         (DRAFT.replace("draft: true", "status: wip"), "none of publish"),
         (DRAFT.replace("draft: true", "status: future"), "needs a date"),
-        (DRAFT.replace("draft: true", "date: 01/02/2031"), ":3: date: The date '01/02/2031' is ambiguous"),
+        (
+            DRAFT.replace("draft: true", "date: 01/02/2031"),
+            ":3: date: The date '01/02/2031' is ambiguous",
+        ),
         (DRAFT.replace("Hello", "Hello: world"), ":2: The front matter cannot be read"),
         (DRAFT.replace("---\nText", "Text"), "not closed"),
         ("# Hello\n" + DRAFT, "looks like front matter"),
@@ -83,7 +88,10 @@ def test_what_cannot_be_understood_is_an_error_with_its_line(read, text, said):
 
 def test_front_matter_and_template_tags_shown_as_code_are_text(read):
     tips = "# Tips\n\n```yaml\ndraft: true\n{% raw %}\n```\nUse `{{< ref >}}` or <code>{{ page.url }}</code>."
-    assert [read(tips, name)[0].article.status for name in ("a.md", "_posts/a.md")] == ["publish", "publish"]
+    assert [read(tips, name)[0].article.status for name in ("a.md", "_posts/a.md")] == [
+        "publish",
+        "publish",
+    ]
 
 
 def test_liquid_is_refused_in_jekyll_and_kept_for_devto(read):
@@ -117,10 +125,14 @@ def test_such_fields_count_only_when_they_are_filled_in(read):
     matter = "password:\nheadless: false\nbuild: {render: always}\nschedule: weekly\ntime: 5 min\ntags: draft"
     assert read(DRAFT.replace("draft: true", matter))[0].article.status == "publish"
     with pytest.raises(InvalidInput, match=r"^[^\n]*\nq.csv:3: [^\n]*password[^\n]*$"):
-        read("job_id,post_title,post_content,post_password\n1,Open,x,\n2,Locked,x,hunter2\n", "q.csv")
+        read(
+            "job_id,post_title,post_content,post_password\n1,Open,x,\n2,Locked,x,hunter2\n", "q.csv"
+        )
 
 
-@pytest.mark.parametrize("name", ["publish_at", "Published On", "scheduled_for", "pubDatetime", "published_date"])
+@pytest.mark.parametrize(
+    "name", ["publish_at", "Published On", "scheduled_for", "pubDatetime", "published_date"]
+)
 def test_a_time_to_publish_is_kept_under_each_of_its_names(read, name):
     [job] = read(DRAFT.replace("draft: true", f"date: 2020-01-01\n{name}: 2031-03-09 14:00"))
     assert job.article.local_date == datetime(2031, 3, 9, 14)
@@ -147,7 +159,9 @@ UNPUBLISHED = "defaults:\n- scope: {{path: '{}'}}\n  values: {{published: false}
         ("site/_posts/a.md", "site/_config.yml", UNPUBLISHED("_p*")),
     ],
 )
-def test_a_file_that_may_be_a_draft_by_where_it_lies_must_say_what_it_is(read, tmp_path, name, beside, text):
+def test_a_file_that_may_be_a_draft_by_where_it_lies_must_say_what_it_is(
+    read, tmp_path, name, beside, text
+):
     assert read(DRAFT.replace("true", "false"), name)[0].article.status == "publish"
     (tmp_path / beside).write_text(text)
     assert read(DRAFT.replace("true", "false"), name)[0].article.status == "publish"
@@ -175,20 +189,32 @@ def test_hugo_jekyll_and_devto_front_matter(read, tmp_path):
         "content/a.md",
     )
     assert (hugo.job_id, hugo.article.date) == ("content/a.md", datetime(2024, 3, 1, 8, tzinfo=UTC))
-    assert (hugo.article.tags, hugo.article.excerpt, hugo.article.featured_image.path) == (("a b", "c"), "D", cover)
+    assert (hugo.article.tags, hugo.article.excerpt, hugo.article.featured_image.path) == (
+        ("a b", "c"),
+        "D",
+        cover,
+    )
     matter = "---\nlayout: post\ntitle: 1.10\njob_id: 007\ndate: 2024-03-01 09:00:00 +0100\n"
     matter += "tags: a b\ncategory: My news\n---\nT"
     [jekyll] = read(matter, "_posts/a.md")
-    assert (jekyll.job_id, jekyll.article.title, jekyll.article.date) == ("007", "1.10", hugo.article.date)
+    assert (jekyll.job_id, jekyll.article.title, jekyll.article.date) == (
+        "007",
+        "1.10",
+        hugo.article.date,
+    )
     assert (jekyll.article.tags, jekyll.article.categories) == (("a", "b"), ("My news",))
     assert read(matter, "_drafts/a.md")[0].article.status == "draft"
-    [devto] = read("---\ntitle: T\npublished: true\ntags: a b, c\ncover_image:\ndate: 2024-03-01\n---\nText")
+    [devto] = read(
+        "---\ntitle: T\npublished: true\ntags: a b, c\ncover_image:\ndate: 2024-03-01\n---\nText"
+    )
     assert (devto.article.tags, devto.article.local_date) == (("a b", "c"), datetime(2024, 3, 1))
 
 
 def test_a_time_zone_applies_unless_the_clocks_change_then(read):
     dated = "---\ntitle: T\ndate: 2031-10-26 0{}:30\n---\nText".format
-    assert read(dated(9), timezone="Europe/Berlin")[0].article.date == datetime(2031, 10, 26, 8, 30, tzinfo=UTC)
+    assert read(dated(9), timezone="Europe/Berlin")[0].article.date == datetime(
+        2031, 10, 26, 8, 30, tzinfo=UTC
+    )
     with pytest.raises(InvalidInput, match="clocks"):
         read(dated(2), timezone="Europe/Berlin")
 
@@ -196,10 +222,17 @@ def test_a_time_zone_applies_unless_the_clocks_change_then(read):
 def test_html_keeps_its_bytes_and_its_fingerprint_ignores_line_ends(read):
     body = "<P>a &copy;\n\n<br></P>\n"
     unix, windows = (
-        read(f"---\ntitle: T\n---\n{body}".replace("\n", end), "a.html")[0].article for end in ("\n", "\r\n")
+        read(f"---\ntitle: T\n---\n{body}".replace("\n", end), "a.html")[0].article
+        for end in ("\n", "\r\n")
     )
-    assert (unix.html, windows.html, unix.fingerprint) == (body, body.replace("\n", "\r\n"), windows.fingerprint)
-    page = read("<!doctype html><title>Tab</title><body><h1>A &amp; B</h1><p>Text</p></body>", "a.html")[0].article
+    assert (unix.html, windows.html, unix.fingerprint) == (
+        body,
+        body.replace("\n", "\r\n"),
+        windows.fingerprint,
+    )
+    page = read(
+        "<!doctype html><title>Tab</title><body><h1>A &amp; B</h1><p>Text</p></body>", "a.html"
+    )[0].article
     assert (page.title, page.html) == ("A & B", "<p>Text</p>")
 
 
@@ -214,15 +247,18 @@ def saved_with(delimiter):
         "\ufeff" + saved_with(";"),
         saved_with("\t"),
         "sep=;\nPosts for March;;;\n;;;\n" + saved_with(";") + ";;;\n\n",
-        QUEUE.replace("job_id,title,html,status", "Job ID, POST_TITLE ,post_content,Post Status").replace(
-            "draft", "DRAFT"
-        ),
+        QUEUE.replace(
+            "job_id,title,html,status", "Job ID, POST_TITLE ,post_content,Post Status"
+        ).replace("draft", "DRAFT"),
     ],
 )
 def test_a_spreadsheets_csv_gives_the_same_jobs(read, text):
     jobs = read(text, "queue.csv")
     assert jobs == read(QUEUE, "queue.csv")
-    assert [(job.job_id, job.article.status) for job in jobs] == [("1", "draft"), ("007", "publish")]
+    assert [(job.job_id, job.article.status) for job in jobs] == [
+        ("1", "draft"),
+        ("007", "publish"),
+    ]
 
 
 @pytest.mark.parametrize("job_id", ["521.0", "1.23457E+11"])
@@ -238,17 +274,45 @@ def test_entities_are_read_in_wordpress_own_columns_and_are_text_in_ours(read):
 
 
 def test_json_lines(read):
-    rows = [{"job_id": 5, "title": "A", "markdown": "*b*", "draft": True, "meta": {"seo": "x"}, "tags": ["t"]}]
+    rows = [
+        {
+            "job_id": 5,
+            "title": "A",
+            "markdown": "*b*",
+            "draft": True,
+            "meta": {"seo": "x"},
+            "tags": ["t"],
+        }
+    ]
     [job] = read("\n".join(map(json.dumps, rows)) + "\n\n", "queue.jsonl")
-    assert (job.job_id, job.article.status, job.article.custom_fields) == ("5", "draft", {"seo": "x"})
+    assert (job.job_id, job.article.status, job.article.custom_fields) == (
+        "5",
+        "draft",
+        {"seo": "x"},
+    )
     assert "<em>b</em>" in job.article.html
 
 
 def test_every_problem_in_a_batch_is_listed_with_its_file_and_line(read):
-    rows = ["1,Again,x,draft", "8,T,x,", "9,T,x,future", "10,T,too,many,cells", "11,T,x", ",T,<img src=no.png>,draft"]
+    rows = [
+        "1,Again,x,draft",
+        "8,T,x,",
+        "9,T,x,future",
+        "10,T,too,many,cells",
+        "11,T,x",
+        ",T,<img src=no.png>,draft",
+    ]
     with pytest.raises(InvalidInput) as error:
         read(QUEUE + "\n".join(rows), "queue.csv")
-    assert re.findall(r"^queue.csv:(\d+)", str(error.value), re.M) == ["5", "6", "7", "8", "9", "10", "10"]
+    assert re.findall(r"^queue.csv:(\d+)", str(error.value), re.M) == [
+        "5",
+        "6",
+        "7",
+        "8",
+        "9",
+        "10",
+        "10",
+    ]
 
 
 def test_a_status_flag_publishes_one_named_draft_but_not_a_folder_of_them(read, tmp_path):
@@ -262,25 +326,52 @@ def test_a_status_flag_publishes_one_named_draft_but_not_a_folder_of_them(read, 
 def test_standard_input_and_receipts_that_a_spreadsheet_will_not_run(site, env, tmp_path):
     jobs = [new_job(), new_job()]
     rows = "".join(
-        json.dumps({"job_id": f"=1+{job.job_id}", **job.article.model_dump(include={"title", "html"})}) + "\n"
+        json.dumps(
+            {"job_id": f"=1+{job.job_id}", **job.article.model_dump(include={"title", "html"})}
+        )
+        + "\n"
         for job in jobs
     )
-    run = run_command("publish", "-", "--format", "jsonl", "--receipts", tmp_path / "r.csv", env=env, stdin=rows)
+    run = run_command(
+        "publish", "-", "--format", "jsonl", "--receipts", tmp_path / "r.csv", env=env, stdin=rows
+    )
     assert (run.returncode, run.stderr) == (0, "2 jobs: 2 created.\n")
     receipts = list(csv.DictReader((tmp_path / "r.csv").read_text("utf-8-sig").splitlines()))
     assert [row["job_id"] for row in receipts] == [f"'=1+{job.job_id}" for job in jobs]
-    assert [row["post_id"] for row in receipts] == [str(site.posts(f"=1+{job.job_id}")[0]["ID"]) for job in jobs]
+    assert [row["post_id"] for row in receipts] == [
+        str(site.posts(f"=1+{job.job_id}")[0]["ID"]) for job in jobs
+    ]
 
 
-def test_named_sites_get_only_their_own_password_and_one_failure_stops_no_other(site, proxy, env, job, tmp_path):
+def test_named_sites_get_only_their_own_password_and_one_failure_stops_no_other(
+    site, proxy, env, job, tmp_path
+):
     with ThrowawayWordPress() as other:
         sites = {"down": f"127.0.0.1:{free_port()}", "acme": other.url, "unasked": proxy.url}
-        tables = (f'[sites.{name}]\nurl = "{url}"\nuser = "editor"\n' for name, url in sites.items())
+        tables = (
+            f'[sites.{name}]\nurl = "{url}"\nuser = "editor"\n' for name, url in sites.items()
+        )
         (tmp_path / "pressonce.toml").write_text("".join(tables))
         (tmp_path / "a.md").write_text(f"# {job.article.title}\nText")
-        command = ("publish", tmp_path / "a.md", "--job-id", job.job_id, "--to", "down", "--to", "acme", "--json")
+        command = (
+            "publish",
+            tmp_path / "a.md",
+            "--job-id",
+            job.job_id,
+            "--to",
+            "down",
+            "--to",
+            "acme",
+            "--json",
+        )
         assert "PRESSONCE_DOWN_PASSWORD" in run_command(*command, env=env).stderr
-        env |= {"PRESSONCE_DOWN_PASSWORD": "x", "PRESSONCE_ACME_PASSWORD": other.passwords["editor"]}
+        env |= {
+            "PRESSONCE_DOWN_PASSWORD": "x",
+            "PRESSONCE_ACME_PASSWORD": other.passwords["editor"],
+        }
         run = run_command(*command, env=env)
-        assert [(line["site"], line["outcome"]) for line in run.lines] == [("down", "deferred"), ("acme", "created")]
+        assert [(line["site"], line["outcome"]) for line in run.lines] == [
+            ("down", "deferred"),
+            ("acme", "created"),
+        ]
         assert (run.returncode, len(other.posts(job.job_id)), proxy.requests) == (75, 1, [])

@@ -35,7 +35,9 @@ def serve(address, destination, ledger):
     async def main():
         async with AsyncPublisher(destination, ledger=ledger, grace=9) as publisher:
             await Worker(
-                await Client.connect(address), task_queue="activities", activities=[publish_activity(publisher)]
+                await Client.connect(address),
+                task_queue="activities",
+                activities=[publish_activity(publisher)],
             ).run()
 
     asyncio.run(main())
@@ -44,10 +46,25 @@ def serve(address, destination, ledger):
 @pytest.fixture
 def temporal(need, tmp_path):
     need("temporal")
-    program, port = debian.from_conda_forge("temporal", "temporalio-cli") / "bin/temporal", free_port()
-    command = [program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", str(port)]
+    program, port = (
+        debian.from_conda_forge("temporal", "temporalio-cli") / "bin/temporal",
+        free_port(),
+    )
+    command = [
+        program,
+        "server",
+        "start-dev",
+        "--headless",
+        "--ip",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
     server = Server(
-        command, tmp_path / "temporal.log", lambda: listens(port), env={"HOME": str(tmp_path), "PATH": "/bin"}
+        command,
+        tmp_path / "temporal.log",
+        lambda: listens(port),
+        env={"HOME": str(tmp_path), "PATH": "/bin"},
     )
     yield f"127.0.0.1:{port}"
     server.stop()
@@ -80,11 +97,18 @@ def test_workers_killed_in_mid_publish_leave_one_post_per_workflow(site, proxy, 
                 await asyncio.sleep(0.2)
 
         def run(job, name, **changes):
-            fields = {"job_id": job.job_id, "title": job.article.title, "html": job.article.html} | changes
+            fields = {
+                "job_id": job.job_id,
+                "title": job.article.title,
+                "html": job.article.html,
+            } | changes
             return client.execute_workflow(Publish.run, fields, id=name, task_queue="workflows")
 
         async with Worker(
-            client, task_queue="workflows", workflows=[Publish], workflow_runner=UnsandboxedWorkflowRunner()
+            client,
+            task_queue="workflows",
+            workflows=[Publish],
+            workflow_runner=UnsandboxedWorkflowRunner(),
         ):
             receipts = await asyncio.gather(*(run(job, job.job_id) for job in jobs))
             with pytest.raises(WorkflowFailureError) as failure:
@@ -98,7 +122,9 @@ def test_workers_killed_in_mid_publish_leave_one_post_per_workflow(site, proxy, 
     finally:
         workers[-1].kill()
     assert len(workers) == 3
-    assert [receipt["post_id"] for receipt in receipts] == [str(assert_one_post(site, job)["ID"]) for job in jobs]
+    assert [receipt["post_id"] for receipt in receipts] == [
+        str(assert_one_post(site, job)["ID"]) for job in jobs
+    ]
     assert (conflict.type, conflict.non_retryable, conflict.details[0]["post_id"]) == (
         "Conflict",
         True,

@@ -17,7 +17,9 @@ def worker(publisher, connect, proxy):
 
 
 @both_ledgers
-def test_an_update_changes_the_same_post_and_an_unchanged_input_writes_nothing(site, proxy, worker, ledger):
+def test_an_update_changes_the_same_post_and_an_unchanged_input_writes_nothing(
+    site, proxy, worker, ledger
+):
     job = new_job(tags=["old"], excerpt="Old.", categories=["Updates"])
     first = publish(worker(), job)
     job = revised(job, tags=["new"], excerpt="", custom_fields={"seo": "new"})
@@ -39,7 +41,9 @@ def test_an_update_changes_the_same_post_and_an_unchanged_input_writes_nothing(s
     assert publish(worker(), revised(job), if_changed="update").outcome == "updated"
 
 
-def test_a_custom_field_is_not_taken_for_a_persons_because_its_line_ends_changed_on_the_way(site, worker):
+def test_a_custom_field_is_not_taken_for_a_persons_because_its_line_ends_changed_on_the_way(
+    site, worker
+):
     job = new_job(custom_fields={"seo": " One\r\ntwo "})
     assert publish(worker(), job).warnings == ()
     receipt = publish(worker(), changed(job, custom_fields={"seo": "new"}), if_changed="update")
@@ -47,11 +51,21 @@ def test_a_custom_field_is_not_taken_for_a_persons_because_its_line_ends_changed
 
 
 @both_ledgers
-def test_draft_review_publish_fires_the_hooks_once_and_they_see_everything(site, worker, tmp_path, ledger):
+def test_draft_review_publish_fires_the_hooks_once_and_they_see_everything(
+    site, worker, tmp_path, ledger
+):
     job = new_job(status="draft")
     publish(worker(), job)
-    extras = {"tags": ["reviewed"], "custom_fields": {"seo": "x"}, "featured_image": picture(tmp_path / "a.png")}
-    receipt = publish(worker(ledger), changed(job, status="publish", folder=tmp_path, **extras), if_changed="update")
+    extras = {
+        "tags": ["reviewed"],
+        "custom_fields": {"seo": "x"},
+        "featured_image": picture(tmp_path / "a.png"),
+    }
+    receipt = publish(
+        worker(ledger),
+        changed(job, status="publish", folder=tmp_path, **extras),
+        if_changed="update",
+    )
     [hook] = site.publish_hooks(job.job_id)
     assert (receipt.is_live, hook["from"], "reviewed" in hook["terms"]) == (True, "draft", True)
     assert {"seo", "_thumbnail_id"} <= hook["meta"].keys()
@@ -59,7 +73,9 @@ def test_draft_review_publish_fires_the_hooks_once_and_they_see_everything(site,
 
 
 @both_ledgers
-@pytest.mark.parametrize("edit", [{"post_title": "Theirs"}, {"tags_input": ["theirs"]}], ids=["title", "tags"])
+@pytest.mark.parametrize(
+    "edit", [{"post_title": "Theirs"}, {"tags_input": ["theirs"]}], ids=["title", "tags"]
+)
 def test_a_persons_change_is_a_conflict_unless_forced(site, proxy, worker, job, edit, ledger):
     edit_post(site, publish(worker(), job).post_id, **edit)
     proxy.requests.clear()
@@ -92,8 +108,15 @@ def test_where_the_marker_keeps_no_facts_only_the_ledger_can_tell(site, publishe
 def test_a_different_article_under_a_reused_job_id_is_a_conflict(publisher, job):
     publish(publisher(), job)
     with pytest.raises(Conflict, match="different article"):
-        publish(publisher(), changed(job, title="Tax tips", html="<p>File early this year.</p>"), if_changed="update")
-    assert publish(publisher(), changed(job, title="A better title"), if_changed="update").outcome == "updated"
+        publish(
+            publisher(),
+            changed(job, title="Tax tips", html="<p>File early this year.</p>"),
+            if_changed="update",
+        )
+    assert (
+        publish(publisher(), changed(job, title="A better title"), if_changed="update").outcome
+        == "updated"
+    )
 
 
 @both_ledgers
@@ -102,7 +125,14 @@ def test_not_even_force_undoes_an_unpublishing(site, publisher, ledger, asked):
     job = new_job(status=asked)
     post_id = publish(publisher(), job).post_id
     yesterday = site.php("return gmdate('Y-m-d H:i:s', time() - 86400);")
-    edit_post(site, post_id, post_status="publish", post_date=yesterday, post_date_gmt=yesterday, edit_date=True)
+    edit_post(
+        site,
+        post_id,
+        post_status="publish",
+        post_date=yesterday,
+        post_date_gmt=yesterday,
+        edit_date=True,
+    )
     edit_post(site, post_id, post_status="draft")
     with pytest.raises(Conflict, match="unpublished"):
         publish(publisher(ledger), revised(job, status="publish"), if_changed="force")
@@ -113,5 +143,8 @@ def test_an_update_whose_reply_is_lost_is_not_sent_again(site, proxy, publisher)
     job = new_job(status="draft")
     publish(publisher(), job)
     proxy.rule = at("promote", drop_reply)
-    assert publish(publisher(), changed(job, status="publish"), if_changed="update").outcome == "updated"
+    assert (
+        publish(publisher(), changed(job, status="publish"), if_changed="update").outcome
+        == "updated"
+    )
     assert len(site.publish_hooks(job.job_id)) == 1

@@ -27,12 +27,18 @@ def duplicate(site, post_id, **changes):
     """Past every hook, as a duplicate from before the companion would be."""
     [row] = site.sql("SELECT * FROM wp_posts WHERE ID = %s", post_id)
     row = {name: value for name, value in (row | changes).items() if name != "ID"}
-    site.sql(f"INSERT INTO wp_posts ({', '.join(row)}) VALUES ({', '.join(['%s'] * len(row))})", *row.values())
+    site.sql(
+        f"INSERT INTO wp_posts ({', '.join(row)}) VALUES ({', '.join(['%s'] * len(row))})",
+        *row.values(),
+    )
     return str(site.sql("SELECT MAX(ID) AS id FROM wp_posts")[0]["id"])
 
 
 def statuses(site):
-    return {str(row["ID"]): row["post_status"] for row in site.sql("SELECT * FROM wp_posts WHERE post_type = 'post'")}
+    return {
+        str(row["ID"]): row["post_status"]
+        for row in site.sql("SELECT * FROM wp_posts WHERE post_type = 'post'")
+    }
 
 
 @pytest.mark.parametrize("by", ["id", "url"])
@@ -69,10 +75,16 @@ def test_settle_retry_rearms_a_removed_job(site, connect, publisher, job, deleti
     worker.settle(job.job_id, retry=True)
     second = publish(worker, job)
     assert (second.outcome, publish(worker, job).post_id) == ("created", second.post_id)
-    assert [post for post, status in statuses(site).items() if status == "publish"] == [second.post_id] != [first]
+    assert (
+        [post for post, status in statuses(site).items() if status == "publish"]
+        == [second.post_id]
+        != [first]
+    )
 
 
-def test_settle_retry_clears_a_trashed_leftover_for_every_writer(site, proxy, publisher, job, tmp_path):
+def test_settle_retry_clears_a_trashed_leftover_for_every_writer(
+    site, proxy, publisher, job, tmp_path
+):
     crash(site.destination(url=proxy.url), proxy, job, "stage", ledger=tmp_path / "dead")
     site.php(f"wp_trash_post({site.posts(job.job_id)[0]['ID']});")
     publisher().settle(job.job_id, retry=True)
@@ -80,18 +92,36 @@ def test_settle_retry_clears_a_trashed_leftover_for_every_writer(site, proxy, pu
 
 
 @pytest.mark.parametrize("verdict", ["--post", "--retry", "--drop"])
-def test_a_held_job_is_listed_until_it_is_settled(site, proxy, publisher, env, job, tmp_path, verdict):
+def test_a_held_job_is_listed_until_it_is_settled(
+    site, proxy, publisher, env, job, tmp_path, verdict
+):
     crash(site.destination(url=proxy.url), proxy, job, "stage", ledger=tmp_path / "dead")
     edit_post(site, draft := str(site.posts(job.job_id)[0]["ID"]), post_title="Theirs")
     with pytest.raises(Held):
         publish(publisher(grace=1), job)
     health = run_command("status", env=env)
-    assert (health.returncode, job.job_id in health.stdout, "by hand" in health.stdout) == (3, True, False)
-    assert job.job_id in run_command("publish", "-", "--job-id", "x", "--dry-run", env=env, stdin="# T\nText").stderr
-    assert run_command("settle", job.job_id, verdict, *[draft] * (verdict == "--post"), env=env).returncode == 0
+    assert (health.returncode, job.job_id in health.stdout, "by hand" in health.stdout) == (
+        3,
+        True,
+        False,
+    )
+    assert (
+        job.job_id
+        in run_command(
+            "publish", "-", "--job-id", "x", "--dry-run", env=env, stdin="# T\nText"
+        ).stderr
+    )
+    assert (
+        run_command(
+            "settle", job.job_id, verdict, *[draft] * (verdict == "--post"), env=env
+        ).returncode
+        == 0
+    )
     assert run_command("status", env=env).returncode == 0
     [result] = publisher().publish_many([job])
-    assert result.outcome == {"--post": "adopted", "--retry": "created", "--drop": "refused"}[verdict]
+    assert (
+        result.outcome == {"--post": "adopted", "--retry": "created", "--drop": "refused"}[verdict]
+    )
     assert (statuses(site)[draft], run_command("status", env=env).returncode) == ("draft", 0)
     history = [line["event"] for line in run_command("status", job.job_id, "--json", env=env).lines]
     assert history.index("held") < history.index("settled")
@@ -99,23 +129,38 @@ def test_a_held_job_is_listed_until_it_is_settled(site, proxy, publisher, env, j
 
 def test_reconcile_rebuilds_a_ledger_that_a_later_deletion_does_not_rearm(site, connect, publisher):
     jobs = [new_job(source_id=str(n), post_type=["post", "page"][n % 2]) for n in range(4)]
-    ids = [receipt.post_id for receipt in publisher("first", destination=connect(site.url)).publish_many(jobs)]
+    ids = [
+        receipt.post_id
+        for receipt in publisher("first", destination=connect(site.url)).publish_many(jobs)
+    ]
     rebuilt = publisher(destination=connect(site.url))
     assert [rebuilt.reconcile(), rebuilt.reconcile()] == [(4, 4, 0), (4, 0, 0)]
     site.php(f"wp_delete_post({ids[0]}, true);")
     assert rebuilt.reconcile() == (3, 0, 0)
     assert [rebuilt.receipt(job.job_id).post_id for job in jobs] == ids
-    results = rebuilt.publish_many([jobs[0], new_job(source_id="0"), again(jobs[0], source_id=None)])
+    results = rebuilt.publish_many(
+        [jobs[0], new_job(source_id="0"), again(jobs[0], source_id=None)]
+    )
     assert [result.outcome for result in results] == ["removed", "refused", "refused"]
 
 
 @pytest.mark.parametrize("adapter", ["wordpress", "wordpress-xmlrpc"])
-def test_reap_keeps_the_oldest_and_never_touches_an_edited_clone(site, proxy, publisher, env, job, tmp_path, adapter):
+def test_reap_keeps_the_oldest_and_never_touches_an_edited_clone(
+    site, proxy, publisher, env, job, tmp_path, adapter
+):
     env |= {"PRESSONCE_ADAPTER": adapter, "PRESSONCE_GRACE": "1"}
     oldest = publish(publisher(), job).post_id
     twin = duplicate(site, oldest, post_name="twin")
-    clone = duplicate(site, oldest, post_content=f"<img src='/x.png'>{site.posts(job.job_id)[0]['post_content']}")
-    crash(site.destination(url=proxy.url), proxy, abandoned := new_job(), "stage", ledger=tmp_path / "dead")
+    clone = duplicate(
+        site, oldest, post_content=f"<img src='/x.png'>{site.posts(job.job_id)[0]['post_content']}"
+    )
+    crash(
+        site.destination(url=proxy.url),
+        proxy,
+        abandoned := new_job(),
+        "stage",
+        ledger=tmp_path / "dead",
+    )
     draft = str(site.posts(abandoned.job_id)[0]["ID"])
     time.sleep(3)
     before, _ = statuses(site), proxy.requests.clear()
@@ -131,7 +176,11 @@ def test_reap_keeps_the_oldest_and_never_touches_an_edited_clone(site, proxy, pu
     assert run_command("reap", "--apply", env=env).returncode == 0
     assert statuses(site) == {oldest: "publish", twin: "trash", clone: "publish"}
     health = run_command("status", "--json", env=env)
-    assert (health.returncode, health.lines[-1]["duplicates_detected"], health.lines[-1]["duplicates_removed"]) == (
+    assert (
+        health.returncode,
+        health.lines[-1]["duplicates_detected"],
+        health.lines[-1]["duplicates_removed"],
+    ) == (
         0,
         1,
         1,
@@ -149,9 +198,14 @@ def test_reap_does_not_take_down_the_only_live_copy(site, publisher, job):
 
 def test_status_reports_a_scheduled_post_only_while_the_site_has_missed_it(site, publisher, job):
     worker = publisher()
-    post_id = publish(worker, job := changed(job, date=datetime.now(UTC) + timedelta(days=1))).post_id
+    post_id = publish(
+        worker, job := changed(job, date=datetime.now(UTC) + timedelta(days=1))
+    ).post_id
     assert not worker.status().needs_a_person
-    site.sql("UPDATE wp_posts SET post_date = '2020-01-01', post_date_gmt = '2020-01-01' WHERE ID = %s", post_id)
+    site.sql(
+        "UPDATE wp_posts SET post_date = '2020-01-01', post_date_gmt = '2020-01-01' WHERE ID = %s",
+        post_id,
+    )
     publish(worker, job)
     assert [record.job_id for record in worker.status().overdue] == [job.job_id]
     site.php(f"wp_publish_post({post_id});")

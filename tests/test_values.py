@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import pressonce
 from pressonce import Article, InvalidInput, PressonceError, key_for
-from pressonce.marker import add_marker, check_label, read_markers, strip_markers
+from pressonce.content.marker import add_marker, check_label, read_markers, strip_markers
 
 KEY = key_for("order-521")
 SCRAPS = [
@@ -28,7 +28,19 @@ SCRAPS = [
     "<",
     ">",
 ]
-SCRAPS += ["<pre>", "<code>", "</code>", "<textarea>", "<b ", "=", "text", "\n\n", "&amp;", "<!x", "<!-- wp:group -->"]
+SCRAPS += [
+    "<pre>",
+    "<code>",
+    "</code>",
+    "<textarea>",
+    "<b ",
+    "=",
+    "text",
+    "\n\n",
+    "&amp;",
+    "<!x",
+    "<!-- wp:group -->",
+]
 
 
 def test_stored_formats_never_change():
@@ -61,7 +73,8 @@ def test_no_body_swallows_the_marker(body):
 
 
 @pytest.mark.parametrize(
-    "body", ["<p>Hi &amp; bye</p>\n", "<!-- wp:paragraph -->\n<p>Hi</p>\n<!-- /wp:paragraph -->", "Hi"]
+    "body",
+    ["<p>Hi &amp; bye</p>\n", "<!-- wp:paragraph -->\n<p>Hi</p>\n<!-- /wp:paragraph -->", "Hi"],
 )
 def test_a_marker_in_the_input_is_removed(body):
     assert Article(title="T", html=add_marker(body, KEY)).html.strip() == body.strip()
@@ -75,7 +88,12 @@ def test_a_classic_body_gets_no_block_comment_as_that_would_turn_off_its_paragra
 
 @pytest.mark.parametrize(
     "form",
-    ["<p>Ref: {}</p>", "Text\n\nRef: {}", "<P>Réf.&nbsp;: <em>{}</em></P><p>More</p>", "<div>Article id: {}</div>"],
+    [
+        "<p>Ref: {}</p>",
+        "Text\n\nRef: {}",
+        "<P>Réf.&nbsp;: <em>{}</em></P><p>More</p>",
+        "<div>Article id: {}</div>",
+    ],
 )
 def test_a_marker_is_known_by_its_text_alone(form):
     assert [marker.key for marker in read_markers(form.format(KEY))] == [KEY]
@@ -132,5 +150,10 @@ def test_every_public_name_loads_and_every_error_survives_pickling(name):
     thing = getattr(pressonce, name)
     if isinstance(thing, type) and issubclass(thing, PressonceError):
         twin = pickle.loads(pickle.dumps(thing("No.", post_id="7", url="https://example.com/7")))
-        assert (type(twin), str(twin), twin.post_id, twin.url) == (thing, "No.", "7", "https://example.com/7")
+        assert (type(twin), str(twin), twin.post_id, twin.url) == (
+            thing,
+            "No.",
+            "7",
+            "https://example.com/7",
+        )
         assert twin.retryable == (twin.exit_code == 75)

@@ -24,7 +24,11 @@ def steady(text):
 
 
 def same_request(sent, recorded):
-    for part in (lambda r: r.method, lambda r: steady(r.uri), lambda r: steady((r.body or b"").decode())):
+    for part in (
+        lambda r: r.method,
+        lambda r: steady(r.uri),
+        lambda r: steady((r.body or b"").decode()),
+    ):
         assert part(sent) == part(recorded)
 
 
@@ -32,9 +36,11 @@ def same_request(sent, recorded):
 def replay(request, monkeypatch, tmp_path):
     monkeypatch.setattr("secrets.token_hex", lambda size: "7" * size * 2)
     # vcrpy is not safe across threads, and a look's second form depends on how fast the first was.
-    monkeypatch.setattr("pressonce.destinations.concurrency._THREADS", 1)
-    monkeypatch.setattr("pressonce.destinations.wordpress.shelf._CHEAP_SEARCH", 0)
-    recorder = vcr.VCR(filter_headers=["authorization", "host", "content-length"], match_on=["same_request"])
+    monkeypatch.setattr("pressonce._util.concurrency._THREADS", 1)
+    monkeypatch.setattr("pressonce.destinations.wordpress.lookup.key_index._CHEAP_SEARCH", 0)
+    recorder = vcr.VCR(
+        filter_headers=["authorization", "host", "content-length"], match_on=["same_request"]
+    )
     recorder.register_matcher("same_request", same_request)
     path = CASSETTES / f"{request.node.name.removeprefix('test_')}.yaml"
 
@@ -50,7 +56,10 @@ def replay(request, monkeypatch, tmp_path):
 
     if request.config.getoption("--record"):
         path.unlink(missing_ok=True)
-        with ThrowawayWordPress() as site, play(site.url, site.passwords["editor"], "all") as publisher:
+        with (
+            ThrowawayWordPress() as site,
+            play(site.url, site.passwords["editor"], "all") as publisher,
+        ):
             yield publisher
         cassette = vcr.serializers.yamlserializer.deserialize(path.read_text())
         path.write_text(vcr.serializers.yamlserializer.serialize(scrubbed(cassette, site)))
@@ -61,13 +70,17 @@ def replay(request, monkeypatch, tmp_path):
 
 def scrubbed(value, site):
     if isinstance(value, dict):
-        return {name: scrubbed(item, site) for name, item in value.items() if name != "Content-Length"}
+        return {
+            name: scrubbed(item, site) for name, item in value.items() if name != "Content-Length"
+        }
     if isinstance(value, list):
         return [scrubbed(item, site) for item in value]
     if isinstance(value, bytes):
         return scrubbed(value.decode(), site)
     if isinstance(value, str):
-        return re.sub(rf"(:|%3A){site.port}\b", r"\g<1>8080", value).replace(site.passwords["editor"], PASSWORD)
+        return re.sub(rf"(:|%3A){site.port}\b", r"\g<1>8080", value).replace(
+            site.passwords["editor"], PASSWORD
+        )
     return value
 
 
@@ -82,9 +95,14 @@ def test_publish_and_adopt(replay):
 
 def test_batch_and_find(replay):
     publisher = replay()
-    receipts = publisher.publish_many({f"row-{n}": Article(title=f"Row {n}", html=f"Text {n}") for n in range(3)})
+    receipts = publisher.publish_many(
+        {f"row-{n}": Article(title=f"Row {n}", html=f"Text {n}") for n in range(3)}
+    )
     assert [receipt.url.split("/")[-2] for receipt in receipts] == ["row-0", "row-1", "row-2"]
-    assert (publisher.find("row-1").post_id, publisher.find("row-10")) == (receipts[1].post_id, None)
+    assert (publisher.find("row-1").post_id, publisher.find("row-10")) == (
+        receipts[1].post_id,
+        None,
+    )
 
 
 def test_wrong_password(replay):

@@ -25,7 +25,9 @@ def test_each_job_delivered_three_times_makes_one_post(site, database, request):
     jobs = [new_job() for _ in range(request.config.getoption("--jobs"))]
     chance, ledger, deliveries = random.Random(8), database.new_database(), queue.SimpleQueue()
     # A job's deliveries come close together, so that they race.
-    for _, job in sorted((n + chance.uniform(0, 4), job) for n, job in enumerate(jobs) for _ in range(3)):
+    for _, job in sorted(
+        (n + chance.uniform(0, 4), job) for n, job in enumerate(jobs) for _ in range(3)
+    ):
         deliveries.put(job)
     receipts, busy, kills, setbacks = [], {}, itertools.count(), []
 
@@ -37,7 +39,11 @@ def test_each_job_delivered_three_times_makes_one_post(site, database, request):
     def consume(slot):
         while is_running():
             pipe, theirs = _forks.Pipe()
-            (process := _forks.Process(target=serve, args=(theirs, site.destination(), ledger), daemon=True)).start()
+            (
+                process := _forks.Process(
+                    target=serve, args=(theirs, site.destination(), ledger), daemon=True
+                )
+            ).start()
             theirs.close()
             while is_running():
                 try:
@@ -82,6 +88,8 @@ def test_each_job_delivered_three_times_makes_one_post(site, database, request):
     with Publisher(site.destination(), ledger=ledger) as publisher:
         for job, receipt in receipts:
             assert_one_post(site, job, receipt, publisher.receipt(job.job_id))
-    print(f"{len(jobs)} jobs, {len(receipts)} receipts, {(killed := next(kills))} kills, {len(setbacks)} deferred")
+    print(
+        f"{len(jobs)} jobs, {len(receipts)} receipts, {(killed := next(kills))} kills, {len(setbacks)} deferred"
+    )
     assert killed >= 3
     assert setbacks

@@ -24,7 +24,10 @@ class Shelf(Destination):
         with closing(sqlite3.connect(self.address, timeout=30)) as database, database:
             database.execute(TABLE)
             rows = database.execute(statement, values).fetchall()
-        return [Post(id=str(n), rank=n, status=s, title=t, body=b, note=note) for n, s, t, b, note in rows]
+        return [
+            Post(id=str(n), rank=n, status=s, title=t, body=b, note=note)
+            for n, s, t, b, note in rows
+        ]
 
 
 class ShelfSession(SimpleSession):
@@ -33,17 +36,32 @@ class ShelfSession(SimpleSession):
         self.sql = shelf.sql
 
     def search(self, keys):
-        return [post for key in keys for post in self.sql("SELECT * FROM posts WHERE instr(note || body, ?)", key)]
+        return [
+            post
+            for key in keys
+            for post in self.sql("SELECT * FROM posts WHERE instr(note || body, ?)", key)
+        ]
 
     def listing(self):
         return self.sql("SELECT * FROM posts ORDER BY id DESC")
 
     def save(self, post, changes):
-        values = (changes.status, changes.article and changes.article.title, changes.body, changes.note)
+        values = (
+            changes.status,
+            changes.article and changes.article.title,
+            changes.body,
+            changes.note,
+        )
         if not post:
             return self.sql("INSERT INTO posts VALUES (NULL, ?, ?, ?, ?) RETURNING *", *values)[0]
-        columns = "status = ifnull(?, status), title = ifnull(?, title), body = ifnull(?, body), note = ?"
-        if not (saved := self.sql(f"UPDATE posts SET {columns} WHERE id = ? RETURNING *", *values, post.id)):
+        columns = (
+            "status = ifnull(?, status), title = ifnull(?, title), body = ifnull(?, body), note = ?"
+        )
+        if not (
+            saved := self.sql(
+                f"UPDATE posts SET {columns} WHERE id = ? RETURNING *", *values, post.id
+            )
+        ):
             raise Failed("The post no longer exists.")
         return saved[0]
 
@@ -51,4 +69,7 @@ class ShelfSession(SimpleSession):
         self.sql("DELETE FROM posts WHERE id = ?", post.id)
 
     def as_public(self, post):
-        return "".join(p.body for p in self.sql("SELECT * FROM posts WHERE id = ? AND status = 'publish'", post.id))
+        return "".join(
+            p.body
+            for p in self.sql("SELECT * FROM posts WHERE id = ? AND status = 'publish'", post.id)
+        )

@@ -24,41 +24,41 @@ from pressonce.errors import (
 
 if TYPE_CHECKING:
     from pressonce.aio import AsyncPublisher
-    from pressonce.article import Article, Job
+    from pressonce.content.images import Image
     from pressonce.destinations.bluesky import Bluesky
     from pressonce.destinations.devto import DevTo
     from pressonce.destinations.ghost import Ghost
     from pressonce.destinations.oneshot import OneShot, Sent
     from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
-    from pressonce.events import Event
+    from pressonce.engine.preview import Planned
     from pressonce.guards import RepeatGuard, slot_id
-    from pressonce.images import Image
-    from pressonce.key import key_for
-    from pressonce.preview import Planned
+    from pressonce.model.article import Article, Job
+    from pressonce.model.events import Event
+    from pressonce.model.key import key_for
+    from pressonce.model.receipt import Receipt
     from pressonce.publisher import Publisher
-    from pressonce.receipt import Receipt
     from pressonce.upkeep.lookup import Absent
 
 _HOMES = {
     "Absent": "upkeep.lookup",
-    "Article": "article",
+    "Article": "model.article",
     "AsyncPublisher": "aio",
     "Bluesky": "destinations.bluesky",
     "DevTo": "destinations.devto",
     "Ghost": "destinations.ghost",
-    "Event": "events",
-    "Image": "images",
-    "Job": "article",
+    "Event": "model.events",
+    "Image": "content.images",
+    "Job": "model.article",
     "OneShot": "destinations.oneshot",
-    "Planned": "preview",
+    "Planned": "engine.preview",
     "RepeatGuard": "guards",
     "Sent": "destinations.oneshot",
     "slot_id": "guards",
     "Publisher": "publisher",
-    "Receipt": "receipt",
+    "Receipt": "model.receipt",
     "WordPress": "destinations.wordpress",
     "WordPressXmlRpc": "destinations.wordpress",
-    "key_for": "key",
+    "key_for": "model.key",
 }
 __all__ = [
     "Absent", "Article", "AsyncPublisher", "Blocked", "Bluesky", "Conflict", "Deferred", "DevTo", "Event", "Failed",

@@ -10,9 +10,9 @@ from contextvars import copy_context
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from pressonce.destinations.deadline import cancelled
+from pressonce._util.deadline import cancelled
+from pressonce._util.per_process import PerProcess
 from pressonce.destinations.protocol import Destination
-from pressonce.per_process import PerProcess
 from pressonce.publisher import Publisher
 
 P = ParamSpec("P")
@@ -45,7 +45,9 @@ class AsyncPublisher:
 
     def __init__(self, destination: Destination, **options: Any) -> None:
         self.publisher = Publisher(destination, **options)
-        self._threads = PerProcess(lambda: ThreadPoolExecutor(_THREADS, thread_name_prefix="pressonce"))
+        self._threads = PerProcess(
+            lambda: ThreadPoolExecutor(_THREADS, thread_name_prefix="pressonce")
+        )
 
     publish = _awaitable(Publisher.publish)
     publish_many = _awaitable(Publisher.publish_many)

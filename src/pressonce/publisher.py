@@ -9,23 +9,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self, get_args
 
-from pressonce.article import Article, Job
-from pressonce.books import announce_held
-from pressonce.destinations.deadline import within
+from pressonce._util.deadline import within
+from pressonce.content.marker import LABEL, check_label
+from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.protocol import Destination, Session
-from pressonce.election import Timing
-from pressonce.endings import IfChanged
+from pressonce.engine.election import Timing
+from pressonce.engine.held import held_jobs
+from pressonce.engine.preview import Planned, preview
+from pressonce.engine.recorder import announce_held
+from pressonce.engine.results import IfChanged
+from pressonce.engine.run import Run, RunOptions
 from pressonce.errors import InvalidInput, PressonceError, Refused
-from pressonce.events import Event, announce
 from pressonce.guards import RepeatGuard, WriterGuard
 from pressonce.guards.calibration import Calibration, calibrate
-from pressonce.key import identify, key_for
-from pressonce.ledger import Event as LedgerEvent
-from pressonce.ledger import Ledger, Record, default_location
-from pressonce.marker import LABEL, check_label
-from pressonce.preview import Planned, preview
-from pressonce.receipt import Receipt, Result
-from pressonce.run import Run, Terms
+from pressonce.ledger import Ledger, LedgerEvent, Record, default_location
+from pressonce.model.article import Article, Job
+from pressonce.model.events import Event, announce
+from pressonce.model.key import identify, key_for
+from pressonce.model.receipt import Receipt, Result
 from pressonce.upkeep import duplicates, health, lookup, settle
 from pressonce.upkeep.lookup import Absent
 
@@ -47,21 +48,32 @@ class Publisher:
         only_when: str | None = None,
         on_event: Callable[[Event], object] | None = None,
     ) -> None:
-        grace = _seconds("grace period", os.environ.get("PRESSONCE_GRACE") or 30 if grace is None else grace, 1)
+        grace = _seconds(
+            "grace period", os.environ.get("PRESSONCE_GRACE") or 30 if grace is None else grace, 1
+        )
         # Long enough to outwait a crashed writer's lease and draft, and then to claim that draft.
         timeout = _seconds("timeout", 4 * grace + 60 if timeout is None else timeout, 0.001)
         self.destination = destination
         self.ledger = Ledger(ledger or default_location(), destination.address)
         label, repeats = check_label(label), repeats or RepeatGuard()
-        self.terms = Terms(timing=Timing(grace), timeout=timeout, label=label, repeats=repeats, on_event=on_event)
+        self.options = RunOptions(
+            timing=Timing(grace), timeout=timeout, label=label, repeats=repeats, on_event=on_event
+        )
         only_when = only_when or os.environ.get("PRESSONCE_ONLY_WHEN")
         self._writer_guard = WriterGuard.parse(only_when) if only_when else None
 
     def publish(
-        self, article: Article, *, job_id: str, if_changed: IfChanged = "conflict", allow_repeat: bool = False
+        self,
+        article: Article,
+        *,
+        job_id: str,
+        if_changed: IfChanged = "conflict",
+        allow_repeat: bool = False,
     ) -> Receipt:
         """The job's one post, made now or adopted. Any other outcome is raised."""
-        [result] = self.publish_many([(job_id, article)], if_changed=if_changed, allow_repeat=allow_repeat)
+        [result] = self.publish_many(
+            [(job_id, article)], if_changed=if_changed, allow_repeat=allow_repeat
+        )
         if isinstance(result, PressonceError):
             raise result
         return result
@@ -70,19 +82,27 @@ class Publisher:
         self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
     ) -> list[Result]:
         """A receipt or an error for each job, in order. Bad input is raised before any write."""
-        checked, terms = _checked(jobs), self._terms_for(if_changed, allow_repeat)
+        checked, options = _checked(jobs), self._options_for(if_changed, allow_repeat)
         try:
             self.check_writer()
         except Refused as refusal:
-            return [self._announced(refusal.about(job_id=job.job_id, key=key_for(job.job_id))) for job in checked]
-        return Run(self.destination, self.ledger, terms).publish(checked)
+            return [
+                self._announced(refusal.about(job_id=job.job_id, key=key_for(job.job_id)))
+                for job in checked
+            ]
+        return Run(self.destination, self.ledger, options).publish(checked)
 
     def preview(
         self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
     ) -> list[Result | Planned]:
         """What `publish_many` would do with each job. It writes nothing, to the site or to the ledger."""
-        announce_held(self.destination, self.ledger, self.terms.on_event)
-        return preview(self.destination, self.ledger, self._terms_for(if_changed, allow_repeat), _checked(jobs))
+        announce_held(self.destination, self.ledger, self.options.on_event)
+        return preview(
+            self.destination,
+            self.ledger,
+            self._options_for(if_changed, allow_repeat),
+            _checked(jobs),
+        )
 
     def find(self, job_id_or_key: str) -> Receipt | None:
         """Ask the site. None means surely absent; a draft, a trashed post or a failed lookup is raised."""
@@ -93,7 +113,7 @@ class Publisher:
 
     def find_many(self, job_ids_or_keys: Iterable[str]) -> list[Result | Absent]:
         records = [Record(job_id=job_id, key=key) for job_id, key in map(identify, job_ids_or_keys)]
-        found = lookup.findings(self.destination.open(writing=False), records, self.terms.timeout)
+        found = lookup.findings(self.destination.open(writing=False), records, self.options.timeout)
         return [each.result for some in found for each in some]
 
     def receipt(self, job_id_or_key: str) -> Receipt | None:
@@ -104,10 +124,15 @@ class Publisher:
 
     def recover(self) -> list[Result | Absent]:
         """Look up every unfinished job and record what is final. It never creates or promotes."""
-        return lookup.recover(self._writing(), self.ledger, self.terms.timeout)
+        return lookup.recover(self._writing(), self.ledger, self.options.timeout)
 
     def settle(
-        self, job_id_or_key: str, *, post: str | int | None = None, retry: bool = False, drop: bool = False
+        self,
+        job_id_or_key: str,
+        *,
+        post: str | int | None = None,
+        retry: bool = False,
+        drop: bool = False,
     ) -> Receipt | None:
         """Record a person's verdict: this `post` is the job's, it may `retry`, or `drop` it."""
         if [post is not None, retry, drop].count(True) != 1:
@@ -116,9 +141,11 @@ class Publisher:
         session = self._writing()
         job = self.ledger.records([key]).get(key) or Record(key=key, job_id=job_id)
         try:
-            with within(self.terms.timeout):
+            with within(self.options.timeout):
                 if post is not None:
-                    return settle.adopt(session, self.ledger, job, str(post).strip(), self.terms.label)
+                    return settle.adopt(
+                        session, self.ledger, job, str(post).strip(), self.options.label
+                    )
                 if retry:
                     settle.retry(session, self.ledger, job)
                 else:
@@ -134,23 +161,25 @@ class Publisher:
     def reap(self, *, apply: bool = False) -> list[duplicates.Surplus]:
         """Duplicates, clones and abandoned drafts. With `apply`, all but the clones are removed."""
         session = self._writing() if apply else self.destination.open(writing=True)
-        return duplicates.reap(session, self.ledger, self.terms.timing.grace, self.terms.timeout, apply=apply)
+        return duplicates.reap(
+            session, self.ledger, self.options.timing.grace, self.options.timeout, apply=apply
+        )
 
     def status(self) -> health.Health:
-        with within(self.terms.timeout):
+        with within(self.options.timeout):
             return health.health(self.destination, self.ledger)
 
     def held(self) -> list[Record]:
         """The jobs that wait for a person. It makes no request."""
-        return health.held_jobs(self.destination, self.ledger)
+        return held_jobs(self.destination, self.ledger)
 
     def history(self, job_id_or_key: str) -> list[LedgerEvent]:
         return self.ledger.events(key=[identify(job_id_or_key)[1]])
 
     def calibrate(self) -> Calibration:
         """How the site's recent posts score against each other."""
-        with within(self.terms.timeout):
-            return calibrate(self.destination.open(writing=False).recent())
+        with within(self.options.timeout):
+            return calibrate(require(self.destination.open(writing=False), Listing).recent())
 
     def check_writer(self) -> None:
         """Raises `Refused` where the writer guard forbids writing."""
@@ -171,15 +200,18 @@ class Publisher:
         self.check_writer()
         return self.destination.open(writing=True)
 
-    def _terms_for(self, if_changed: IfChanged, allow_repeat: bool) -> Terms:
+    def _options_for(self, if_changed: IfChanged, allow_repeat: bool) -> RunOptions:
         if if_changed not in get_args(IfChanged):
-            raise InvalidInput(f"if_changed must be one of {', '.join(get_args(IfChanged))}, not {if_changed!r}.")
-        repeats = RepeatGuard(policy="off") if allow_repeat else self.terms.repeats
-        return replace(self.terms, if_changed=if_changed, repeats=repeats)
+            raise InvalidInput(
+                f"if_changed must be one of {', '.join(get_args(IfChanged))}, not {if_changed!r}."
+            )
+        repeats = RepeatGuard(policy="off") if allow_repeat else self.options.repeats
+        return replace(self.options, if_changed=if_changed, repeats=repeats)
 
     def _announced(self, result: Result) -> Result:
         announce(
-            Event(result.outcome, self.destination.address, result.job_id, result.key, result), self.terms.on_event
+            Event(result.outcome, self.destination.address, result.job_id, result.key, result),
+            self.options.on_event,
         )
         return result
 

@@ -11,8 +11,8 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from pressonce.aio import AsyncPublisher
-from pressonce.article import Article
 from pressonce.errors import InvalidInput, PressonceError
+from pressonce.model.article import Article
 
 ACTIVITY = "pressonce.publish"
 _OPTIONS = ("if_changed", "allow_repeat")
@@ -30,7 +30,9 @@ def publish_activity(
     async def publish(job: dict[str, Any]) -> dict[str, Any]:
         heartbeat = asyncio.create_task(_beat())
         try:
-            fields = {name: value for name, value in job.items() if name not in ("job_id", *_OPTIONS)}
+            fields = {
+                name: value for name, value in job.items() if name not in ("job_id", *_OPTIONS)
+            }
             if "job_id" not in job:
                 raise InvalidInput("The activity's input has no job_id.")
             article = await asyncio.to_thread(lambda: Article(**fields))
@@ -40,10 +42,15 @@ def publish_activity(
         except PressonceError as error:
             raise ApplicationError(
                 str(error),
-                {name: getattr(error, name) for name in ("outcome", "job_id", "key", "post_id", "url", "status")},
+                {
+                    name: getattr(error, name)
+                    for name in ("outcome", "job_id", "key", "post_id", "url", "status")
+                },
                 type=type(error).__name__,
                 non_retryable=not error.retryable,
-                next_retry_delay=timedelta(seconds=error.retry_after) if error.retry_after else None,
+                next_retry_delay=timedelta(seconds=error.retry_after)
+                if error.retry_after
+                else None,
             ) from None
         finally:
             heartbeat.cancel()

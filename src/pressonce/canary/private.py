@@ -13,17 +13,19 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from pressonce.article import Article, Job, Status
+from pressonce._util.batches import answers
+from pressonce.canary.faults import Moment, lose_reply
 from pressonce.canary.results import Check, Report
 from pressonce.canary.trial import Disproved, Listener, Trial, Undecided, Weak, refuse_if_alarmed
-from pressonce.copies import Copy
-from pressonce.destinations.protocol import Answer, Query, Submission, answers
+from pressonce.canary.worker import Order, run_worker
+from pressonce.destinations.capabilities import Drafts, Listing, Removal, require
+from pressonce.destinations.protocol import Answer, Query, Submission
 from pressonce.errors import InvalidInput, PressonceError, Removed
-from pressonce.key import key_for
+from pressonce.model.article import Article, Job, Status
+from pressonce.model.copy import Copy
+from pressonce.model.key import key_for
+from pressonce.model.receipt import Result
 from pressonce.publisher import Publisher
-from pressonce.receipt import Result
-from pressonce.testing.faults import Moment, lose_reply
-from pressonce.testing.worker import Order, run_worker
 
 _TITLE = "pressonce canary"
 _OUR_TITLE = re.compile(rf"{_TITLE} [0-9a-f]{{8}} [a-z ]+")
@@ -49,13 +51,17 @@ def run_canary(publisher: Publisher, *, on_change: Listener | None = None) -> Re
     """Try `publisher`'s destination with real faults. Its ledger is only read."""
     destination = publisher.destination
     if not destination.quiet_statuses:
-        raise InvalidInput(f"Every post on {destination.address} is public, so only a --live canary can run there.")
+        raise InvalidInput(
+            f"Every post on {destination.address} is public, so only a --live canary can run there."
+        )
     publisher.check_writer()
     refuse_if_alarmed(publisher)
-    names = [name for name in _PROMISES if name != "scheduled" or "future" in destination.quiet_statuses]
+    names = [
+        name for name in _PROMISES if name != "scheduled" or "future" in destination.quiet_statuses
+    ]
     report = Report(destination.address, [Check(name, _PROMISES[name]) for name in names])
     with tempfile.TemporaryDirectory(prefix="pressonce-canary-") as folder:
-        Canary(Trial(destination, report, on_change, publisher.terms.label), Path(folder)).run()
+        Canary(Trial(destination, report, on_change, publisher.options.label), Path(folder)).run()
     return report
 
 
@@ -69,7 +75,13 @@ class Canary:
         self._keys: set[str] = set()
 
     def run(self) -> None:
-        scenarios = [self._killed_staged, self._race, self._killed_final, self._life, self._scheduled]
+        scenarios = [
+            self._killed_staged,
+            self._race,
+            self._killed_final,
+            self._life,
+            self._scheduled,
+        ]
         pool = ThreadPoolExecutor(3)
         try:
             if self._basics():
@@ -95,7 +107,9 @@ class Canary:
             for self._status in self._destination.quiet_statuses[:2]:  # noqa: B020
                 job = self._job("basics")
                 key, article = key_for(job.job_id), job.article
-                submission = Submission(key, article, article.fingerprint, trial.label, secrets.token_hex(4))
+                submission = Submission(
+                    key, article, article.fingerprint, trial.label, secrets.token_hex(4)
+                )
                 if not (refusal := session.check([article])[0] or session.prepare([submission])[0]):
                     break
             query = Query(key, article)
@@ -103,7 +117,9 @@ class Canary:
             started = time.monotonic()
             draft = self._kept(refusal or session.stage([submission])[0])
             if "marker" not in draft.stamps:
-                raise Disproved("The site removed the visible marker, so a retry could not find the post.")
+                raise Disproved(
+                    "The site removed the visible marker, so a retry could not find the post."
+                )
             check.detail = f"read back from post {draft.id}"
         if check.state != "pass":
             return False
@@ -114,7 +130,11 @@ class Canary:
                 )
             # A claim and a look must fit well into a third of the grace period, with other checks running.
             self._grace = max(4.0, 9 * (time.monotonic() - started))
-            post = self._kept(session.promote([(seen[0], submission)])[0] if draft.state == "staged" else draft)
+            post = self._kept(
+                require(session, Drafts).promote([(seen[0], submission)])[0]
+                if draft.state == "staged"
+                else draft
+            )
             check.detail = f"found post {draft.id} at once"
         if check.state != "pass":
             return False
@@ -137,10 +157,19 @@ class Canary:
             return
         with self._trial.check("scheduled") as check:
             if self._status != self._destination.quiet_statuses[0]:
-                raise Undecided("This user may not schedule a post. Run the canary as a user who may publish.")
-            job = self._job("scheduled", status="future", date=datetime.now(UTC) + timedelta(days=3650))
-            results = [self._publish(check, actor, job, f"scheduled {actor}") for actor in ("first", "retry")]
-            check.detail = f"a retry with no ledger adopted post {self._trial.the_one_post(job, *results).id}"
+                raise Undecided(
+                    "This user may not schedule a post. Run the canary as a user who may publish."
+                )
+            job = self._job(
+                "scheduled", status="future", date=datetime.now(UTC) + timedelta(days=3650)
+            )
+            results = [
+                self._publish(check, actor, job, f"scheduled {actor}")
+                for actor in ("first", "retry")
+            ]
+            check.detail = (
+                f"a retry with no ledger adopted post {self._trial.the_one_post(job, *results).id}"
+            )
 
     def _killed_staged(self) -> None:
         self._killed("killed staged", "after_stage")
@@ -159,8 +188,13 @@ class Canary:
     def _race(self) -> None:
         with self._trial.check("race") as check, ThreadPoolExecutor(_RACERS) as pool:
             job, gate = self._job("race"), threading.Barrier(_RACERS)
-            options = [{"ledger": self._folder / f"race {n}", "label": self._trial.label} for n in range(_RACERS)]
-            orders = [Order(self._destination, job, each, wait_at="before_stage") for each in options]
+            options = [
+                {"ledger": self._folder / f"race {n}", "label": self._trial.label}
+                for n in range(_RACERS)
+            ]
+            orders = [
+                Order(self._destination, job, each, wait_at="before_stage") for each in options
+            ]
             racers = [
                 pool.submit(run_worker, order, partial(check.note, f"writer {n}"), gate)
                 for n, order in enumerate(orders, 1)
@@ -190,18 +224,26 @@ class Canary:
             check.detail = f"1 post; the retry adopted {post.id}"
         with trial.check("trash") as check:
             check.note("person", "person", f"removes post {post.id}")
-            _raise_any(*session.remove([post]))
+            _raise_any(*require(session, Removal).remove([post]))
             result = self._publish(check, "retry", job, "life trash")
             trial.the_one_post(job)
             if result.post_id != post.id:
-                raise result if isinstance(result, PressonceError) else Disproved("The retry made a new post.")
+                raise (
+                    result
+                    if isinstance(result, PressonceError)
+                    else Disproved("The retry made a new post.")
+                )
             check.detail = f"a retry with no ledger found {post.id} and wrote nothing"
         with trial.check("deleted") as check:
             check.note("person", "person", f"deletes post {post.id} for good")
-            _raise_any(*session.discard([post]))
+            _raise_any(*require(session, Drafts).discard([post]))
             result = self._publish(check, "retry", job, "life")
             if not isinstance(result, Removed):
-                raise result if isinstance(result, PressonceError) else Disproved("The deleted post was made again.")
+                raise (
+                    result
+                    if isinstance(result, PressonceError)
+                    else Disproved("The deleted post was made again.")
+                )
             check.detail = "the retry reported it removed"
 
     def _publish(self, check: Check, actor: str, job: Job, ledger: str) -> Result:
@@ -218,12 +260,17 @@ class Canary:
         with self._trial.check("cleanup") as check:
             session = self._destination.open(writing=True)
             try:
-                listed = [*session.recent(), *session.recent(_TITLE)]
+                listed = [
+                    *require(session, Listing).recent(),
+                    *require(session, Listing).recent(_TITLE),
+                ]
             except PressonceError as error:
-                raise Undecided(f'Delete any post titled "{_TITLE} {self._run} …" by hand. {error}') from None
+                raise Undecided(
+                    f'Delete any post titled "{_TITLE} {self._run} …" by hand. {error}'
+                ) from None
             ours = {post.id: post for post in listed if _OUR_TITLE.fullmatch(post.title)}
             posts = list((self._made | ours).values())
-            errors = zip(posts, answers(session.discard, posts), strict=True)
+            errors = zip(posts, answers(require(session, Drafts).discard, posts), strict=True)
             if left := [f'{post.id} ("{post.title}"): {error}' for post, error in errors if error]:
                 raise Disproved(f"Delete these posts by hand. {' '.join(left)}")
             session.forget([*self._keys, *(key_for(post.title) for post in posts)])

@@ -8,17 +8,19 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from pressonce.article import Job
+from pressonce.canary.faults import Faulty, Moment
 from pressonce.canary.results import Check, Report
-from pressonce.copies import Copy
+from pressonce.canary.worker import Order, run_worker
+from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.http import request_watcher
 from pressonce.destinations.protocol import Destination
 from pressonce.errors import Deferred, Held, PressonceError
+from pressonce.model.article import Job
+from pressonce.model.copy import Copy
+from pressonce.model.receipt import Receipt, Result
 from pressonce.publisher import Publisher
-from pressonce.receipt import Receipt, Result
-from pressonce.testing.faults import Faulty, Moment
-from pressonce.testing.worker import Order, run_worker
 
 Listener = Callable[[Report], object]
 
@@ -47,7 +49,9 @@ def refuse_if_alarmed(publisher: Publisher) -> None:
 
 
 class Trial:
-    def __init__(self, destination: Destination, report: Report, listener: Listener | None, label: str) -> None:
+    def __init__(
+        self, destination: Destination, report: Report, listener: Listener | None, label: str
+    ) -> None:
         self.destination, self.report, self.label = destination, report, label
         self.stopping = threading.Event()
         self._listener = listener or (lambda report: None)
@@ -90,29 +94,50 @@ class Trial:
     ) -> Result:
         destination = Faulty(self.destination, {"before_look": self._go_on, **(faults or {})})
         watching = request_watcher.set(partial(check.note, actor, "request"))
-        options = {"ledger": ledger, "grace": grace, "label": self.label}
+        options: dict[str, Any] = {"ledger": ledger, "grace": grace, "label": self.label}
         try:
-            with Publisher(destination, on_event=lambda e: check.note(actor, "step", e.step), **options) as publisher:  # type: ignore[arg-type]
+            with Publisher(
+                destination, on_event=lambda e: check.note(actor, "step", e.step), **options
+            ) as publisher:
                 return publisher.publish_many([job])[0]
         finally:
             request_watcher.reset(watching)
 
-    def crash(self, check: Check, job: Job, ledger: str | Path, grace: float, moment: Moment) -> None:
-        order = Order(self.destination, job, {"ledger": ledger, "grace": grace, "label": self.label}, die_at=moment)
+    def crash(
+        self, check: Check, job: Job, ledger: str | Path, grace: float, moment: Moment
+    ) -> None:
+        order = Order(
+            self.destination,
+            job,
+            {"ledger": ledger, "grace": grace, "label": self.label},
+            die_at=moment,
+        )
         if result := run_worker(order, partial(check.note, "worker")):
-            raise result if isinstance(result, PressonceError) else Undecided("The worker was never killed.")
+            raise (
+                result
+                if isinstance(result, PressonceError)
+                else Undecided("The worker was never killed.")
+            )
 
     def the_one_post(self, job: Job, *results: Result | None) -> Copy:
         """Count by title, in a listing. Neither the key nor the lookup under test is relied on."""
-        posts = [post for post in self.destination.open(writing=False).recent() if post.title == job.article.title]
+        posts = [
+            post
+            for post in require(self.destination.open(writing=False), Listing).recent()
+            if post.title == job.article.title
+        ]
         if len(posts) > 1:
             numbers = ", ".join(post.id for post in posts)
-            raise Disproved(f"One job made {len(posts)} posts ({numbers}): a writer missed the others' copies.")
+            raise Disproved(
+                f"One job made {len(posts)} posts ({numbers}): a writer missed the others' copies."
+            )
         for result in results:
             if not isinstance(result, Receipt):
                 raise result or Undecided("A worker gave no result.")
         if not posts:
-            raise Undecided("The site's listing does not show the post, so its copies could not be counted.")
+            raise Undecided(
+                "The site's listing does not show the post, so its copies could not be counted."
+            )
         if {getattr(result, "post_id", None) for result in results} - {posts[0].id}:
             raise Disproved(f"The site holds post {posts[0].id}, but a receipt names another.")
         return posts[0]

@@ -28,15 +28,25 @@ class Flags:
 
     url: Annotated[str | None, typer.Option(help="The site's address.")] = None
     user: Annotated[str | None, typer.Option(help="The user to log in as.")] = None
-    adapter: Annotated[str | None, typer.Option(help="The kind of site.  [default: wordpress]")] = None
-    to: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A site named in pressonce.toml.")] = None
+    adapter: Annotated[str | None, typer.Option(help="The kind of site.  [default: wordpress]")] = (
+        None
+    )
+    to: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A site named in pressonce.toml.")
+    ] = None
     config: Annotated[Path | None, typer.Option(help="The pressonce.toml to use.")] = None
     ledger: Annotated[str | None, typer.Option(help="The ledger's file or URL.")] = None
-    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="The time allowed for a job.")] = None
-    allow_http: Annotated[bool, typer.Option("--allow-http", help="Send the password unencrypted.")] = False
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The time allowed for a job.")
+    ] = None
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="Send the password unencrypted.")
+    ] = False
 
 
-def command(group: typer.Typer = app, *, flags: tuple[str, ...] | None = None) -> Callable[[Callable[..., int]], None]:
+def command(
+    group: typer.Typer = app, *, flags: tuple[str, ...] | None = None
+) -> Callable[[Callable[..., int]], None]:
     """Register `work(flags, out, ...) -> exit code`. It gains the shared `flags`, by default all, and --json."""
     shared = {field.name: field for field in fields(Flags) if flags is None or field.name in flags}
 
@@ -52,10 +62,16 @@ def command(group: typer.Typer = app, *, flags: tuple[str, ...] | None = None) -
             raise typer.Exit(code)
 
         as_json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-        extra = [*((f.name, f.default, f.type) for f in shared.values()), ("as_json", False, as_json)]
+        extra = [
+            *((f.name, f.default, f.type) for f in shared.values()),
+            ("as_json", False, as_json),
+        ]
         parameters = [
             *list(inspect.signature(work).parameters.values())[2:],
-            *(inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=d, annotation=a) for n, d, a in extra),
+            *(
+                inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=d, annotation=a)
+                for n, d, a in extra
+            ),
         ]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -74,6 +90,8 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
 ) -> None:
     pass

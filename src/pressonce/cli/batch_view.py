@@ -14,16 +14,22 @@ from typing import TYPE_CHECKING
 from pressonce.cli.output import COLUMNS, Output, as_record
 
 if TYPE_CHECKING:
-    from pressonce.events import Event
+    from pressonce.model.events import Event
 
 _LONG = 10  # jobs
 
 
 @contextmanager
-def batch_view(out: Output, job_ids: Sequence[str], site: str | None) -> Iterator[Callable[[Event], None]]:
+def batch_view(
+    out: Output, job_ids: Sequence[str], site: str | None
+) -> Iterator[Callable[[Event], None]]:
     waiting, done = deque(job_ids), {}
     with ExitStack() as stack:
-        advance = _progress_bar(stack, len(job_ids), site) if len(job_ids) > _LONG and sys.stderr.isatty() else None
+        advance = (
+            _progress_bar(stack, len(job_ids), site)
+            if len(job_ids) > _LONG and sys.stderr.isatty()
+            else None
+        )
 
         def hear(event: Event) -> None:
             if event.step == "still-held":
@@ -43,7 +49,11 @@ def _progress_bar(stack: ExitStack, total: int, site: str | None) -> Callable[[]
     from rich.markup import escape
     from rich.progress import Progress
 
-    bar = Progress(console=Console(stderr=True, soft_wrap=True), transient=True, redirect_stdout=sys.stdout.isatty())
+    bar = Progress(
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    )
     task = stack.enter_context(bar).add_task(escape(site or "Publishing"), total=total)
     return lambda: bar.advance(task)
 

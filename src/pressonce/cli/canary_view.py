@@ -13,7 +13,13 @@ from rich.text import Text
 from pressonce.canary import Report
 from pressonce.cli.output import Output, printable
 
-_STYLES = {"pass": "green", "fail": "bold red", "weakness": "yellow", "inconclusive": "yellow", "running": "cyan"}
+_STYLES = {
+    "pass": "green",
+    "fail": "bold red",
+    "weakness": "yellow",
+    "inconclusive": "yellow",
+    "running": "cyan",
+}
 
 
 @contextmanager
@@ -40,5 +46,9 @@ def canary_view(out: Output) -> Iterator[Callable[[Report], object]]:
 def _table(report: Report) -> Table:
     table = Table(box=None, show_header=False, pad_edge=False)
     for check in report.checks:
-        table.add_row(Text(check.state, _STYLES.get(check.state, "dim")), check.promise, Text(printable(check.detail)))
+        table.add_row(
+            Text(check.state, _STYLES.get(check.state, "dim")),
+            check.promise,
+            Text(printable(check.detail)),
+        )
     return table

@@ -20,9 +20,13 @@ if TYPE_CHECKING:
 def canary(
     flags: Flags,
     out: Output,
-    live: Annotated[bool, typer.Option("--live", help="Make one public post, which stays.")] = False,
+    live: Annotated[
+        bool, typer.Option("--live", help="Make one public post, which stays.")
+    ] = False,
     job_id: Annotated[str | None, typer.Option(help="The job id of the --live post.")] = None,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML, for CI.")] = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write JUnit XML, for CI.")
+    ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML page.")] = None,
 ) -> int:
     """Prove on this site, with real crashes and races, that a job makes one post. By default nothing is public."""
@@ -31,7 +35,9 @@ def canary(
     from pressonce.cli.settings import one_site
 
     if live != (job_id is not None):
-        raise InvalidInput("--live and --job-id go together: the id is what keeps a live canary to one post.")
+        raise InvalidInput(
+            "--live and --job-id go together: the id is what keeps a live canary to one post."
+        )
     check_writable(junit, report)
     for stop in (signal.SIGINT, signal.SIGTERM):  # so that a cancelled CI job cleans up too
         signal.signal(stop, signal.default_int_handler)
@@ -73,4 +79,6 @@ def _diagnoses(publisher: "Publisher") -> Iterator["Diagnosis"]:
         yield Diagnosis("Ledger", "problem", str(error))
         return
     detail = f"{publisher.ledger.store.name}: {states.count('unfinished')} unfinished, {states.count('held')} held"
-    yield Diagnosis("Ledger", "warning" if states else "ok", detail, "Run `pressonce status`." if states else "")
+    yield Diagnosis(
+        "Ledger", "warning" if states else "ok", detail, "Run `pressonce status`." if states else ""
+    )

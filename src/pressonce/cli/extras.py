@@ -21,7 +21,9 @@ def adapters(flags: Flags, out: Output) -> int:
             kind, promise, stamps = str(adapter.kind), adapter.promise, adapter.stamps
         except InvalidInput as error:
             kind, promise, stamps = "broken", str(error), ()
-        out.say(f"{name:<18}{kind:<10}{promise}", name=name, kind=kind, stamps=stamps, promise=promise)
+        out.say(
+            f"{name:<18}{kind:<10}{promise}", name=name, kind=kind, stamps=stamps, promise=promise
+        )
     return 0
 
 
@@ -29,15 +31,20 @@ def adapters(flags: Flags, out: Output) -> int:
 def companion(
     flags: Flags,
     out: Output,
-    file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("pressonce-companion.zip"),
+    file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path(
+        "pressonce-companion.zip"
+    ),
 ) -> int:
     """Write the optional WordPress plugin, as the zip that wp-admin uploads."""
-    from pressonce.destinations.wordpress.companion import plugin_zip
+    from pressonce.destinations.wordpress.companion.client import plugin_zip
 
     file = file / "pressonce-companion.zip" if file.is_dir() else file
     if file.suffix != ".zip":
         raise typer.BadParameter("The file's name must end in .zip.")
     check_writable(file)
     file.write_bytes(plugin_zip())
-    out.say(f"Wrote {file}. Upload it under Plugins > Add New > Upload Plugin, and activate it.", file=file)
+    out.say(
+        f"Wrote {file}. Upload it under Plugins > Add New > Upload Plugin, and activate it.",
+        file=file,
+    )
     return 0

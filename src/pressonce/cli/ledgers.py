@@ -15,7 +15,9 @@ from pressonce.errors import InvalidInput
 if TYPE_CHECKING:
     from pressonce.ledger.store import Store
 
-group = typer.Typer(help="Move a history between ledgers.", no_args_is_help=True, rich_markup_mode=None)
+group = typer.Typer(
+    help="Move a history between ledgers.", no_args_is_help=True, rich_markup_mode=None
+)
 app.add_typer(group, name="ledger")
 File = Annotated[Path, typer.Argument(help="JSON Lines; - is the standard stream.")]
 
@@ -34,7 +36,9 @@ def export(flags: Flags, out: Output, file: File = Path("-")) -> int:
 
     with closing(_store(flags)) as store:
         if not len(whole := journal.export(store)):
-            raise InvalidInput(f"The ledger {store.name} is empty or does not exist. Check PRESSONCE_LEDGER.")
+            raise InvalidInput(
+                f"The ledger {store.name} is empty or does not exist. Check PRESSONCE_LEDGER."
+            )
     if str(file) == "-":
         sys.stdout.writelines(whole.lines())
         return 0
@@ -55,7 +59,9 @@ def import_(flags: Flags, out: Output, file: File) -> int:
 
     history = journal.Journal()
     try:
-        with io.TextIOWrapper(sys.stdin.buffer if str(file) == "-" else file.open("rb"), "utf-8-sig") as lines:
+        with io.TextIOWrapper(
+            sys.stdin.buffer if str(file) == "-" else file.open("rb"), "utf-8-sig"
+        ) as lines:
             history.read(lines, str(file))
     except OSError as error:
         raise InvalidInput(f"{file} cannot be read: {error.strerror}.") from None

@@ -26,19 +26,31 @@ def printable(text: str) -> str:
 def as_record(result: object) -> dict[str, Any]:
     record = {name: getattr(result, name, None) or None for name in COLUMNS}
     if isinstance(result, PressonceError):
-        return record | {"error": str(result), "retryable": result.retryable, "guard": getattr(result, "guard", None)}
-    return record | {name: getattr(result, name) for name in ("is_live", "stamps", "warnings") if hasattr(result, name)}
+        return record | {
+            "error": str(result),
+            "retryable": result.retryable,
+            "guard": getattr(result, "guard", None),
+        }
+    return record | {
+        name: getattr(result, name)
+        for name in ("is_live", "stamps", "warnings")
+        if hasattr(result, name)
+    }
 
 
 def check_writable(*paths: Path | None) -> None:
     """Before the work, so that its result is not lost at the end."""
     for path in filter(None, paths):
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise InvalidInput(f"{path} cannot be written. Check that its folder exists and is yours.")
+            raise InvalidInput(
+                f"{path} cannot be written. Check that its folder exists and is yours."
+            )
 
 
 def exit_code(results: Iterable[object]) -> int:
-    return max((getattr(result, "exit_code", 0) for result in results), key=_EXIT_RANK.index, default=0)
+    return max(
+        (getattr(result, "exit_code", 0) for result in results), key=_EXIT_RANK.index, default=0
+    )
 
 
 class Output:
@@ -49,7 +61,9 @@ class Output:
     def say(self, text: str, **record: Any) -> None:
         """`text` for a person, or else `record` for a program."""
         if record or not self.as_json:
-            self._print(json.dumps(record, default=str) if self.as_json else printable(text), sys.stdout)
+            self._print(
+                json.dumps(record, default=str) if self.as_json else printable(text), sys.stdout
+            )
 
     def warn(self, text: str) -> None:
         self._print(printable(text), sys.stderr)
@@ -59,7 +73,12 @@ class Output:
         name = (record["job_id"] or record["key"] or "").replace("\n", "\\n")
         status = f"({record['status']})" if record["status"] not in (None, "publish") else None
         if name or self.as_json:
-            self.say("  ".join(filter(None, [f"{record['outcome']:<8}", site, name, record["url"], status])), **record)
+            self.say(
+                "  ".join(
+                    filter(None, [f"{record['outcome']:<8}", site, name, record["url"], status])
+                ),
+                **record,
+            )
         if self.as_json and name:
             return
         # One outage ends a whole batch, and is worth saying once.
@@ -73,4 +92,6 @@ class Output:
         # A closed pipe must not stop a batch halfway.
         with suppress(BrokenPipeError):
             encoding = stream.encoding or "utf-8"
-            print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+            print(
+                line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True
+            )

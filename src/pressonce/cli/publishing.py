@@ -14,18 +14,40 @@ from pressonce.errors import InvalidInput
 def publish(
     flags: Flags,
     out: Output,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders; - is standard input.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Files or folders; - is standard input.")
+    ],
     job_id: Annotated[str | None, typer.Option(help="Your own name for the work.")] = None,
-    status: Annotated[str | None, typer.Option(help="publish, draft, pending, private or future.")] = None,
-    update: Annotated[bool, typer.Option("--update", help="Change the post if the input has changed.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="With --update: overwrite a person's changes.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and write nothing.")] = False,
-    allow_repeat: Annotated[bool, typer.Option("--allow-repeat", help="Pass over the repeat guard.")] = False,
-    slot: Annotated[str | None, typer.Option(metavar="NAME", help="Make the job id from this schedule.")] = None,
-    scheduled_at: Annotated[str | None, typer.Option(metavar="TIME", help="When the slot was due.")] = None,
-    format: Annotated[str | None, typer.Option(help="markdown, html, jsonl or csv.  [default: by name]")] = None,
-    timezone: Annotated[str | None, typer.Option(help="For dates with no offset.  [default: the site's]")] = None,
-    receipts: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as CSV.")] = None,
+    status: Annotated[
+        str | None, typer.Option(help="publish, draft, pending, private or future.")
+    ] = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Change the post if the input has changed.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="With --update: overwrite a person's changes.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would happen, and write nothing.")
+    ] = False,
+    allow_repeat: Annotated[
+        bool, typer.Option("--allow-repeat", help="Pass over the repeat guard.")
+    ] = False,
+    slot: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Make the job id from this schedule.")
+    ] = None,
+    scheduled_at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When the slot was due.")
+    ] = None,
+    format: Annotated[
+        str | None, typer.Option(help="markdown, html, jsonl or csv.  [default: by name]")
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(help="For dates with no offset.  [default: the site's]")
+    ] = None,
+    receipts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the results as CSV.")
+    ] = None,
 ) -> int:
     """Publish each job once, or adopt the post that it already has."""
     from pressonce.cli.batch_view import batch_view, summary, write_receipts
@@ -41,7 +63,9 @@ def publish(
         job_id = _slot_id(job_id, slot, scheduled_at, timezone)
     jobs = read_jobs(paths, job_id=job_id, status=status, timezone=timezone, format=format)
     sites = chosen_sites(flags, near=paths[0])
-    for site in sites:  # a wrong setting for the last site is reported before the first is written to
+    for (
+        site
+    ) in sites:  # a wrong setting for the last site is reported before the first is written to
         site.publisher()
     results: list[tuple[str, object]] = []
     options: dict[str, Any] = {"allow_repeat": allow_repeat}
@@ -51,7 +75,11 @@ def publish(
             batch_view(out, [job.job_id for job in jobs], site.name) as hear,
             site.publisher(on_event=hear) as publisher,
         ):
-            done = publisher.preview(jobs, **options) if dry_run else publisher.publish_many(jobs, **options)
+            done = (
+                publisher.preview(jobs, **options)
+                if dry_run
+                else publisher.publish_many(jobs, **options)
+            )
         for result in done:
             results.append((site.name or publisher.destination.address, result))
             if dry_run:
@@ -63,7 +91,9 @@ def publish(
     return exit_code(result for _, result in results)
 
 
-def _slot_id(job_id: str | None, slot: str | None, scheduled_at: str | None, timezone: str | None) -> str:
+def _slot_id(
+    job_id: str | None, slot: str | None, scheduled_at: str | None, timezone: str | None
+) -> str:
     from pressonce.guards import slot_id
     from pressonce.sources.dates import read_date, read_zone
 
@@ -73,7 +103,11 @@ def _slot_id(job_id: str | None, slot: str | None, scheduled_at: str | None, tim
 
 
 @command()
-def find(flags: Flags, out: Output, jobs: Annotated[list[str], typer.Argument(metavar="JOB_ID_OR_KEY...")]) -> int:
+def find(
+    flags: Flags,
+    out: Output,
+    jobs: Annotated[list[str], typer.Argument(metavar="JOB_ID_OR_KEY...")],
+) -> int:
     """Ask the site where each job's post is. It needs no ledger and writes nothing."""
     from pressonce.cli.settings import one_site
 

@@ -11,15 +11,15 @@ from typing import Any, cast
 
 from pydantic import Field
 
+from pressonce._util.project import CONFIG, project_folder
 from pressonce.cli.app import Flags
+from pressonce.content.marker import LABEL
 from pressonce.destinations.protocol import Destination
 from pressonce.destinations.registry import load_adapter
 from pressonce.errors import InvalidInput
 from pressonce.guards import RepeatGuard
-from pressonce.marker import LABEL
-from pressonce.project import CONFIG, project_folder
+from pressonce.model.value import Value
 from pressonce.publisher import Publisher
-from pressonce.value import Value
 
 _FROM_ENVIRONMENT = ("url", "user", "adapter", "api_root", "ca_file", "allow_http")
 _SHARED = ("ledger", "grace", "timeout", "label", "only_when", "repeat_policy", "repeat_threshold")
@@ -50,7 +50,7 @@ class Settings(Value):
 
 
 @dataclass(frozen=True)
-class Site:
+class ChosenSite:
     name: str | None
     settings: Settings
 
@@ -58,15 +58,24 @@ class Site:
         settings = self.settings
         adapter: Any = load_adapter(settings.adapter)
         if not settings.url:
-            raise InvalidInput(f"No site was given. Set PRESSONCE_URL, pass --url, or name one in {CONFIG} with --to.")
+            raise InvalidInput(
+                f"No site was given. Set PRESSONCE_URL, pass --url, or name one in {CONFIG} with --to."
+            )
         if not adapter.needs_login:
             return cast(Destination, adapter(settings.url, **settings.options))
-        login = {"password": os.environ.get(settings.password_env), "token": os.environ.get(settings.token_env)}
+        login = {
+            "password": os.environ.get(settings.password_env),
+            "token": os.environ.get(settings.token_env),
+        }
         if not any(login.values()):
-            raise InvalidInput(f"No password was given. Set {settings.password_env} in the environment.")
+            raise InvalidInput(
+                f"No password was given. Set {settings.password_env} in the environment."
+            )
         if unset := [name for name in settings.headers_env.values() if not os.environ.get(name)]:
             raise InvalidInput(f"{CONFIG} takes a header from {unset[0]}, which is not set.")
-        headers = {header: os.environ[name].strip() for header, name in settings.headers_env.items()}
+        headers = {
+            header: os.environ[name].strip() for header, name in settings.headers_env.items()
+        }
         plain = {"user", "api_root", "ca_file", "allow_http", "request_timeout", "max_in_flight"}
         given = settings.model_dump(include=plain) | login | {"headers": headers}
         given = {name: value for name, value in given.items() if value} | settings.options
@@ -75,36 +84,54 @@ class Site:
 
     def publisher(self, **options: Any) -> Publisher:
         shared = self.settings.model_dump(include=set(_SHARED), exclude_none=True)
-        guard = {name: shared.pop(f"repeat_{name}") for name in ("policy", "threshold") if f"repeat_{name}" in shared}
+        guard = {
+            name: shared.pop(f"repeat_{name}")
+            for name in ("policy", "threshold")
+            if f"repeat_{name}" in shared
+        }
         return Publisher(self.destination(), repeats=RepeatGuard(**guard), **shared, **options)
 
 
-def chosen_sites(flags: Flags, near: Path | None = None) -> list[Site]:
+def chosen_sites(flags: Flags, near: Path | None = None) -> list[ChosenSite]:
     """`near` is the folder of the input, whose project comes before that of the working folder."""
     top = _read_config(flags.config or _find_config(near))
     named = top.pop("sites", {})
-    given = {name: os.environ.get(f"PRESSONCE_{name.upper()}") for name in (*_FROM_ENVIRONMENT, *_SHARED)}
-    given |= {name: value for name, value in vars(flags).items() if name in Settings.model_fields and value}
+    given = {
+        name: os.environ.get(f"PRESSONCE_{name.upper()}") for name in (*_FROM_ENVIRONMENT, *_SHARED)
+    }
+    given |= {
+        name: value
+        for name, value in vars(flags).items()
+        if name in Settings.model_fields and value
+    }
     given = {name: value for name, value in given.items() if value}
     if not flags.to:
-        return [Site(None, _checked(top | given))]
+        return [ChosenSite(None, _checked(top | given))]
     if flags.url or flags.user or flags.adapter:
-        raise InvalidInput("--to takes the address, user and adapter from pressonce.toml. Leave out those flags.")
+        raise InvalidInput(
+            "--to takes the address, user and adapter from pressonce.toml. Leave out those flags."
+        )
     if unknown := [name for name in flags.to if name not in named]:
-        raise InvalidInput(f"{CONFIG} has no [sites.{unknown[0]}]. It has: {', '.join(named) or 'none'}.")
+        raise InvalidInput(
+            f"{CONFIG} has no [sites.{unknown[0]}]. It has: {', '.join(named) or 'none'}."
+        )
 
-    def site(name: str) -> Site:
+    def site(name: str) -> ChosenSite:
         # A named site inherits no address or login, so one client's password never reaches another.
         prefix = "PRESSONCE_" + re.sub(r"\W", "_", name).upper()
         secrets = {"password_env": f"{prefix}_PASSWORD", "token_env": f"{prefix}_TOKEN"}
-        inherited, overriding = ({n: source[n] for n in _SHARED if n in source} for source in (top, given))
+        inherited, overriding = (
+            {n: source[n] for n in _SHARED if n in source} for source in (top, given)
+        )
         allow_http = {"allow_http": True} if flags.allow_http else {}
-        return Site(name, _checked(secrets | inherited | named[name] | overriding | allow_http))
+        return ChosenSite(
+            name, _checked(secrets | inherited | named[name] | overriding | allow_http)
+        )
 
     return [site(name) for name in dict.fromkeys(flags.to)]
 
 
-def one_site(flags: Flags) -> Site:
+def one_site(flags: Flags) -> ChosenSite:
     first, *others = chosen_sites(flags)
     if others:
         raise InvalidInput("This command works on one site at a time. Give --to once.")
@@ -120,7 +147,9 @@ def _checked(values: dict[str, Any]) -> Settings:
 
 def _find_config(near: Path | None) -> Path | None:
     folders = (project_folder(start) for start in (near, Path.cwd()) if start)
-    return next((folder / CONFIG for folder in folders if folder and (folder / CONFIG).is_file()), None)
+    return next(
+        (folder / CONFIG for folder in folders if folder and (folder / CONFIG).is_file()), None
+    )
 
 
 def _read_config(path: Path | None) -> dict[str, Any]:
@@ -135,7 +164,9 @@ def _read_config(path: Path | None) -> dict[str, Any]:
         raise InvalidInput(f"{path}: give each site a table of its own, such as [sites.acme].")
     for table in (config, *sites.values()):
         if table.keys() & {"password", "token"}:
-            raise InvalidInput(f"{path} holds a secret. Put it in the environment, and name it with password_env.")
+            raise InvalidInput(
+                f"{path} holds a secret. Put it in the environment, and name it with password_env."
+            )
         for name in ("ledger", "ca_file"):
             if isinstance(table.get(name), str) and not re.search("://|^:memory:$", table[name]):
                 table[name] = str(path.parent / os.path.expanduser(table[name]))

@@ -28,7 +28,9 @@ def _publisher(flags: Flags) -> "Publisher":
 
 @command()
 def status(
-    flags: Flags, out: Output, job: Annotated[str | None, typer.Argument(help="Show its history.")] = None
+    flags: Flags,
+    out: Output,
+    job: Annotated[str | None, typer.Argument(help="Show its history.")] = None,
 ) -> int:
     """Say whether a person is needed: exit 3 if so."""
     with _publisher(flags) as publisher:
@@ -46,8 +48,14 @@ def status(
             _say_job(out, state, record)
         if records:
             out.say(f"  {_ADVICE[state]}")
-    counts = {"done": health.done, **{state: len(groups[state]) for state in ("unfinished", "held", "overdue")}}
-    counts |= {"duplicates_detected": health.duplicates_detected, "duplicates_removed": health.duplicates_removed}
+    counts = {
+        "done": health.done,
+        **{state: len(groups[state]) for state in ("unfinished", "held", "overdue")},
+    }
+    counts |= {
+        "duplicates_detected": health.duplicates_detected,
+        "duplicates_removed": health.duplicates_removed,
+    }
     line = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items())
     out.say(f"{line}.", needs_a_person=health.needs_a_person, **counts)
     return 3 if health.needs_a_person else 0
@@ -57,18 +65,25 @@ def _say_job(out: Output, state: str, record: "Record") -> None:
     post_id, url = (record.receipt.post_id, record.receipt.url) if record.receipt else (None, None)
     note = record.alarm or record.note
     line = "  ".join(filter(None, [f"{state:<10}", record.job_id or record.key, url, note]))
-    out.say(line, state=state, job_id=record.job_id, key=record.key, post_id=post_id, url=url, note=note)
+    out.say(
+        line, state=state, job_id=record.job_id, key=record.key, post_id=post_id, url=url, note=note
+    )
 
 
 def _history(publisher: "Publisher", job: str, out: Output) -> int:
-    from pressonce.key import identify
+    from pressonce.model.key import identify
 
     if not (events := publisher.history(job)):
         out.warn(f"The ledger has nothing on {job!r}. `pressonce find` asks the site.")
         return 1
     for event in events:
         at = datetime.fromtimestamp(event.at, UTC).isoformat(timespec="seconds")
-        out.say(f"{at}  {event.name:<10}{event.detail}".rstrip(), at=at, event=event.name, detail=event.detail)
+        out.say(
+            f"{at}  {event.name:<10}{event.detail}".rstrip(),
+            at=at,
+            event=event.name,
+            detail=event.detail,
+        )
     return 3 if identify(job)[1] in [record.key for record in publisher.held()] else 0
 
 
@@ -77,8 +92,12 @@ def settle(
     flags: Flags,
     out: Output,
     job: Annotated[str, typer.Argument(metavar="JOB_ID_OR_KEY")],
-    post: Annotated[str | None, typer.Option(metavar="ID_OR_URL", help="This post is the job's.")] = None,
-    retry: Annotated[bool, typer.Option("--retry", help="It has no post, and may be published again.")] = False,
+    post: Annotated[
+        str | None, typer.Option(metavar="ID_OR_URL", help="This post is the job's.")
+    ] = None,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="It has no post, and may be published again.")
+    ] = False,
     drop: Annotated[bool, typer.Option("--drop", help="It is not to be published.")] = False,
 ) -> int:
     """Record a person's verdict on a job."""
@@ -98,7 +117,8 @@ def reconcile(flags: Flags, out: Output) -> int:
     with _publisher(flags) as publisher:
         done = publisher.reconcile()
     out.say(
-        f"{done.jobs} jobs on the site, {done.added} new to the ledger, {done.duplicates} duplicates.", **done._asdict()
+        f"{done.jobs} jobs on the site, {done.added} new to the ledger, {done.duplicates} duplicates.",
+        **done._asdict(),
     )
     return 0
 
@@ -115,7 +135,9 @@ def reap(
     with _publisher(flags) as publisher:
         found = publisher.reap(apply=apply)
     for each in found:
-        fate = "removed" if each.is_removed else f"not removed: {each.error}" if each.error else "left"
+        fate = (
+            "removed" if each.is_removed else f"not removed: {each.error}" if each.error else "left"
+        )
         kept = f"; post {each.kept_id} is kept" if each.kept_id else ""
         out.say(f"{each.kind}: post {each.post_id} ({each.url}), {fate}{kept}", **each._asdict())
     if not found:
@@ -136,7 +158,9 @@ def calibrate(flags: Flags, out: Output) -> int:
     median = found.pairs[len(found.pairs) // 2][0] if found.pairs else 0.0
     threshold = found.suggested_threshold
     advice = (
-        f"{threshold:.2f} is clear of every pair that is not the same" if threshold else "too few posts to choose one"
+        f"{threshold:.2f} is clear of every pair that is not the same"
+        if threshold
+        else "too few posts to choose one"
     )
     out.say(
         f"Of {found.posts} posts, the policy title-and-opening would have refused {found.same_title_and_opening}, "

@@ -12,14 +12,15 @@ from zoneinfo import ZoneInfo
 import httpx
 import jwt
 
-from pressonce.article import PUBLIC, Article
-from pressonce.copies import Copy
-from pressonce.destinations.concurrency import chunks
+from pressonce._util.batches import each
+from pressonce._util.concurrency import chunks
+from pressonce.content.images import Image, with_urls
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
-from pressonce.destinations.protocol import CANARY_TITLE, Destination, Session, Submission, each
+from pressonce.destinations.protocol import Destination, Session, Submission
 from pressonce.destinations.simple import NOTE, Changes, Note, Post, SimpleSession
 from pressonce.errors import Deferred, Failed, InvalidInput, LoginRefused, PressonceError
-from pressonce.images import Image, with_urls
+from pressonce.model.article import PUBLIC, Article
+from pressonce.model.copy import Copy
 
 _STATUSES = {"draft": "draft", "published": "publish", "sent": "publish", "scheduled": "future"}
 _OUR_COMMENT = re.compile(rf"\n?<!-- {NOTE.pattern} -->")
@@ -43,10 +44,14 @@ class Ghost(Destination):
         **http: Unpack[HttpOptions],
     ) -> None:
         if not re.fullmatch(r"[0-9a-f]+:(?:[0-9a-f]{2})+", password := password.strip()):
-            raise InvalidInput("Ghost's password is an Admin API key, ID:SECRET, from Settings > Integrations.")
+            raise InvalidInput(
+                "Ghost's password is an Admin API key, ID:SECRET, from Settings > Integrations."
+            )
         given = parse_address(url, allow_http=http.get("allow_http", False))
         self.home = given.copy_with(
-            path=re.sub("/ghost(/.*)?$", "", given.path).rstrip("/") + "/", query=None, fragment=None
+            path=re.sub("/ghost(/.*)?$", "", given.path).rstrip("/") + "/",
+            query=None,
+            fragment=None,
         )
         self.address, self.newsletter = site_name(self.home), newsletter
         self._key_id, self._secret = password.split(":")
@@ -55,6 +60,13 @@ class Ghost(Destination):
     def open(self, *, writing: bool) -> Session:
         return _GhostSession(self)
 
+    def without_notifications(self) -> Ghost:
+        if not self.newsletter:
+            return self
+        args, options = self._arguments
+        quiet_options: dict[str, Any] = options | {"newsletter": None}
+        return Ghost(*args, **quiet_options)
+
     def close(self) -> None:
         self.http.close()
 
@@ -62,10 +74,16 @@ class Ghost(Destination):
         """The reply, or None if there is no such thing."""
         now = int(self.http.now().timestamp())
         claims = {"iat": now - 30, "exp": now + 240, "aud": "/admin/"}
-        key = jwt.PyJWK({"kty": "oct", "k": urlsafe_b64encode(bytes.fromhex(self._secret)).decode()}, "HS256")
-        headers = {"Authorization": f"Ghost {jwt.encode(claims, key, 'HS256', {'kid': self._key_id})}"}
+        key = jwt.PyJWK(
+            {"kty": "oct", "k": urlsafe_b64encode(bytes.fromhex(self._secret)).decode()}, "HS256"
+        )
+        headers = {
+            "Authorization": f"Ghost {jwt.encode(claims, key, 'HS256', {'kid': self._key_id})}"
+        }
         send = self.http.read if method == "GET" else self.http.write
-        response = send(method, self.home.join(f"ghost/api/admin/{path}"), headers=headers, **request)
+        response = send(
+            method, self.home.join(f"ghost/api/admin/{path}"), headers=headers, **request
+        )
         body = self.http.json(response)
         if response.is_success or (response.status_code == 404 and "errors" in body):
             return body if response.is_success else None
@@ -73,7 +91,11 @@ class Ghost(Destination):
         said = f"{self.home.host} said: {self.http.quote(problem.get('context') or problem.get('message'))}"
         if response.status_code == 409:  # the post has changed since we looked
             raise Deferred(said, retry_after=0.2)
-        raise LoginRefused(f"{said}. Check the Admin API key.") if response.status_code == 401 else Failed(said)
+        raise (
+            LoginRefused(f"{said}. Check the Admin API key.")
+            if response.status_code == 401
+            else Failed(said)
+        )
 
 
 class _GhostSession(SimpleSession):
@@ -103,7 +125,9 @@ class _GhostSession(SimpleSession):
 
     def search(self, keys: Collection[str]) -> Iterator[Post]:
         for some in chunks(sorted(keys), 20):
-            holds_a_key = ",".join(f"codeinjection_foot:~'{key}',plaintext:~'{key}'" for key in some)
+            holds_a_key = ",".join(
+                f"codeinjection_foot:~'{key}',plaintext:~'{key}'" for key in some
+            )
             yield from (post for kind in _TYPES for post in self._pages(kind, f"({holds_a_key})"))
 
     def listing(self) -> Iterator[Post]:
@@ -119,7 +143,10 @@ class _GhostSession(SimpleSession):
                 raise Failed(f"Ghost has posts and pages, and no {article.post_type!r}.")
             self._author(article)
 
-        return [first or own for first, own in zip(super().check(articles), each(check, articles), strict=True)]
+        return [
+            first or own
+            for first, own in zip(super().check(articles), each(check, articles), strict=True)
+        ]
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
         def upload(submission: Submission) -> None:
@@ -129,11 +156,15 @@ class _GhostSession(SimpleSession):
         return each(upload, submissions)
 
     def body_of(self, article: Article) -> str:
-        return with_urls(article.html, {src: self._urls[image.sha256] for src, image in article.images.items()})
+        return with_urls(
+            article.html, {src: self._urls[image.sha256] for src, image in article.images.items()}
+        )
 
     def save(self, post: Post | None, changes: Changes) -> Post:
         theirs = _OUR_COMMENT.sub("", post.note) if post else ""
-        fields: dict[str, Any] = {"codeinjection_foot": f"{theirs}\n<!-- {changes.note} -->".lstrip()}
+        fields: dict[str, Any] = {
+            "codeinjection_foot": f"{theirs}\n<!-- {changes.note} -->".lstrip()
+        }
         params = {"formats": "html"}
         if changes.status:
             fields["status"] = "published" if changes.status in PUBLIC else "draft"
@@ -142,14 +173,22 @@ class _GhostSession(SimpleSession):
             params["source"] = "html"  # without it, the body is silently dropped
         if changes.placing and post:
             fields |= self._placing(changes.placing, post)
-            is_news = post.status == "draft" and changes.status in PUBLIC and not post.title.startswith(CANARY_TITLE)
+            is_news = post.status == "draft" and changes.status in PUBLIC
             if self._ghost.newsletter and is_news and post.post_type == "post":
                 params["newsletter"] = self._ghost.newsletter
         kind = post.post_type if post else article.post_type if article else "post"
         if post:  # Ghost refuses the write if the post was saved since this time
-            method, path, fields["updated_at"] = "PUT", f"{kind}s/{post.id}/", post.raw["updated_at"]
+            method, path, fields["updated_at"] = (
+                "PUT",
+                f"{kind}s/{post.id}/",
+                post.raw["updated_at"],
+            )
         else:
-            method, path, fields["slug"] = "POST", f"{kind}s/", getattr(Note.find(changes.note), "key", "")
+            method, path, fields["slug"] = (
+                "POST",
+                f"{kind}s/",
+                getattr(Note.find(changes.note), "key", ""),
+            )
         if not (reply := self._call(method, path, params=params, json={f"{kind}s": [fields]})):
             raise Failed("The post no longer exists.")
         return _post(reply[f"{kind}s"][0], kind)
@@ -165,9 +204,16 @@ class _GhostSession(SimpleSession):
         conditions = [f"status:[{','.join(_STATUSES)}]", *filter(None, [condition])]
         before: list[str] = []
         while True:
-            query = {"filter": "+".join(conditions + before), "order": "id desc", "limit": _PAGE, "formats": "html"}
+            query = {
+                "filter": "+".join(conditions + before),
+                "order": "id desc",
+                "limit": _PAGE,
+                "formats": "html",
+            }
             if not (reply := self._call("GET", f"{kind}s/", params=query)):
-                raise Failed(f"No Ghost Admin API answers at {self._ghost.home}. Check the address.")
+                raise Failed(
+                    f"No Ghost Admin API answers at {self._ghost.home}. Check the address."
+                )
             yield from (_post(post, kind) for post in reply[f"{kind}s"])
             if len(reply[f"{kind}s"]) < _PAGE:
                 return
@@ -190,7 +236,9 @@ class _GhostSession(SimpleSession):
         fields: dict[str, Any] = {"slug": article.slug or ""} if article.slug or is_staged else {}
         date = article.date
         if article.local_date:
-            date = article.local_date.replace(tzinfo=ZoneInfo(self._call("GET", "site/")["site"]["timezone"]))
+            date = article.local_date.replace(
+                tzinfo=ZoneInfo(self._call("GET", "site/")["site"]["timezone"])
+            )
         if date:
             fields["published_at"] = date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
         if article.status in PUBLIC and (date or post.date or self.now()) > self.now():
@@ -215,12 +263,16 @@ class _GhostSession(SimpleSession):
         there: httpx.Response = self._ghost.http.read("HEAD", url)
         if there.status_code == 200 and there.headers.get("content-type", "").startswith("image/"):
             return str(url)
-        reply = self._call("POST", "images/upload/", files={"file": (name, image.read(), image.mime)})
+        reply = self._call(
+            "POST", "images/upload/", files={"file": (name, image.read(), image.mime)}
+        )
         return str(reply["images"][0]["url"])
 
 
 def _post(post: dict[str, Any], kind: str) -> Post:
-    others = [post.get(name) for name in ("slug", "custom_excerpt", "feature_image", "canonical_url")]
+    others = [
+        post.get(name) for name in ("slug", "custom_excerpt", "feature_image", "canonical_url")
+    ]
     others += [[each["id"] for each in post.get(name, ())] for name in ("tags", "authors")]
     return Post(
         id=post["id"],
@@ -232,6 +284,7 @@ def _post(post: dict[str, Any], kind: str) -> Post:
         url=post["url"],
         post_type=kind,
         date=datetime.fromisoformat(post["published_at"]) if post["published_at"] else None,
+        created=datetime.fromisoformat(post["created_at"]),
         modified=datetime.fromisoformat(post["updated_at"]),
         rest=str(others),
         raw=post,

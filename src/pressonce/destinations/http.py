@@ -20,16 +20,19 @@ from typing import Any, TypedDict, Unpack
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
-from pressonce.destinations.deadline import is_too_late_to_write, time_left
+from pressonce._util.deadline import is_too_late_to_write, time_left
+from pressonce._util.per_process import PerProcess
 from pressonce.errors import Blocked, Deferred, Failed, InvalidInput, PressonceError, Unanswered
-from pressonce.per_process import PerProcess
 
 log = logging.getLogger("pressonce.http")
-request_watcher: ContextVar[Callable[[str], None] | None] = ContextVar("pressonce_watcher", default=None)
+request_watcher: ContextVar[Callable[[str], None] | None] = ContextVar(
+    "pressonce_watcher", default=None
+)
 MAX_REPLY = 64 * 2**20
 _READ_TRIES = 3
 _CHALLENGE = re.compile(
-    r"captcha|just a moment|one moment, please|checking your browser|challenge|enable javascript", re.I
+    r"captcha|just a moment|one moment, please|checking your browser|challenge|enable javascript",
+    re.I,
 )
 
 
@@ -54,7 +57,9 @@ def parse_address(address: str, *, allow_http: bool = False) -> httpx.URL:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.userinfo:
-        raise InvalidInput("The site's address holds a login. Give the user and password separately.")
+        raise InvalidInput(
+            "The site's address holds a login. Give the user and password separately."
+        )
     if url.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:-]+", url.host):
         raise InvalidInput("The site's address is not valid. Give one like https://example.com.")
     if "://" not in text and _is_loopback(url.host):
@@ -100,9 +105,13 @@ class Http:
         self._options = options
         self._headers = dict(options.get("headers") or {})
         for name, value in self._headers.items():
-            if not (re.fullmatch(r"[\w-]+", name, re.A) and re.fullmatch(r"[!-~]([ -~]*[!-~])?", value)):
+            if not (
+                re.fullmatch(r"[\w-]+", name, re.A) and re.fullmatch(r"[!-~]([ -~]*[!-~])?", value)
+            ):
                 raise InvalidInput(f"The header {name!r} must be one line of plain ASCII.")
-        self._secrets = [secret for secret in (*secrets, *self._headers.values()) if len(secret) > 7]
+        self._secrets = [
+            secret for secret in (*secrets, *self._headers.values()) if len(secret) > 7
+        ]
         self.ways = options.get("max_in_flight", 4)
         if self.ways < 1:
             raise InvalidInput("max_in_flight must be 1 or more.")
@@ -119,7 +128,9 @@ class Http:
 
     def read(self, method: str, url: httpx.URL | str, **request: Any) -> httpx.Response:
         """A request that changes nothing, tried again after a passing fault."""
-        retrying = Retrying(retry=retry_if_exception_type(Deferred), wait=_backoff, stop=_give_up, reraise=True)
+        retrying = Retrying(
+            retry=retry_if_exception_type(Deferred), wait=_backoff, stop=_give_up, reraise=True
+        )
         return retrying(self._send, method, httpx.URL(url), request, Deferred)
 
     def write(self, method: str, url: httpx.URL | str, **request: Any) -> httpx.Response:
@@ -130,7 +141,9 @@ class Http:
         """The body of a JSON API's reply, be it a result or the API's own error."""
         wrote = response.request.method != "GET" if wrote is None else wrote
         if response.is_server_error:
-            raise (Unanswered if wrote else Deferred)(f"{response.url.host} answered {response.status_code}.")
+            raise (Unanswered if wrote else Deferred)(
+                f"{response.url.host} answered {response.status_code}."
+            )
         with suppress(ValueError):
             body = {} if response.status_code == 204 else response.json()
             if response.is_success or isinstance(body, dict):
@@ -160,7 +173,11 @@ class Http:
         from bs4 import BeautifulSoup  # slow to import, and only needed now
 
         page = response.text[:20_000]
-        title = BeautifulSoup(page[start:], "html.parser").title if (start := page.find("<title")) >= 0 else None
+        title = (
+            BeautifulSoup(page[start:], "html.parser").title
+            if (start := page.find("<title")) >= 0
+            else None
+        )
         host, status = response.url.host, response.status_code
         clues = [
             str(status),
@@ -169,13 +186,21 @@ class Http:
         ]
         seen = ", ".join(filter(None, clues))
         if response.is_redirect:
-            return Failed(f"{host} redirected an API request ({status}). It was not followed; check the address.")
+            return Failed(
+                f"{host} redirected an API request ({status}). It was not followed; check the address."
+            )
         if status == 413:
-            return Failed(f"{host} refused the request as too large (413). Send less, or raise the host's limit.")
+            return Failed(
+                f"{host} refused the request as too large (413). Send less, or raise the host's limit."
+            )
         if "cf-mitigated" in response.headers or _CHALLENGE.search(page):
-            return Blocked(f"A bot challenge answered for {host} ({seen}). Ask the host to exempt the API from it.")
+            return Blocked(
+                f"A bot challenge answered for {host} ({seen}). Ask the host to exempt the API from it."
+            )
         if status in (401, 403, 405, 406, 412, 418, 451):
-            return Blocked(f"A firewall answered for {host} ({seen}). Ask the host to let this client use the API.")
+            return Blocked(
+                f"A firewall answered for {host} ({seen}). Ask the host to let this client use the API."
+            )
         kind = Unanswered if wrote and response.is_success else Failed
         return kind(f"{host} answered with something other than its API ({seen}).")
 
@@ -185,9 +210,13 @@ class Http:
     def _new_client(self) -> httpx.Client:
         verify = _trust(self._options.get("ca_file"))
         headers = {"User-Agent": "pressonce", "Cache-Control": "no-cache", **self._headers}
-        return httpx.Client(verify=verify, headers=headers, transport=self._options.get("transport"))
+        return httpx.Client(
+            verify=verify, headers=headers, transport=self._options.get("transport")
+        )
 
-    def _send(self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]) -> httpx.Response:
+    def _send(
+        self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]
+    ) -> httpx.Response:
         if (pause := self._pause_until - time.monotonic()) > 0:
             if lost is Unanswered or pause >= time_left():
                 # A write that waited here would go out on a look that is no longer fresh.
@@ -196,23 +225,33 @@ class Http:
         with self._one_at_a_time if time.monotonic() < self._careful_until else self._slots:
             response = self._exchange(method, url, request, lost)
         with suppress(KeyError, ValueError):
-            self.clock_offset = parsedate_to_datetime(response.headers["date"]).timestamp() + 0.5 - time.time()
+            self.clock_offset = (
+                parsedate_to_datetime(response.headers["date"]).timestamp() + 0.5 - time.time()
+            )
         status = response.status_code
         if status == 429 or (status == 503 and "retry-after" in response.headers):
             pause = self._retry_after(response)
             self._pause_until = time.monotonic() + pause
             self._careful_until = self._pause_until + 10
-            raise Deferred(f"{url.host} is limiting requests ({status}) for {pause:.0f} s.", retry_after=pause)
+            raise Deferred(
+                f"{url.host} is limiting requests ({status}) for {pause:.0f} s.", retry_after=pause
+            )
         # A 500 in JSON is the API's own word, and its adapter knows best what that means.
-        if (status >= 500 or status == 408) and not (status == 500 and response.content.startswith(b'{"')):
+        if (status >= 500 or status == 408) and not (
+            status == 500 and response.content.startswith(b'{"')
+        ):
             if isinstance(blocker := self.foreign(response), Blocked):
                 raise blocker
             if status == 503:
                 self._careful_until = time.monotonic() + 10
-            raise lost(f"{url.host} answered {status} {self.quote(response.text)[:120]}".strip() + ".")
+            raise lost(
+                f"{url.host} answered {status} {self.quote(response.text)[:120]}".strip() + "."
+            )
         return response
 
-    def _exchange(self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]) -> httpx.Response:
+    def _exchange(
+        self, method: str, url: httpx.URL, request: dict[str, Any], lost: type[Deferred]
+    ) -> httpx.Response:
         started, outcome = time.monotonic(), "no answer"
         allowed = min(self._options.get("request_timeout", 60.0), time_left())
         if lost is Unanswered and is_too_late_to_write():
@@ -231,7 +270,9 @@ class Http:
                         raise httpx.ReadTimeout("the reply came too slowly")
             outcome = str(reply.status_code)
             headers = [pair for pair in reply.headers.raw if pair[0].lower() != b"content-encoding"]
-            return httpx.Response(reply.status_code, headers=headers, content=bytes(body), request=reply.request)
+            return httpx.Response(
+                reply.status_code, headers=headers, content=bytes(body), request=reply.request
+            )
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise Failed(
@@ -239,9 +280,14 @@ class Http:
                 ) from None
             raise Deferred(f"Could not connect to {url.host}: {self.quote(error)}.") from None
         except httpx.HTTPError as error:
-            raise lost(f"{url.host} did not answer: {self.quote(error) or type(error).__name__}.") from None
+            raise lost(
+                f"{url.host} did not answer: {self.quote(error) or type(error).__name__}."
+            ) from None
         finally:
-            where, took = url.params.get("rest_route") or url.path, (time.monotonic() - started) * 1000
+            where, took = (
+                url.params.get("rest_route") or url.path,
+                (time.monotonic() - started) * 1000,
+            )
             log.debug(line := f"{method} {where}: {outcome} in {took:.0f} ms")
             if watcher := request_watcher.get():
                 watcher(line)
@@ -264,4 +310,6 @@ def _backoff(state: RetryCallState) -> float:
 
 
 def _give_up(state: RetryCallState) -> bool:
-    return _backoff(state) >= time_left() or (state.attempt_number >= _READ_TRIES and not _asked_pause(state))
+    return _backoff(state) >= time_left() or (
+        state.attempt_number >= _READ_TRIES and not _asked_pause(state)
+    )

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pressonce.article import Article
-from pressonce.copies import Copy, Look
-from pressonce.destinations.protocol import Answer, Destination, Query, Session, Submission, each
+from pressonce._util.batches import each
+from pressonce.destinations.protocol import Answer, Destination, Query, Session, Submission
 from pressonce.errors import Deferred, Failed, Held, InvalidInput, NotSent, PressonceError
+from pressonce.model.article import Article
+from pressonce.model.copy import Copy, Look
 
 
 class Sent(NamedTuple):
@@ -26,7 +27,9 @@ class OneShot(Destination):
     needs_login = False
     promise = "At most one send, per ledger. A send whose outcome was not read is held."
 
-    def __init__(self, name: str, send: Callable[[Article, str], Sent | None] | None = None) -> None:
+    def __init__(
+        self, name: str, send: Callable[[Article, str], Sent | None] | None = None
+    ) -> None:
         """Without `send`, it serves only to see and settle the jobs that the ledger has under `name`."""
         if not name.strip():
             raise InvalidInput("A one-shot destination needs a name, by which the ledger knows it.")
@@ -43,18 +46,28 @@ class _OneShotSession(Session):
     def look(self, queries: Sequence[Query]) -> list[Look]:
         """All that can be known is what the ledger says."""
         if not self._writing:
-            raise Failed("A one-shot destination has no lookup. Its ledger's receipt is all that is known.")
+            raise Failed(
+                "A one-shot destination has no lookup. Its ledger's receipt is all that is known."
+            )
         return [
-            Look((_copy(query.key, Sent(query.receipt.post_id, query.receipt.url)),) if query.receipt else ())
+            Look(
+                (_copy(query.key, Sent(query.receipt.post_id, query.receipt.url)),)
+                if query.receipt
+                else ()
+            )
             for query in queries
         ]
 
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
         def refusal(article: Article) -> Failed | None:
             if not self._send:
-                return Failed("A one-shot destination is published to from Python, with its `send` function.")
+                return Failed(
+                    "A one-shot destination is published to from Python, with its `send` function."
+                )
             if article.status != "publish":
-                return Failed(f"A send cannot be taken back, so the status {article.status!r} is refused.")
+                return Failed(
+                    f"A send cannot be taken back, so the status {article.status!r} is refused."
+                )
             return None
 
         return list(map(refusal, articles))
@@ -87,4 +100,6 @@ class _OneShotSession(Session):
 
 
 def _copy(key: str, sent: Sent) -> Copy:
-    return Copy(key=key, id=str(sent.post_id or ""), rank=0, state="final", status="publish", url=sent.url)
+    return Copy(
+        key=key, id=str(sent.post_id or ""), rank=0, state="final", status="publish", url=sent.url
+    )

@@ -19,6 +19,8 @@ def load_adapter(name: str) -> type[Destination]:
         try:
             adapter: type[Destination] = entry.load()
         except ImportError as error:
-            raise InvalidInput(f"The adapter {name!r} cannot be loaded: {error}. Reinstall its package.") from None
+            raise InvalidInput(
+                f"The adapter {name!r} cannot be loaded: {error}. Reinstall its package."
+            ) from None
         return adapter
     raise InvalidInput(f"There is no adapter {name!r}. Installed: {', '.join(adapter_names())}.")

@@ -9,16 +9,17 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, ClassVar, NamedTuple
 
-from pressonce.article import PUBLIC, Article
-from pressonce.copies import Copy, Look
-from pressonce.destinations.protocol import Answer, Query, Session, Submission, each, left_out
+from pressonce._util.batches import each
+from pressonce._util.digest import digest
+from pressonce.content.key_pattern import KEY
+from pressonce.content.marker import add_marker, read_markers, strip_markers
+from pressonce.content.markup import words_digest
+from pressonce.destinations.edited import was_edited
+from pressonce.destinations.protocol import Answer, Query, Session, Submission, left_out
 from pressonce.errors import Failed, PressonceError
-from pressonce.key import KEY, digest
-from pressonce.marker import add_marker, read_markers, strip_markers
-from pressonce.markup import words_digest
-from pressonce.receipt import Stamp
-
-_LANDS_WITHIN = 60  # seconds; a draft saved later than this after we sent it was saved by someone else
+from pressonce.model.article import PUBLIC, Article
+from pressonce.model.copy import Copy, Look
+from pressonce.model.receipt import Stamp
 
 
 class Note(NamedTuple):
@@ -62,7 +63,9 @@ class Post:
     post_type: str = "post"
     date: datetime | None = None
     """When it was or will be published. None if it never was."""
+    created: datetime | None = None
     modified: datetime | None = None
+    """With `created`, it shows whether a draft was saved again after we wrote it."""
     rest: str = ""
     """Anything else that a person could change and an update would overwrite, such as its tags."""
     raw: Any = None
@@ -129,7 +132,11 @@ class SimpleSession(Session):
                 copies[key][post.id] = self._copy(post, key)
         for query in queries:  # a person may have deleted both stamps
             receipt = query.receipt
-            known = self.get(receipt.post_id) if receipt and receipt.post_id not in copies[query.key] else None
+            known = (
+                self.get(receipt.post_id)
+                if receipt and receipt.post_id not in copies[query.key]
+                else None
+            )
             if known and not _keys(known):
                 copies[query.key][known.id] = self._copy(known, query.key)
         return [Look(tuple(copies[query.key].values())) for query in queries]
@@ -139,9 +146,13 @@ class SimpleSession(Session):
             # Leaving a date out would publish early, and leaving a type out would publish in the wrong place.
             unfit = {"date", "local_date", "post_type"} - self.carries
             if article.status not in self.statuses:
-                return Failed(f"This destination has no status {article.status!r}. It has: {', '.join(self.statuses)}.")
+                return Failed(
+                    f"This destination has no status {article.status!r}. It has: {', '.join(self.statuses)}."
+                )
             if unfit & article.given:
-                return Failed(f"This destination cannot take the {min(unfit & article.given)}. Nothing was written.")
+                return Failed(
+                    f"This destination cannot take the {min(unfit & article.given)}. Nothing was written."
+                )
             return None
 
         return list(map(refusal, articles))
@@ -152,7 +163,9 @@ class SimpleSession(Session):
             if "marker" in draft.stamps and draft.owner == submission.token:
                 return draft
             self.delete(self._seen[draft.id])
-            raise Failed("The site did not keep the visible marker or our note, so nothing was published.")
+            raise Failed(
+                "The site did not keep the visible marker or our note, so nothing was published."
+            )
 
         return each(stage, submissions)
 
@@ -169,7 +182,9 @@ class SimpleSession(Session):
         return each(lambda pair: self._write_final(*pair, with_body=True), posts)
 
     def discard(self, drafts: Sequence[Copy]) -> list[PressonceError | None]:
-        return each(lambda draft: self.delete(post) if (post := self._post(draft)) else None, drafts)
+        return each(
+            lambda draft: self.delete(post) if (post := self._post(draft)) else None, drafts
+        )
 
     def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
         def unpublish(copy: Copy) -> None:
@@ -181,7 +196,11 @@ class SimpleSession(Session):
 
     def recent(self, matching: str = "") -> list[Copy]:
         newest = zip(range(1000 if matching else 100), self.listing(), strict=False)
-        return [self._copy(post, min(_keys(post), default="")) for _, post in newest if matching in post.title]
+        return [
+            self._copy(post, min(_keys(post), default=""))
+            for _, post in newest
+            if matching in post.title
+        ]
 
     def keyed(self) -> Iterator[Copy]:
         return (self._copy(post, key) for post in self.listing() for key in _keys(post))
@@ -204,21 +223,35 @@ class SimpleSession(Session):
         article, written = submission.article, f"{self.now().timestamp():.0f}"
         words = words_digest(article.title, self.body_of(article))
         return str(
-            Note(submission.key, state, submission.fingerprint, article.status, words, written, article.source or "")
+            Note(
+                submission.key,
+                state,
+                submission.fingerprint,
+                article.status,
+                words,
+                written,
+                article.source or "",
+            )
         )
 
     def marked(self, submission: Submission) -> str:
-        return add_marker(self.body_of(submission.article), submission.key, submission.label, as_block=False)
+        return add_marker(
+            self.body_of(submission.article), submission.key, submission.label, as_block=False
+        )
 
     def _write_draft(self, post: Post | None, submission: Submission) -> Copy:
         note, body = self._note(submission, submission.token), self.marked(submission)
-        saved = self.save(post, Changes(note=note, status="draft", body=body, article=submission.article))
+        saved = self.save(
+            post, Changes(note=note, status="draft", body=body, article=submission.article)
+        )
         self._own[saved.id] = _version(saved)
         return self._copy(saved, submission.key)
 
     def _write_final(self, copy: Copy, submission: Submission, *, with_body: bool) -> Copy:
         article = submission.article
-        changes = Changes(note=self._note(submission, "final"), status=article.status, placing=article)
+        changes = Changes(
+            note=self._note(submission, "final"), status=article.status, placing=article
+        )
         if with_body:
             changes = replace(changes, body=self.marked(submission), article=article)
         final = self._copy(self.save(self._seen[copy.id], changes), submission.key)
@@ -233,7 +266,12 @@ class SimpleSession(Session):
         is_draft, written = post.status not in PUBLIC, int(facts.written)
         is_staged = is_draft and facts.state not in ("final", "removed")
         saved = post.modified.timestamp() if post.modified else written
-        is_touched = words != facts.words or saved - written > _LANDS_WITHIN
+        is_touched = was_edited(
+            text_differs=words != facts.words,
+            sent_at=written,
+            saved_at=saved,
+            was_saved_again=lambda: not post.created or post.created != post.modified,
+        )
         held: dict[Stamp, bool] = {
             "marker": key in [m.key for m in markers],
             "metadata": bool(note) and self.has_metadata,
@@ -242,7 +280,11 @@ class SimpleSession(Session):
             key=key,
             id=post.id,
             rank=post.rank,
-            state="staged" if is_staged else "removed" if is_draft and facts.state == "removed" else "final",
+            state="staged"
+            if is_staged
+            else "removed"
+            if is_draft and facts.state == "removed"
+            else "final",
             status=post.status,
             url=post.url,
             post_type=post.post_type,
@@ -258,7 +300,8 @@ class SimpleSession(Session):
             was_dated=bool(post.date),
             owner=facts.state if is_staged else None,
             age=self.now().timestamp() - saved - 1,
-            edited=is_staged and (bool(post.date) or (is_touched and self._own.get(post.id) != _version(post))),
+            edited=is_staged
+            and (bool(post.date) or (is_touched and self._own.get(post.id) != _version(post))),
         )
 
 
@@ -268,4 +311,6 @@ def _keys(post: Post) -> set[str]:
 
 
 def _version(post: Post) -> str:
-    return digest("\0".join([post.title, post.body, post.rest, str(post.status in PUBLIC), str(post.date)]))
+    return digest(
+        "\0".join([post.title, post.body, post.rest, str(post.status in PUBLIC), str(post.date)])
+    )

@@ -8,15 +8,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pressonce import outcomes
-from pressonce.article import Article
-from pressonce.copies import Copy
+from pressonce.content.similarity import Traits, grams, similarity, traits_of
 from pressonce.errors import Refused
 from pressonce.ledger import Record, Transaction
-from pressonce.likeness import Traits, grams, similarity, traits_of
-from pressonce.value import Value
+from pressonce.model.article import Article
+from pressonce.model.copy import Copy, post_facts
+from pressonce.model.value import Value
 
-_LATEST = 1000  # records that a similarity policy compares with, since no index can find the similar
+_LATEST = (
+    1000  # records that a similarity policy compares with, since no index can find the similar
+)
 
 
 class RepeatGuard(Value):
@@ -43,13 +44,17 @@ class Earlier:
     @classmethod
     def on_site(cls, post: Copy) -> Earlier:
         name = f"post {post.id} on the site ({post.status}, {post.url})"
-        return cls(post.key, traits_of(post.title, post.body), post.source, name, outcomes.facts(post))
+        return cls(post.key, traits_of(post.title, post.body), post.source, name, post_facts(post))
 
     @classmethod
     def in_ledger(cls, record: Record) -> Earlier:
-        post = f"post {record.receipt.post_id}, {record.receipt.url}" if record.receipt else "not yet finished"
+        post = (
+            f"post {record.receipt.post_id}, {record.receipt.url}"
+            if record.receipt
+            else "not yet finished"
+        )
         name = f"job {record.job_id or record.key!r} ({post})"
-        return cls(record.key, record.traits, record.source, name, outcomes.facts(record.receipt))
+        return cls(record.key, record.traits, record.source, name, post_facts(record.receipt))
 
 
 class Repeats:
@@ -68,14 +73,20 @@ class Repeats:
         if self._guard.policy == "opening":
             self._openings.append((grams(earlier.traits.opening), earlier))
 
-    def add_ledger(self, transaction: Transaction, destination: str, articles: Sequence[Article]) -> None:
+    def add_ledger(
+        self, transaction: Transaction, destination: str, articles: Sequence[Article]
+    ) -> None:
         """Only the records that could match, so the cost does not grow with the ledger."""
-        marks = {self._mark(traits_of(article.title, article.html)) for article in articles} - {None}
+        marks = {self._mark(traits_of(article.title, article.html)) for article in articles} - {
+            None
+        }
         records = [*transaction.records(destination, source={a.source for a in articles} - {None})]
         if self._guard.policy == "opening":
             records += transaction.latest(destination, _LATEST)
         else:
-            records += transaction.records(destination, **{"title" if self._guard.policy == "title" else "both": marks})
+            records += transaction.records(
+                destination, **{"title" if self._guard.policy == "title" else "both": marks}
+            )
         for record in records:
             if record.state not in ("idle", "dropped"):
                 self.add(Earlier.in_ledger(record))
@@ -83,8 +94,13 @@ class Repeats:
     def refusal(self, key: str, article: Article) -> Refused | None:
         traits, own = traits_of(article.title, article.html), None
         what = "title" if self._guard.policy == "title" else "title and opening line"
-        for mark, why in ((article.source, "its source id was used by"), (self._mark(traits), f"it has the {what} of")):
-            if earlier := next((each for each in self._by_mark.get(mark, ()) if each.key != key), None):
+        for mark, why in (
+            (article.source, "its source id was used by"),
+            (self._mark(traits), f"it has the {what} of"),
+        ):
+            if earlier := next(
+                (each for each in self._by_mark.get(mark, ()) if each.key != key), None
+            ):
                 return _refusal(why, earlier)
         for theirs, earlier in reversed(self._openings[-2 * _LATEST :]):
             score = similarity(own := own or grams(traits.opening), theirs)
@@ -93,7 +109,9 @@ class Repeats:
         return None
 
     def _mark(self, traits: Traits) -> str | None:
-        return {"title-and-opening": traits.both, "title": traits.title}.get(self._guard.policy) or None
+        return {"title-and-opening": traits.both, "title": traits.title}.get(
+            self._guard.policy
+        ) or None
 
 
 def _refusal(why: str, earlier: Earlier) -> Refused:

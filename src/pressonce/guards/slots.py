@@ -13,5 +13,7 @@ def slot_id(schedule: str, scheduled_at: datetime) -> str:
     if not schedule.strip():
         raise InvalidInput("The schedule needs a name.")
     if scheduled_at.utcoffset() is None:
-        raise InvalidInput(f"The scheduled time {scheduled_at} needs an offset, or a clock change could move it.")
+        raise InvalidInput(
+            f"The scheduled time {scheduled_at} needs an offset, or a clock change could move it."
+        )
     return f"{schedule}@{scheduled_at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -29,8 +29,21 @@ from pressonce.ledger.store import T, Transaction
 BRANCH = "refs/heads/pressonce-ledger"
 _PATIENCE = 60  # seconds, for one git command and for winning a push
 _MOST_REFUSALS = 3
-_PASSING = ("could not resolve", "timed out", "connection", "failed to connect", "error: 5", "hung up")
-_OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+_PASSING = (
+    "could not resolve",
+    "timed out",
+    "connection",
+    "failed to connect",
+    "error: 5",
+    "hung up",
+)
+_OF_ANOTHER_REPOSITORY = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+)
 
 
 class _NotPushed(Exception):
@@ -54,12 +67,18 @@ class GitStore:
     def __init__(self, location: str) -> None:
         url = urlsplit(location.removeprefix("git+"))
         if url.scheme not in ("ssh", "https", "file"):
-            raise InvalidInput("A git ledger's address starts with git+ssh://, git+https:// or git+file://.")
+            raise InvalidInput(
+                "A git ledger's address starts with git+ssh://, git+https:// or git+file://."
+            )
         login, _, host = url.netloc.rpartition("@")
-        self._env = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
+        self._env = {
+            name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY
+        }
         self._env |= {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         self.name = f"{url.scheme}://{url.netloc if url.scheme == 'ssh' and ':' not in login else host}{url.path}"
-        if login and url.scheme == "https":  # in the address, it would show in the list of processes
+        if (
+            login and url.scheme == "https"
+        ):  # in the address, it would show in the list of processes
             token = b64encode(unquote(login if ":" in login else f"{login}:").encode()).decode()
             count = int(self._env.get("GIT_CONFIG_COUNT", 0))
             self._env[f"GIT_CONFIG_KEY_{count}"] = f"http.{self.name}.extraHeader"
@@ -95,7 +114,9 @@ class GitStore:
                     tip = self._tip
                     self._catch_up()
                     refusals = refusals + 1 if self._tip == tip else 0
-                    if refusals >= _MOST_REFUSALS:  # nobody else got there first, so the push itself fails
+                    if (
+                        refusals >= _MOST_REFUSALS
+                    ):  # nobody else got there first, so the push itself fails
                         raise self._error("take a push", str(refusal)) from None
         raise Deferred(f"The ledger {self.name} is too busy. Try again.")
 
@@ -114,12 +135,20 @@ class GitStore:
             raise LedgerError(f"The branch {BRANCH} has been deleted from {self.name}. Restore it.")
         if tip == self._tip:
             return
-        changes = self._git("diff-tree", "-r", "--name-status", self._tip, tip).decode().split() if self._tip else []
-        if set(changes[::2]) != {"A"} or len(changes) > 1000:  # the first read, or the history was rewritten
+        changes = (
+            self._git("diff-tree", "-r", "--name-status", self._tip, tip).decode().split()
+            if self._tip
+            else []
+        )
+        if (
+            set(changes[::2]) != {"A"} or len(changes) > 1000
+        ):  # the first read, or the history was rewritten
             self._forget()
             changes = []
         journal, files = Journal(), 0
-        with tarfile.open(fileobj=io.BytesIO(self._git("archive", "--format=tar", tip, *changes[1::2]))) as archive:
+        with tarfile.open(
+            fileobj=io.BytesIO(self._git("archive", "--format=tar", tip, *changes[1::2]))
+        ) as archive:
             for member in archive:
                 if member.name.startswith("journal/") and (file := archive.extractfile(member)):
                     journal.read(io.TextIOWrapper(file, "utf-8"), f"{member.name} in {self.name}")
@@ -132,8 +161,18 @@ class GitStore:
             self._clone = _Clone()
             self._git("init", "--quiet", "--bare", "--template=")
         # With a pattern, a repository that has no such branch yet is no error.
-        self._git("fetch", "--quiet", "--no-tags", "--no-auto-gc", "--prune", self.name, f"+{BRANCH}*:refs/remote/tip*")
-        return self._git("for-each-ref", "--format=%(objectname)", "refs/remote/tip").decode().strip()
+        self._git(
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-auto-gc",
+            "--prune",
+            self.name,
+            f"+{BRANCH}*:refs/remote/tip*",
+        )
+        return (
+            self._git("for-each-ref", "--format=%(objectname)", "refs/remote/tip").decode().strip()
+        )
 
     def _push(self, journal: Journal) -> None:
         text, n = "".join(journal.lines()), self._files
@@ -151,7 +190,9 @@ class GitStore:
         self._git("fast-import", "--quiet", "--force", stdin="\n".join(stream).encode())
         commit = self._git("rev-parse", "refs/heads/next").decode().strip()
         try:
-            self._git("push", "--quiet", "--no-verify", "--no-signed", self.name, f"{commit}:{BRANCH}")
+            self._git(
+                "push", "--quiet", "--no-verify", "--no-signed", self.name, f"{commit}:{BRANCH}"
+            )
         except (LedgerError, Deferred) as error:
             # It may have arrived although its answer did not.
             if not (tip := self._fetch()) or self._git("rev-list", "-1", commit, f"^{tip}"):
@@ -164,16 +205,26 @@ class GitStore:
         try:
             # Its own session, so that ssh has no terminal to ask on.
             done = subprocess.run(
-                command, input=stdin, capture_output=True, env=self._env, timeout=_PATIENCE, start_new_session=True
+                command,
+                input=stdin,
+                capture_output=True,
+                env=self._env,
+                timeout=_PATIENCE,
+                start_new_session=True,
             )
         except subprocess.TimeoutExpired:
             raise self._error("be reached", "git timed out") from None
         except OSError as error:
             raise LedgerError(f"A git ledger needs the git command: {error.strerror}.") from None
         if done.returncode:
-            raise self._error("be read", " ".join(done.stderr.decode(errors="replace").split())[:300])
+            raise self._error(
+                "be read", " ".join(done.stderr.decode(errors="replace").split())[:300]
+            )
         return done.stdout
 
     def _error(self, what: str, said: str) -> LedgerError | Deferred:
         kind = Deferred if any(words in said.lower() for words in _PASSING) else LedgerError
-        return kind(f"The ledger {self.name} would not {what}: {said} Check its address and your access.", said=said)
+        return kind(
+            f"The ledger {self.name} would not {what}: {said} Check its address and your access.",
+            said=said,
+        )

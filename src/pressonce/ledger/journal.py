@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pressonce.errors import InvalidInput, LedgerError
-from pressonce.ledger.records import FORMAT, Event, Record
+from pressonce.ledger.records import FORMAT, LedgerEvent, Record
 from pressonce.ledger.store import Store, Transaction
 
 _AT_ONCE = 500
@@ -21,7 +21,7 @@ class Journal:
 
     records: dict[tuple[str, str], Record] = field(default_factory=dict)
     """By destination and key."""
-    events: list[Event] = field(default_factory=list)
+    events: list[LedgerEvent] = field(default_factory=list)
     leases: dict[str, float | None] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -34,7 +34,10 @@ class Journal:
             fields = record.model_dump(mode="json", exclude_defaults=True)
             yield json.dumps({"destination": destination, "record": fields}) + "\n"
         yield from (json.dumps({"event": event._asdict()}) + "\n" for event in self.events)
-        yield from (json.dumps({"lease": holder, "until": until}) + "\n" for holder, until in self.leases.items())
+        yield from (
+            json.dumps({"lease": holder, "until": until}) + "\n"
+            for holder, until in self.leases.items()
+        )
 
     def read(self, lines: Iterable[str], name: str) -> None:
         """Add the lines of one file, whose records replace earlier ones."""
@@ -48,7 +51,9 @@ class Journal:
             if sum(self._add(json.loads(line)) for line in entries) != header["lines"]:
                 raise ValueError
         except (ValueError, LookupError, TypeError, StopIteration):
-            raise LedgerError(f"{name} is damaged, cut short, or not from pressonce. Nothing was changed.") from None
+            raise LedgerError(
+                f"{name} is damaged, cut short, or not from pressonce. Nothing was changed."
+            ) from None
 
     def apply(self, transaction: Transaction) -> None:
         for destination, records in _grouped(self.records).items():
@@ -63,7 +68,7 @@ class Journal:
             record = Record.model_validate(entry["record"])
             self.records[entry["destination"], record.key] = record
         elif "event" in entry:
-            self.events.append(Event(**entry["event"]))
+            self.events.append(LedgerEvent(**entry["event"]))
         else:
             self.leases[entry["lease"]] = entry["until"]
         return 1
@@ -81,9 +86,11 @@ class Recording:
 
     def put(self, destination: str, records: Collection[Record]) -> None:
         self._inner.put(destination, records)
-        self.journal.records |= {(destination, record.key): record.model_copy(deep=True) for record in records}
+        self.journal.records |= {
+            (destination, record.key): record.model_copy(deep=True) for record in records
+        }
 
-    def log(self, events: Iterable[Event]) -> None:
+    def log(self, events: Iterable[LedgerEvent]) -> None:
         self._inner.log(events := list(events))
         self.journal.events += events
 
@@ -102,12 +109,18 @@ def merge(store: Store, journal: Journal) -> Journal:
 
     def work(transaction: Transaction) -> Journal:
         here = _whole(transaction)
-        records = {at: new for at, new in journal.records.items() if _replaces(new, here.records.get(at))}
+        records = {
+            at: new for at, new in journal.records.items() if _replaces(new, here.records.get(at))
+        }
         known, events = Counter(here.events), []
         for event in journal.events:
             known[event] -= 1
             events += [event] if known[event] < 0 else []
-        news = Journal(records, events, {h: until for h, until in journal.leases.items() if h not in here.leases})
+        news = Journal(
+            records,
+            events,
+            {h: until for h, until in journal.leases.items() if h not in here.leases},
+        )
         news.apply(transaction)
         return news
 
@@ -115,7 +128,11 @@ def merge(store: Store, journal: Journal) -> Journal:
 
 
 def _whole(transaction: Transaction) -> Journal:
-    records = {(d, record.key): record for d in transaction.destinations() for record in transaction.records(d)}
+    records = {
+        (d, record.key): record
+        for d in transaction.destinations()
+        for record in transaction.records(d)
+    }
     return Journal(records, list(transaction.events()), dict(transaction.leases()))
 
 

@@ -65,5 +65,7 @@ class Lease:
 
     def _beat(self) -> None:
         while not self._ended.wait(self._grace / 3):
-            with contextlib.suppress(PressonceError):  # the fence catches a lease that was lost meanwhile
+            with contextlib.suppress(
+                PressonceError
+            ):  # the fence catches a lease that was lost meanwhile
                 self._ledger.store.write(self.renew)

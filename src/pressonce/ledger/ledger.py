@@ -9,13 +9,13 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from pressonce.article import PUBLIC
-from pressonce.copies import Copy
-from pressonce.ledger.records import Event, Intent, Record
+from pressonce._util.per_process import PerProcess
+from pressonce.content.similarity import traits_of
+from pressonce.ledger.records import Intent, LedgerEvent, Record
 from pressonce.ledger.store import Store, T, Transaction
-from pressonce.likeness import traits_of
-from pressonce.per_process import PerProcess
-from pressonce.receipt import Receipt
+from pressonce.model.article import PUBLIC
+from pressonce.model.copy import Copy
+from pressonce.model.receipt import Receipt
 
 _KEYS_PER_QUERY = 1000
 
@@ -41,7 +41,7 @@ class Change:
         self._destination = destination
         self._known = _by_key(transaction, destination, keys)
         self._edited: dict[str, Record] = {}
-        self._events: list[Event] = []
+        self._events: list[LedgerEvent] = []
 
     def __getitem__(self, key: str) -> Record:
         return self._known.get(key) or self._known.setdefault(key, Record(key=key))
@@ -55,16 +55,22 @@ class Change:
         self.log(record.key, event, detail)
 
     def log(self, key: str, event: str, detail: str = "") -> None:
-        self._events.append(Event(self.now, self._destination, key, event, detail))
+        self._events.append(LedgerEvent(self.now, self._destination, key, event, detail))
 
     def is_leased(self, record: Record) -> bool:
         return self._leases.get(record.holder or "", 0) > self.now
 
-    def keep(self, receipt: Receipt, post: Copy, *, written: bool = False, force: bool = False) -> None:
+    def keep(
+        self, receipt: Receipt, post: Copy, *, written: bool = False, force: bool = False
+    ) -> None:
         """Record where a post is. It needs no lease, as it only repeats what the site said."""
         record = self[receipt.key]
         old = record.receipt
-        is_same = old and old.model_copy(update={"outcome": receipt.outcome}) == receipt and record.words == post.words
+        is_same = (
+            old
+            and old.model_copy(update={"outcome": receipt.outcome}) == receipt
+            and record.words == post.words
+        )
         if is_same and not (written or force):
             return
         if written:
@@ -77,7 +83,9 @@ class Change:
             record.intent = Intent()
         record.job_id, record.source = record.job_id or receipt.job_id, record.source or post.source
         if not record.traits.both or (written and old):
-            record.traits = traits_of(post.title, post.body) if post.title or post.body else record.traits
+            record.traits = (
+                traits_of(post.title, post.body) if post.title or post.body else record.traits
+            )
         record.receipt, record.words = receipt, post.words
         record.state, record.note = "held" if record.alarm else "done", ""
         self.save(record, receipt.outcome, f"post {post.id}, {receipt.status}, {receipt.url}")
@@ -114,9 +122,11 @@ class Ledger:
         return self.store.read(lambda transaction: _by_key(transaction, self.destination, keys))
 
     def having(self, **fields: Collection[object]) -> list[Record]:
-        return self.store.read(lambda transaction: list(transaction.records(self.destination, **fields)))
+        return self.store.read(
+            lambda transaction: list(transaction.records(self.destination, **fields))
+        )
 
-    def events(self, **fields: Collection[object]) -> list[Event]:
+    def events(self, **fields: Collection[object]) -> list[LedgerEvent]:
         return self.store.read(lambda tx: list(tx.events(destination=[self.destination], **fields)))
 
     def change(self, keys: Iterable[str], edit: Callable[[Change], T]) -> T:

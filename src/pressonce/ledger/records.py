@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from pressonce.likeness import Traits
-from pressonce.receipt import Receipt
+from pressonce.content.similarity import Traits
+from pressonce.model.receipt import Receipt
 
 FORMAT = 1
 
@@ -75,7 +75,7 @@ class Record(BaseModel):
         }
 
 
-class Event(NamedTuple):
+class LedgerEvent(NamedTuple):
     at: float
     destination: str
     key: str

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from pressonce.errors import Deferred, InvalidInput, LedgerError
-from pressonce.ledger.records import FORMAT, Event, Record
+from pressonce.ledger.records import FORMAT, LedgerEvent, Record
 from pressonce.ledger.store import T, Transaction
 
 _SETUP_LOCK = 0x70726573736F6E63  # any number that other programs are unlikely to lock
@@ -29,7 +29,10 @@ _jobs = sa.Table(
     sa.Column("key", sa.Text, primary_key=True),
     # `Record.index`:
     sa.Column("state", sa.Text, nullable=False),
-    *(sa.Column(name, sa.Boolean, nullable=False) for name in ("loose", "has_duplicates", "is_scheduled")),
+    *(
+        sa.Column(name, sa.Boolean, nullable=False)
+        for name in ("loose", "has_duplicates", "is_scheduled")
+    ),
     *(sa.Column(name, sa.Text) for name in ("source", "title", "both")),
     sa.Column("changed_at", sa.Double, nullable=False),
     *(
@@ -65,7 +68,9 @@ class SqlTransaction:
     def now(self) -> float:
         if self._is_local:
             return time.time()
-        return float(self._run(sa.select(sa.extract("epoch", sa.func.clock_timestamp()))).scalar_one())
+        return float(
+            self._run(sa.select(sa.extract("epoch", sa.func.clock_timestamp()))).scalar_one()
+        )
 
     def destinations(self) -> list[str]:
         return list(self._run(sa.select(_jobs.c.destination).distinct()).scalars())
@@ -75,11 +80,19 @@ class SqlTransaction:
         return map(Record.model_validate_json, self._run(query).scalars())
 
     def count(self, destination: str, **having: Collection[object]) -> int:
-        query = _where(sa.select(sa.func.count()).select_from(_jobs), _jobs, {"destination": [destination], **having})
+        query = _where(
+            sa.select(sa.func.count()).select_from(_jobs),
+            _jobs,
+            {"destination": [destination], **having},
+        )
         return int(self._run(query).scalar_one())
 
     def latest(self, destination: str, most: int) -> Iterator[Record]:
-        query = sa.select(_jobs.c.record).where(_jobs.c.destination == destination).order_by(_jobs.c.changed_at.desc())
+        query = (
+            sa.select(_jobs.c.record)
+            .where(_jobs.c.destination == destination)
+            .order_by(_jobs.c.changed_at.desc())
+        )
         return map(Record.model_validate_json, self._run(query.limit(most)).scalars())
 
     def put(self, destination: str, records: Collection[Record]) -> None:
@@ -88,16 +101,17 @@ class SqlTransaction:
         keys = [record.key for record in records]
         self._run(_where(sa.delete(_jobs), _jobs, {"destination": [destination], "key": keys}))
         rows = [
-            record.index() | {"destination": destination, "record": record.model_dump_json(exclude_defaults=True)}
+            record.index()
+            | {"destination": destination, "record": record.model_dump_json(exclude_defaults=True)}
             for record in records
         ]
         self._run(sa.insert(_jobs), rows)
 
-    def events(self, **having: Collection[object]) -> Iterator[Event]:
-        query = sa.select(*(_events.c[name] for name in Event._fields)).order_by(_events.c.id)
-        return map(Event._make, self._run(_where(query, _events, having)))
+    def events(self, **having: Collection[object]) -> Iterator[LedgerEvent]:
+        query = sa.select(*(_events.c[name] for name in LedgerEvent._fields)).order_by(_events.c.id)
+        return map(LedgerEvent._make, self._run(_where(query, _events, having)))
 
-    def log(self, events: Iterable[Event]) -> None:
+    def log(self, events: Iterable[LedgerEvent]) -> None:
         if rows := [event._asdict() for event in events]:
             self._run(sa.insert(_events), rows)
 
@@ -193,8 +207,12 @@ class SqlStore:
         if self._file:
             if "locked" in cause:
                 return Deferred(f"{said} Another program holds it; try again.")
-            return LedgerError(f"{said} Check free disk space and permissions, or set PRESSONCE_LEDGER.")
-        is_setting = any(word in cause for word in ("authentication", "does not exist", "denied", "password"))
+            return LedgerError(
+                f"{said} Check free disk space and permissions, or set PRESSONCE_LEDGER."
+            )
+        is_setting = any(
+            word in cause for word in ("authentication", "does not exist", "denied", "password")
+        )
         if is_setting:
             return LedgerError(f"{said} Check PRESSONCE_LEDGER.")
         return Deferred(f"{said} Try again when the database is back.")
@@ -208,7 +226,9 @@ def _url(location: str | Path) -> sa.URL:
     try:
         url = sa.make_url(str(location))
     except (sa.exc.ArgumentError, ValueError):
-        raise InvalidInput("The ledger's address is not a valid URL. Check PRESSONCE_LEDGER.") from None
+        raise InvalidInput(
+            "The ledger's address is not a valid URL. Check PRESSONCE_LEDGER."
+        ) from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.drivername != "sqlite":
@@ -222,11 +242,15 @@ def _engine(url: sa.URL) -> sa.Engine:
     if url.drivername == "sqlite":
         # A new connection each time notices a file that was deleted or replaced.
         pool = sa.NullPool if url.database else sa.StaticPool
-        return sa.create_engine(url, poolclass=pool, connect_args={"timeout": 30, "check_same_thread": False})
+        return sa.create_engine(
+            url, poolclass=pool, connect_args={"timeout": 30, "check_same_thread": False}
+        )
     # A frozen worker must not keep the others' turn for ever.
     limits = "-c idle_in_transaction_session_timeout=20s -c lock_timeout=30s"
     options = {"connect_timeout": 10, "options": f"{url.query.get('options', '')} {limits}"}
     try:
         return sa.create_engine(url, pool_pre_ping=True, connect_args=options)
     except ImportError:
-        raise InvalidInput("A PostgreSQL ledger needs a driver: install pressonce[postgres].") from None
+        raise InvalidInput(
+            "A PostgreSQL ledger needs a driver: install pressonce[postgres]."
+        ) from None

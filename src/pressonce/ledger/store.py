@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Protocol, TypeVar
 
-from pressonce.ledger.records import Event, Record
+from pressonce.ledger.records import LedgerEvent, Record
 
 T = TypeVar("T")
 
@@ -26,9 +26,9 @@ class Transaction(Protocol):
 
     def put(self, destination: str, records: Collection[Record]) -> None: ...
 
-    def events(self, **having: Collection[object]) -> Iterator[Event]: ...
+    def events(self, **having: Collection[object]) -> Iterator[LedgerEvent]: ...
 
-    def log(self, events: Iterable[Event]) -> None: ...
+    def log(self, events: Iterable[LedgerEvent]) -> None: ...
 
     def leases(self) -> dict[str, float]:
         """When each holder's lease runs out."""

@@ -12,17 +12,17 @@ from pathlib import Path
 from typing import TextIO
 from zoneinfo import ZoneInfo
 
-from pressonce.article import MAX_BODY, PUBLIC, Article, Job
+from pressonce._util.project import project_folder
 from pressonce.errors import InvalidInput
-from pressonce.key import key_for
-from pressonce.project import project_folder
+from pressonce.model.article import MAX_BODY, PUBLIC, Article, Job
+from pressonce.model.key import key_for
 from pressonce.sources.dates import read_zone
 from pressonce.sources.documents import read_document
 from pressonce.sources.entry import Entry, Origin, Problem
 from pressonce.sources.fields import read_fields
+from pressonce.sources.inherited_drafts import Surroundings
 from pressonce.sources.queues import read_csv, read_json_lines
 from pressonce.sources.status import read_word, status_of
-from pressonce.sources.surroundings import Surroundings
 from pressonce.sources.withheld import reasons_to_withhold
 
 MAX_JOBS, MAX_QUEUE = 100_000, 2**30
@@ -45,11 +45,17 @@ def read_jobs(
     if format not in (None, *_FORMATS.values()):
         raise InvalidInput(f"The format {format!r} is none of markdown, html, jsonl and csv.")
     paths = [Path(path) for path in paths]
-    batch = _Batch(job_id, None if status is None else read_word(status), read_zone(timezone) if timezone else None)
+    batch = _Batch(
+        job_id,
+        None if status is None else read_word(status),
+        read_zone(timezone) if timezone else None,
+    )
     for origin in dict.fromkeys(origin for path in paths for origin in _expand(path)):
         batch.read(origin, format)
     if job_id is not None and batch.count > 1:
-        raise InvalidInput(f"--job-id names one job, and the input holds {batch.count}. Give each its own job_id.")
+        raise InvalidInput(
+            f"--job-id names one job, and the input holds {batch.count}. Give each its own job_id."
+        )
     # Naming one file is a decision about that draft. A folder or a queue may hold any number of them.
     if batch.count > 1 or any(path.is_dir() for path in paths):
         batch.problems += batch.overridden_drafts
@@ -67,7 +73,9 @@ def _expand(path: Path) -> Iterator[Origin]:
         yield Origin(str(path), path)
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if not _NOT_ARTICLES.fullmatch(name))
-        for file in (Path(folder, name) for name in sorted(names) if not _NOT_ARTICLES.fullmatch(name)):
+        for file in (
+            Path(folder, name) for name in sorted(names) if not _NOT_ARTICLES.fullmatch(name)
+        ):
             if file.suffix.lower() in _DOCUMENTS:
                 yield Origin(str(file), file)
 
@@ -76,7 +84,9 @@ def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
     path = origin.path
     size = path.stat().st_size if path else 0
     if not (format := format or (_FORMATS.get(path.suffix.lower()) if path else "markdown")):
-        raise Problem(f"Its name ends in none of {', '.join(_FORMATS)}. Say what it is with --format.")
+        raise Problem(
+            f"Its name ends in none of {', '.join(_FORMATS)}. Say what it is with --format."
+        )
     if size > MAX_QUEUE:
         raise Problem(f"The file is over the limit of {MAX_QUEUE >> 30} GB.")
     with _open(path) as file:
@@ -88,11 +98,15 @@ def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
         raise Problem(f"The file is over the limit of {MAX_BODY:,} characters.")
     if not path and re.match(r'\s*\{\s*"', text):
         raise Problem("This looks like JSON Lines. Pass --format jsonl.")
-    yield read_document(re.sub("\r(?!\n)", "\n", text), is_html=format == "html", is_jekyll=origin.is_jekyll)
+    yield read_document(
+        re.sub("\r(?!\n)", "\n", text), is_html=format == "html", is_jekyll=origin.is_jekyll
+    )
 
 
 def _open(path: Path | None) -> TextIO:
-    return io.TextIOWrapper(path.open("rb") if path else sys.stdin.buffer, encoding="utf-8-sig", newline="")
+    return io.TextIOWrapper(
+        path.open("rb") if path else sys.stdin.buffer, encoding="utf-8-sig", newline=""
+    )
 
 
 @dataclass
@@ -112,13 +126,17 @@ class _Batch:
             for entry in _entries(origin, format):
                 self.count += 1
                 if self.count > MAX_JOBS:
-                    raise InvalidInput(f"The input holds over {MAX_JOBS:,} articles. Publish it in parts.")
+                    raise InvalidInput(
+                        f"The input holds over {MAX_JOBS:,} articles. Publish it in parts."
+                    )
                 for problem in [entry] if isinstance(entry, Problem) else self._add(entry, origin):
                     self.problems.append(f"{origin.name}:{problem.line}: {problem}")
         except Problem as problem:
             self.problems.append(f"{origin.name}:{problem.line}: {problem}")
         except UnicodeDecodeError:
-            self.problems.append(f"{origin.name}: It is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).")
+            self.problems.append(
+                f"{origin.name}: It is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8)."
+            )
         except OSError as error:
             self.problems.append(f"{origin.name}: It cannot be read: {error.strerror}.")
 
@@ -149,26 +167,43 @@ class _Batch:
             yield Problem(str(error), line=_line_of(str(error), entry, origin))
 
     def _status(self, entry: Entry, origin: Origin, place: str) -> str:
-        own, file = status_of(entry, has_default=bool(self.status)), None if entry.is_row else origin.path
+        own, file = (
+            status_of(entry, has_default=bool(self.status)),
+            None if entry.is_row else origin.path,
+        )
         if file and origin.lies_in("_drafts") and own in (None, *PUBLIC):
             own = "draft"
         is_silent = not own and "draft" not in entry.values
-        if file and is_silent and self.status in (None, *PUBLIC) and (cause := self._surroundings.may_hide(file)):
+        if (
+            file
+            and is_silent
+            and self.status in (None, *PUBLIC)
+            and (cause := self._surroundings.may_hide(file))
+        ):
             doubt = f"It gives no status, and {cause} may make it a draft. Add `status: draft` or `status: publish`."
             if not self.status:
                 raise Problem(doubt, line=entry.line)
             self.overridden_drafts.append(f"{place}: {doubt}")
         if self.status in PUBLIC and own not in (None, *PUBLIC):
-            self.overridden_drafts.append(f"{place}: It is {own}, and --status would make it public. Publish it alone.")
+            self.overridden_drafts.append(
+                f"{place}: It is {own}, and --status would make it public. Publish it alone."
+            )
         return self.status or own or "publish"
 
     def _job_id(self, own: object, entry: Entry, origin: Origin, place: str) -> str:
         job_id = own if self.job_id is None else self.job_id
         if job_id is None and origin.path and not entry.is_row:
-            path, project = origin.folder.resolve() / origin.path.name, project_folder(origin.folder)
+            path, project = (
+                origin.folder.resolve() / origin.path.name,
+                project_folder(origin.folder),
+            )
             job_id = path.relative_to(project).as_posix() if project else path.name
         if not isinstance(job_id, str):
-            raise InvalidInput("It has no job_id." if entry.is_row else "It needs --job-id, or job_id in front matter.")
+            raise InvalidInput(
+                "It has no job_id."
+                if entry.is_row
+                else "It needs --job-id, or job_id in front matter."
+            )
         if entry.is_row and re.fullmatch(r"\d+\.0|\d([.,]\d+)?E\+\d+", job_id):
             raise InvalidInput(
                 f"The job id {job_id!r} looks like a number that a spreadsheet changed. Save it as text."

@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo
 from pressonce.errors import InvalidInput
 
 _YEAR_FIRST = re.compile(
-    r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]+(\d\d?)(:\d\d\S*?) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?", re.I
+    r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ]+(\d\d?)(:\d\d\S*?) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?",
+    re.I,
 )
 _MONTH_NAMED = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p")
@@ -20,7 +21,9 @@ def read_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise InvalidInput(f"There is no time zone {name!r}. Give one like Europe/Berlin.") from None
+        raise InvalidInput(
+            f"There is no time zone {name!r}. Give one like Europe/Berlin."
+        ) from None
 
 
 def read_date(value: object, zone: ZoneInfo | None = None) -> datetime:
@@ -29,7 +32,9 @@ def read_date(value: object, zone: ZoneInfo | None = None) -> datetime:
     if date.tzinfo or not zone:
         return date
     if date.replace(tzinfo=zone).utcoffset() != date.replace(tzinfo=zone, fold=1).utcoffset():
-        raise InvalidInput(f"The clocks in {zone} change at {value}, so it is ambiguous. Add its offset.")
+        raise InvalidInput(
+            f"The clocks in {zone} change at {value}, so it is ambiguous. Add its offset."
+        )
     return date.replace(tzinfo=zone)
 
 
@@ -47,4 +52,6 @@ def _parse(text: str) -> datetime:
         if re.match(r"\d\d?[-/.]\d\d?[-/.]", text)
         else "cannot be read"
     )
-    raise InvalidInput(f"The date {text!r} {cause}. Write it as 2031-03-09 or 2031-03-09T14:00:00+01:00.")
+    raise InvalidInput(
+        f"The date {text!r} {cause}. Write it as 2031-03-09 or 2031-03-09T14:00:00+01:00."
+    )

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from pressonce.markup import text_of
+from pressonce.content.markup import text_of
 from pressonce.sources.entry import Entry, Problem, by_plain_name, plain
 
 MAX_FRONT_MATTER = 100_000
@@ -20,7 +20,8 @@ _STRAY_SETTING = re.compile(
     re.I | re.M | re.X,
 )
 _BROKEN_FENCE = re.compile(
-    r"""\s*+(?:[-+–—;]{2,}+\w*+|—|\{)\s*\n\s*+["']?[\w-]+["']?\s*[:=]|\s*+(?:title|job_id)\s*[:=]""", re.I
+    r"""\s*+(?:[-+–—;]{2,}+\w*+|—|\{)\s*\n\s*+["']?[\w-]+["']?\s*[:=]|\s*+(?:title|job_id)\s*[:=]""",
+    re.I,
 )
 _CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|<pre\b.*?(?:</pre>|\Z)", re.S | re.M)
 _CODE_IN_LINE = re.compile(r"`[^`\n]++`|<code\b.*?(?:</code>|\Z)", re.S)
@@ -48,7 +49,10 @@ def _front_matter(text: str) -> tuple[Entry, str]:
     line, is_yaml = opening[0].count("\n") + 1, opening[1] == "---"
     fence = re.compile(r"^(?:---|\.\.\.)[^\S\n]*$\n?" if is_yaml else r"^\+\+\+[^\S\n]*$\n?", re.M)
     if not (closing := fence.search(text, opening.end(), opening.end() + MAX_FRONT_MATTER)):
-        raise Problem(f"The front matter is not closed by a line of {opening[1]}, or is over 100 KB.", line=line - 1)
+        raise Problem(
+            f"The front matter is not closed by a line of {opening[1]}, or is over 100 KB.",
+            line=line - 1,
+        )
     matter = text[opening.end() : closing.start()]
     try:
         pairs = _yaml(matter) if is_yaml else list(tomllib.loads(matter).items())
@@ -60,7 +64,10 @@ def _front_matter(text: str) -> tuple[Entry, str]:
         ) from None
     if pairs is None:
         raise Problem("The front matter is not a list of `name: value` lines.", line=line)
-    lines = {plain(re.split("[:=]", each)[0]): n for n, each in reversed(list(enumerate(matter.split("\n"), line)))}
+    lines = {
+        plain(re.split("[:=]", each)[0]): n
+        for n, each in reversed(list(enumerate(matter.split("\n"), line)))
+    }
     return Entry(by_plain_name(pairs, line), line, lines), text[closing.end() :]
 
 
@@ -88,7 +95,9 @@ def _refuse_stray_settings(body: str, first_line: int) -> None:
 
 def _refuse_template_tags(body: str, first_line: int, tag: re.Pattern[str]) -> None:
     """No destination runs them, so readers would see them, and whatever a comment tag was hiding."""
-    if tag.search(body) and (found := tag.search(prose := _without(_CODE_IN_LINE, _without(_CODE, body)))):
+    if tag.search(body) and (
+        found := tag.search(prose := _without(_CODE_IN_LINE, _without(_CODE, body)))
+    ):
         raise Problem(
             f"The template tag that starts with {found[0]} would be published as text. "
             "Put what it stands for in its place, or mark it as code.",
@@ -102,7 +111,7 @@ def _without(code: re.Pattern[str], text: str) -> str:
 
 
 def _from_markdown(body: str, entry: Entry) -> tuple[str | None, str]:
-    from pressonce.blocks import split_heading
+    from pressonce.content.blocks import split_heading
 
     body = re.sub("\r\n?", "\n", body)
     return (None, body) if entry.values.get("title") else split_heading(body)
@@ -110,9 +119,13 @@ def _from_markdown(body: str, entry: Entry) -> tuple[str | None, str]:
 
 def _from_html(body: str, entry: Entry) -> tuple[str | None, str]:
     title = None
-    if re.match(r"\s*<(!doctype|html)\b", body, re.I) and (start := re.search(r"<body\b[^>]*>", body, re.I)):
+    if re.match(r"\s*<(!doctype|html)\b", body, re.I) and (
+        start := re.search(r"<body\b[^>]*>", body, re.I)
+    ):
         title = re.search(r"<title>([^<]*)", body[: start.start()], re.I)
         body = re.split("(?i)</body>", body[start.end() :])[0]
-    if not entry.values.get("title") and (heading := re.match(r"\s*<h1\b[^>]*>(.*?)</h1>\s*", body, re.I | re.S)):
+    if not entry.values.get("title") and (
+        heading := re.match(r"\s*<h1\b[^>]*>(.*?)</h1>\s*", body, re.I | re.S)
+    ):
         title, body = heading, body[heading.end() :]
     return (" ".join(text_of(title[1]).split()) if title else None), body

@@ -37,7 +37,9 @@ NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.
 NOTHING = ("", "~", "null", "NULL", "0000-00-00 00:00:00")
 
 
-def read_fields(entry: Entry, origin: Origin, zone: ZoneInfo | None) -> tuple[dict[str, Any], list[Problem]]:
+def read_fields(
+    entry: Entry, origin: Origin, zone: ZoneInfo | None
+) -> tuple[dict[str, Any], list[Problem]]:
     fields: dict[str, Any] = {}
     problems: list[Problem] = []
     values, is_jekyll = entry.values, origin.is_jekyll
@@ -51,25 +53,40 @@ def read_fields(entry: Entry, origin: Origin, zone: ZoneInfo | None) -> tuple[di
         "date_gmt": lambda value: read_date(_text(value), ZoneInfo("UTC")).astimezone(UTC),
         "tags": lambda value: _names(value, by_spaces=is_jekyll),
         "categories": lambda value: _names(value, by_spaces=is_jekyll and "category" not in values),
-        "featured_image": lambda value: _text(value.get("image", "") if isinstance(value, dict) else value) or None,
-        "author": lambda value: _text(value[0] if isinstance(value, list) and len(value) == 1 else value),
+        "featured_image": lambda value: (
+            _text(value.get("image", "") if isinstance(value, dict) else value) or None
+        ),
+        "author": lambda value: _text(
+            value[0] if isinstance(value, list) and len(value) == 1 else value
+        ),
         "custom_fields": _custom_fields,
     }
     for alias, name in NAMES.items():
         value = values.get(alias)
-        is_blank = isinstance(value, str) and value.strip() in (("",) if name in ("title", "job_id") else NOTHING)
+        is_blank = isinstance(value, str) and value.strip() in (
+            ("",) if name in ("title", "job_id") else NOTHING
+        )
         if name not in fields and value is not None and not is_blank:
             try:
                 fields[name] = readers.get(alias, readers.get(name, _text))(value)
             except InvalidInput as error:
-                problems.append(Problem(f"{name}: {error}", line=entry.lines.get(alias, entry.line)))
-    if columns := {name[5:]: str(value) for name, value in values.items() if name.startswith("meta:") and value}:
+                problems.append(
+                    Problem(f"{name}: {error}", line=entry.lines.get(alias, entry.line))
+                )
+    if columns := {
+        name[5:]: str(value) for name, value in values.items() if name.startswith("meta:") and value
+    }:
         fields["custom_fields"] = fields.get("custom_fields", {}) | columns
     # Hugo's `type` names a layout, so only this one value is taken from it.
     if values.get("type") == "page":
         fields.setdefault("post_type", "page")
     # Jekyll dates a post by its name, and holds it back until then.
-    if origin.path and is_jekyll and not entry.is_row and (named := re.match(r"\d{4}-\d\d?-\d\d?", origin.path.name)):
+    if (
+        origin.path
+        and is_jekyll
+        and not entry.is_row
+        and (named := re.match(r"\d{4}-\d\d?-\d\d?", origin.path.name))
+    ):
         fields["date"] = fields.get("date") or read_date(named[0], zone)
     if date := fields.pop("date_gmt", None) or fields.get("date"):
         fields.pop("date", None)

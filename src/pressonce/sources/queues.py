@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from pressonce.article import MAX_BODY
+from pressonce.model.article import MAX_BODY
 from pressonce.sources.entry import Entry, Problem, by_plain_name, plain
 from pressonce.sources.fields import NAMES
 from pressonce.sources.status import STATUS_NAMES
@@ -28,7 +28,10 @@ def read_json_lines(lines: Iterable[str]) -> Iterator[Entry | Problem]:
         except Problem as problem:
             yield problem
         except (ValueError, RecursionError) as error:
-            yield Problem(f"This is not one JSON object on one line: {getattr(error, 'msg', error)}.", line=line)
+            yield Problem(
+                f"This is not one JSON object on one line: {getattr(error, 'msg', error)}.",
+                line=line,
+            )
 
 
 class _Pairs(dict[str, object]):
@@ -44,7 +47,9 @@ def read_csv(text: Iterable[str]) -> Iterator[Entry | Problem]:
     lines = iter(text)
     top = list(islice(lines, _HEADER_WITHIN))
     above, delimiter = _find_header(top)
-    rows = csv.reader(chain(top[above:], lines), delimiter=delimiter, strict=True, skipinitialspace=True)
+    rows = csv.reader(
+        chain(top[above:], lines), delimiter=delimiter, strict=True, skipinitialspace=True
+    )
     line = above + 1
     try:
         header = list(map(plain, names := next(rows)))
@@ -62,16 +67,27 @@ def _find_header(top: list[str]) -> tuple[int, str]:
     """The header names the delimiter, which guessing from bodies full of commas could not."""
     for n, line in enumerate(top):
         for delimiter in ",;\t|":
-            cells = next(csv.reader([line[:10_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+            cells = next(
+                csv.reader(
+                    [line[:10_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True
+                ),
+                [],
+            )
             if {"job_id", "title"} <= {NAMES.get(plain(cell)) for cell in cells}:
                 return n, delimiter
-    raise Problem(f"No header row with the columns job_id and title is in the first {_HEADER_WITHIN} lines.")
+    raise Problem(
+        f"No header row with the columns job_id and title is in the first {_HEADER_WITHIN} lines."
+    )
 
 
 def _row(header: list[str], cells: list[str], line: int) -> Entry | Problem:
-    unnamed = [cell for name, cell in zip(header, cells, strict=False) if not name] if header[0] else []
+    unnamed = (
+        [cell for name, cell in zip(header, cells, strict=False) if not name] if header[0] else []
+    )
     if any(map(str.strip, [*unnamed, *cells[len(header) :]])):
-        return Problem("The row has more cells than the header has names. Put quotes around text.", line=line)
+        return Problem(
+            "The row has more cells than the header has names. Put quotes around text.", line=line
+        )
     if cut_off := STATUS_NAMES.intersection(header[len(cells) :]):
         return Problem(f"The row ends before its {min(cut_off)} cell.", line=line)
     return Entry(dict(zip(header, cells, strict=False)), line, is_row=True)

@@ -14,11 +14,23 @@ _SIGNS = [
     (re.compile(name), re.compile(value, re.I), meaning)
     for name, value, meaning in (
         ("(post)?password", r"^(?!false$)", "asks for a password, and the post would have none"),
-        ("expirydate|unpublish(date|at|on)|expires(at|on)?", r"\d", "asks for an end date, and the post would stay up"),
+        (
+            "expirydate|unpublish(date|at|on)|expires(at|on)?",
+            r"\d",
+            "asks for an end date, and the post would stay up",
+        ),
         ("headless", "^true$", "says that it has no page"),
         ("build", r"'render': '?(never|link|false)", "says that it has no page"),
-        (".*(embargo|schedul|golive).*", r"\d{4}|\d[./]\d", "looks like a time to publish, which goes in `date`"),
-        ("(publish|post)?time", r"\d:\d\d|\d ?[ap]m", "looks like a time to publish, which goes in `date`"),
+        (
+            ".*(embargo|schedul|golive).*",
+            r"\d{4}|\d[./]\d",
+            "looks like a time to publish, which goes in `date`",
+        ),
+        (
+            "(publish|post)?time",
+            r"\d:\d\d|\d ?[ap]m",
+            "looks like a time to publish, which goes in `date`",
+        ),
         ("(?!meta:).+", "^(draft|unpublished)$", "calls it a draft, which goes in `status`"),
     )
 ]
@@ -26,7 +38,12 @@ _SIGNS = [
 
 def reasons_to_withhold(entry: Entry) -> Iterator[Problem]:
     for name, value in entry.values.items():
-        if name in NAMES or name in STATUS_NAMES or value is None or (text := str(value).strip()) in NOTHING:
+        if (
+            name in NAMES
+            or name in STATUS_NAMES
+            or value is None
+            or (text := str(value).strip()) in NOTHING
+        ):
             continue
         for names, values, meaning in _SIGNS:
             if names.fullmatch(name) and values.search(text):

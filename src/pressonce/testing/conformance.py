@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from pressonce.article import Article, Job
+from pressonce.canary.faults import Faulty, Moment, lose_reply
+from pressonce.canary.worker import Order, run_worker
 from pressonce.destinations.protocol import Destination
 from pressonce.errors import Conflict, Removed
+from pressonce.model.article import Article, Job
+from pressonce.model.receipt import Receipt, Result
 from pressonce.publisher import Publisher
-from pressonce.receipt import Receipt, Result
-from pressonce.testing.faults import Faulty, Moment, lose_reply
-from pressonce.testing.worker import Order, run_worker
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,16 @@ class DestinationSuite:
         self, subject: Subject, job: Job, tmp_path: Path
     ) -> None:
         assert _publisher(subject, tmp_path / "none").find(job.job_id) is None
-        results = [_publish(subject, job, tmp_path / ledger) for ledger in ("first", "first", "lost")]
+        results = [
+            _publish(subject, job, tmp_path / ledger) for ledger in ("first", "first", "lost")
+        ]
         assert [result.outcome for result in results] == ["created", "adopted", "adopted"]
         _assert_one(subject, job, *results, _publisher(subject, tmp_path / "none").find(job.job_id))
         assert getattr(results[0], "stamps", None) == subject.destination.stamps
 
-    def test_other_input_is_a_conflict_even_with_no_ledger(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+    def test_other_input_is_a_conflict_even_with_no_ledger(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
         first = _publish(subject, job, tmp_path / "first")
         other = Job(job.job_id, Article(title="Other", html=job.article.html))
         assert isinstance(_publish(subject, other, tmp_path / "lost"), Conflict)
@@ -62,29 +66,45 @@ class DestinationSuite:
         _assert_one(subject, job, _publish(subject, job, tmp_path / ledger))
 
     @pytest.mark.parametrize("moment", ["after_stage", "after_final"])
-    def test_a_lost_reply_leaves_one_post(self, subject: Subject, job: Job, tmp_path: Path, moment: Moment) -> None:
+    def test_a_lost_reply_leaves_one_post(
+        self, subject: Subject, job: Job, tmp_path: Path, moment: Moment
+    ) -> None:
         faulty = Faulty(subject.destination, {moment: lose_reply})
-        [result] = Publisher(faulty, ledger=tmp_path / "ledger", grace=subject.grace).publish_many([job])
+        [result] = Publisher(faulty, ledger=tmp_path / "ledger", grace=subject.grace).publish_many(
+            [job]
+        )
         assert not faulty.pending
         _assert_one(subject, job, result)
 
-    def test_eight_writers_that_share_nothing_make_one_post(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+    def test_eight_writers_that_share_nothing_make_one_post(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
         gate = threading.Barrier(8)
         orders = [
-            Order(subject.destination, job, {"ledger": tmp_path / str(n)}, wait_at="before_stage") for n in range(8)
+            Order(subject.destination, job, {"ledger": tmp_path / str(n)}, wait_at="before_stage")
+            for n in range(8)
         ]
         with ThreadPoolExecutor(8) as pool:
             _assert_one(subject, job, *pool.map(lambda order: run_worker(order, gate=gate), orders))
 
-    def test_a_deleted_post_is_not_published_again(self, subject: Subject, job: Job, tmp_path: Path) -> None:
+    def test_a_deleted_post_is_not_published_again(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
         subject.delete(str(_publish(subject, job, tmp_path / "ledger").post_id))
         assert isinstance(_publish(subject, job, tmp_path / "ledger"), Removed)
         assert subject.public_ids(job.job_id) == []
 
-    def test_a_draft_is_refused_or_stays_out_of_public(self, subject: Subject, job: Job, tmp_path: Path) -> None:
-        draft = Job(job.job_id, Article(title=job.article.title, html=job.article.html, status="draft"))
+    def test_a_draft_is_refused_or_stays_out_of_public(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
+        draft = Job(
+            job.job_id, Article(title=job.article.title, html=job.article.html, status="draft")
+        )
         results = [_publish(subject, draft, tmp_path / ledger) for ledger in ("first", "lost")]
-        assert [result.outcome for result in results] in (["created", "adopted"], ["failed", "failed"])
+        assert [result.outcome for result in results] in (
+            ["created", "adopted"],
+            ["failed", "failed"],
+        )
         assert subject.public_ids(job.job_id) == []
 
     def test_reconcile_rebuilds_a_receipt(self, subject: Subject, job: Job, tmp_path: Path) -> None:

@@ -19,7 +19,9 @@ from pressonce.errors import Failed
 
 
 def run(*command: str | Path, **popen: Any) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, **popen)
+    done = subprocess.run(
+        command, capture_output=True, text=True, stdin=subprocess.DEVNULL, **popen
+    )
     if done.returncode:
         raise Failed(f"{Path(command[0]).name} failed: {(done.stdout + done.stderr)[-2000:]}")
     return str(done.stdout)
@@ -51,17 +53,27 @@ def is_built(name: str) -> bool:
 def unpack(root: Path, programs: Sequence[str], files: Sequence[str] = ()) -> None:
     """Unpack `programs` with the libraries that this machine lacks, and `files` alone."""
     if not shutil.which("apt-get"):
-        raise Failed("The throwaway servers are made from Debian's packages, and apt-get is not here.")
+        raise Failed(
+            "The throwaway servers are made from Debian's packages, and apt-get is not here."
+        )
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "lists/partial").mkdir(parents=True)
-        private = (f"-oDir::State::lists={scratch}/lists", f"-oDir::Cache={scratch}", "-oDebug::NoLocking=1")
+        private = (
+            f"-oDir::State::lists={scratch}/lists",
+            f"-oDir::Cache={scratch}",
+            "-oDebug::NoLocking=1",
+        )
         env = {**os.environ, "LC_ALL": "C"}
         run("apt-get", *private, "update")
         # Names such as php-cli only point at the versioned package that holds the program.
         pointed = run("apt-cache", *private, "depends", *programs, env=env)
         names = {*programs, *re.findall(r"Depends: ((?:php\d|postgresql-\d)\S*)", pointed)}
-        names |= {name.replace("-cli", "-opcache") for name in names if re.fullmatch(r"php.+-cli", name)}
-        plan = run("apt-get", *private, "--simulate", "--no-install-recommends", "install", *names, env=env)
+        names |= {
+            name.replace("-cli", "-opcache") for name in names if re.fullmatch(r"php.+-cli", name)
+        }
+        plan = run(
+            "apt-get", *private, "--simulate", "--no-install-recommends", "install", *names, env=env
+        )
         names |= {*re.findall(r"^Inst (\S+) \(", plan, re.M), *files}
         run("apt-get", *private, "download", *names, cwd=Path(scratch))
         for package in Path(scratch).glob("*.deb"):
@@ -72,8 +84,18 @@ def from_conda_forge(name: str, *packages: str) -> Path:
     """For the few programs that Debian lacks. Returns the folder that holds `bin`."""
     if not (is_built(name) or shutil.which("micromamba")):
         raise Failed(f"{name} comes from conda-forge, which needs micromamba on the PATH.")
-    create = ("micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge")
-    return build_once(name, lambda folder: run(*create, "--prefix", folder / "env", *packages)) / "env"
+    create = (
+        "micromamba",
+        "create",
+        "--yes",
+        "--quiet",
+        "--override-channels",
+        "--channel",
+        "conda-forge",
+    )
+    return (
+        build_once(name, lambda folder: run(*create, "--prefix", folder / "env", *packages)) / "env"
+    )
 
 
 def environment(root: Path) -> dict[str, str]:

@@ -11,10 +11,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
-from pressonce.article import PUBLIC, Article
 from pressonce.destinations.protocol import Destination, Session
 from pressonce.destinations.simple import Changes, Note, Post, SimpleSession
 from pressonce.errors import Deferred, Failed, InvalidInput, Unanswered
+from pressonce.model.article import PUBLIC, Article
 
 Step = Literal["look", "stage", "promote", "discard"]
 Fault = Literal["down", "refuse", "lose_reply", "crash"]
@@ -44,7 +44,9 @@ class MemoryDestination(Destination):
     def fail(self, step: Step, fault: Fault, *, times: int = 1) -> None:
         """Make the next `times` requests of this step go wrong. Any change to a draft counts as "stage"."""
         if step not in get_args(Step) or fault not in get_args(Fault):
-            raise InvalidInput(f"The step is one of {get_args(Step)}, and the fault one of {get_args(Fault)}.")
+            raise InvalidInput(
+                f"The step is one of {get_args(Step)}, and the fault one of {get_args(Fault)}."
+            )
         self._faults[step].extend([fault] * times)
 
     def open(self, *, writing: bool) -> Session:
@@ -55,7 +57,11 @@ class MemoryDestination(Destination):
         with self._lock:
             fault = self._faults[step].popleft() if self._faults[step] else None
             if fault in ("down", "refuse"):
-                raise Deferred("The site is down.") if fault == "down" else Failed("The site refused the request.")
+                raise (
+                    Deferred("The site is down.")
+                    if fault == "down"
+                    else Failed("The site refused the request.")
+                )
             yield
         if fault:
             raise Unanswered("The reply was lost.") if fault == "lose_reply" else Crash
@@ -71,7 +77,11 @@ class _MemorySession(SimpleSession):
 
     def search(self, keys: Collection[str]) -> list[Post]:
         with self._site._request("look"):
-            return [post for post in self._site.posts.values() if any(key in post.note + post.body for key in keys)]
+            return [
+                post
+                for post in self._site.posts.values()
+                if any(key in post.note + post.body for key in keys)
+            ]
 
     def listing(self) -> list[Post]:
         with self._site._lock:
@@ -88,12 +98,22 @@ class _MemorySession(SimpleSession):
             if not (before := site.posts.get(post.id)):
                 raise Failed("The post no longer exists.")
             now, status = datetime.now(UTC), changes.status or before.status
-            date = (changes.placing and changes.placing.date) or before.date or (now if status in PUBLIC else None)
-            status = ("future" if date and date > now else "publish") if status in PUBLIC else status
+            date = (
+                (changes.placing and changes.placing.date)
+                or before.date
+                or (now if status in PUBLIC else None)
+            )
+            status = (
+                ("future" if date and date > now else "publish") if status in PUBLIC else status
+            )
             after = replace(before, note=changes.note, status=status, date=date, modified=now)
             if article := changes.article:
                 after = replace(
-                    after, title=article.title, body=changes.body or "", post_type=article.post_type, raw=article
+                    after,
+                    title=article.title,
+                    body=changes.body or "",
+                    post_type=article.post_type,
+                    raw=article,
                 )
             site.publish_count += status == "publish" and before.status != "publish"
             site.posts[post.id] = after

@@ -29,7 +29,9 @@ def listens(port: int) -> None:
 class Server:
     """A process that is started, awaited until `ready` stops raising, and stopped with all its children."""
 
-    def __init__(self, command: Sequence[str | Path], log: Path, ready: Callable[[], object], **popen: Any) -> None:
+    def __init__(
+        self, command: Sequence[str | Path], log: Path, ready: Callable[[], object], **popen: Any
+    ) -> None:
         with log.open("ab") as output:
             self._shell = subprocess.Popen(
                 ["sh", "-c", _WATCHDOG, "sh", *command],

@@ -33,7 +33,9 @@ class Request:
     @property
     def is_write(self) -> bool:
         if "xmlrpc.php" in self.target:
-            return any(name in self.body for name in (b"wp.new", b"wp.edit", b"wp.delete", b"wp.upload"))
+            return any(
+                name in self.body for name in (b"wp.new", b"wp.edit", b"wp.delete", b"wp.upload")
+            )
         return self.method not in ("GET", "HEAD") and "lookup" not in self.target
 
     def forward(self) -> Reply:
@@ -52,7 +54,9 @@ Rule = Callable[[Request], Reply | None]
 
 
 class Proxy:
-    def __init__(self, port: int, rule: Rule = Request.forward, *, tls: ssl.SSLContext | None = None) -> None:
+    def __init__(
+        self, port: int, rule: Rule = Request.forward, *, tls: ssl.SSLContext | None = None
+    ) -> None:
         """Passes requests to `port` on loopback, by way of `rule`, which may be replaced at any time."""
         self.rule = rule
         self.requests: list[Request] = []
@@ -92,7 +96,11 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def answer(self) -> None:
-        headers = {name.lower(): value for name, value in self.headers.items() if name.lower() not in _PER_HOP}
+        headers = {
+            name.lower(): value
+            for name, value in self.headers.items()
+            if name.lower() not in _PER_HOP
+        }
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         request = Request(self.command, self.path, headers, body, self.server.upstream)
         self.server.proxy.requests.append(request)

@@ -17,17 +17,34 @@ import pymysql
 
 from pressonce.destinations import Destination
 from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
-from pressonce.destinations.wordpress.companion import plugin_source
+from pressonce.destinations.wordpress.companion.client import plugin_source
 from pressonce.errors import InvalidInput
-from pressonce.key import identify
+from pressonce.model.key import identify
 from pressonce.testing import debian
 from pressonce.testing.process import Server, free_port, listens
 
 CACHE = "wordpress"
 _PHP = Path(__file__).with_name("php")
 _PROGRAMS = ["php-cli", "php-mysql", "php-xml", "php-mbstring", "php-gd", "mariadb-server-core"]
-_FILES = ["wordpress", "wordpress-theme-twentytwentythree", "php-getid3", "libjs-underscore", "libjs-cropper"]
-_EXTENSIONS = ["mysqlnd", "mysqli", "xml", "dom", "simplexml", "mbstring", "gd", "ctype", "fileinfo", "iconv"]
+_FILES = [
+    "wordpress",
+    "wordpress-theme-twentytwentythree",
+    "php-getid3",
+    "libjs-underscore",
+    "libjs-cropper",
+]
+_EXTENSIONS = [
+    "mysqlnd",
+    "mysqli",
+    "xml",
+    "dom",
+    "simplexml",
+    "mbstring",
+    "gd",
+    "ctype",
+    "fileinfo",
+    "iconv",
+]
 _WITNESS = """CREATE TABLE witness (n SERIAL, post_id BIGINT, old_status TEXT, new_status TEXT,
     post_key VARCHAR(29), seen LONGTEXT, KEY (post_key))"""
 
@@ -56,7 +73,9 @@ class ThrowawayWordPress:
         self._root = install()
         self._env = {**debian.environment(self._root), "SITE_PATH": self._path}
         with ExitStack() as self._cleanup:
-            self._home = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pressonce-")))
+            self._home = Path(
+                self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pressonce-"))
+            )
             self.folder = self._home / "site"
             self._copy_site()
             self._start_database()
@@ -81,7 +100,10 @@ class ThrowawayWordPress:
             yield
 
     def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
-        with self._connect("wordpress") as connection, connection.cursor(pymysql.cursors.DictCursor) as cursor:
+        with (
+            self._connect("wordpress") as connection,
+            connection.cursor(pymysql.cursors.DictCursor) as cursor,
+        ):
             cursor.execute(statement, values or None)
             return list(cursor.fetchall())
 
@@ -119,18 +141,28 @@ class ThrowawayWordPress:
         return len(self._witnessed(job_id, "old_status = 'new'"))
 
     def meta(self, post_id: int | str, name: str = "publication_key") -> list[str]:
-        rows = self.sql("SELECT * FROM wp_postmeta WHERE post_id = %s AND meta_key = %s", post_id, name)
+        rows = self.sql(
+            "SELECT * FROM wp_postmeta WHERE post_id = %s AND meta_key = %s", post_id, name
+        )
         return [row["meta_value"] for row in rows]
 
     def _witnessed(self, job_id: str, condition: str) -> list[dict[str, Any]]:
         key = identify(job_id)[1]
-        return self.sql(f"SELECT * FROM witness WHERE post_key = %s AND {condition} ORDER BY n", key)
+        return self.sql(
+            f"SELECT * FROM witness WHERE post_key = %s AND {condition} ORDER BY n", key
+        )
 
     def _copy_site(self) -> None:
-        source = Path(os.environ.get("PRESSONCE_TEST_WORDPRESS") or self._root / "usr/share/wordpress")
+        source = Path(
+            os.environ.get("PRESSONCE_TEST_WORDPRESS") or self._root / "usr/share/wordpress"
+        )
         if not (source / "wp-settings.php").exists():
-            raise InvalidInput(f"PRESSONCE_TEST_WORDPRESS names {source}, which holds no WordPress.")
-        shutil.copytree(source, self.folder, ignore=shutil.ignore_patterns(".git", ".htaccess", "wp-config.php"))
+            raise InvalidInput(
+                f"PRESSONCE_TEST_WORDPRESS names {source}, which holds no WordPress."
+            )
+        shutil.copytree(
+            source, self.folder, ignore=shutil.ignore_patterns(".git", ".htaccess", "wp-config.php")
+        )
         shutil.copy(_PHP / "wp-config.php", self.folder)
         (self.folder / "wp-content/mu-plugins").mkdir(exist_ok=True)
         for plugin in (_PHP / "witness.php", *self._plugins):
@@ -150,7 +182,9 @@ class ThrowawayWordPress:
             "--innodb-flush-log-at-trx-commit=0",
             "--innodb-buffer-pool-size=1G",
         ]
-        server = Server(command, self._home / "db.log", lambda: self._connect().close(), env=self._env)
+        server = Server(
+            command, self._home / "db.log", lambda: self._connect().close(), env=self._env
+        )
         self._cleanup.callback(server.stop)
         with self._connect() as connection:
             connection.query("CREATE DATABASE wordpress CHARACTER SET utf8mb4")
@@ -158,14 +192,26 @@ class ThrowawayWordPress:
 
     def _start_php(self) -> None:
         address = f"127.0.0.1:{self.port}"
-        command = [*self._php(), "-dopcache.enable_cli=1", "-S", address, "-t", self.folder, _PHP / "router.php"]
+        command = [
+            *self._php(),
+            "-dopcache.enable_cli=1",
+            "-S",
+            address,
+            "-t",
+            self.folder,
+            _PHP / "router.php",
+        ]
         env = {**self._env, "PHP_CLI_SERVER_WORKERS": "12"}
         server = Server(command, self._home / "php.log", lambda: listens(self.port), env=env)
         self._cleanup.callback(server.stop)
 
     def _connect(self, database: str | None = None) -> pymysql.Connection[Any]:
         return pymysql.connect(
-            unix_socket=f"{self._home}/db.sock", user="root", database=database, autocommit=True, ssl_disabled=True
+            unix_socket=f"{self._home}/db.sock",
+            user="root",
+            database=database,
+            autocommit=True,
+            ssl_disabled=True,
         )
 
     def _php(self) -> list[str | Path]:

@@ -6,14 +6,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pressonce import outcomes
-from pressonce.copies import Copy
-from pressonce.destinations.concurrency import chunks
-from pressonce.destinations.deadline import within
-from pressonce.destinations.protocol import Query, Session, answers
-from pressonce.election import duplicates_of, original
+from pressonce._util.batches import answers
+from pressonce._util.concurrency import chunks
+from pressonce._util.deadline import within
+from pressonce.destinations.capabilities import Inventory, Removal, require
+from pressonce.destinations.protocol import Query, Session
+from pressonce.engine import outcomes
+from pressonce.engine.election import duplicates_of, original
+from pressonce.engine.sweep import discard
 from pressonce.errors import PressonceError
 from pressonce.ledger import Change, Ledger, Record
+from pressonce.model.copy import Copy
 
 _KEYS_AT_ONCE = 200
 _WHOLE_SITE = 3600.0  # seconds allowed for listing it
@@ -57,11 +60,17 @@ def reconcile(session: Session, ledger: Ledger) -> Reconciled:
         for keys in chunks(list(by_key), _KEYS_AT_ONCE)
         for count in ledger.change(keys, lambda change, keys=keys: edit(keys, change))  # type: ignore[misc]
     ]
-    return Reconciled(len(counts), sum(is_new for is_new, _ in counts), sum(twins for _, twins in counts))
+    return Reconciled(
+        len(counts), sum(is_new for is_new, _ in counts), sum(twins for _, twins in counts)
+    )
 
 
-def reap(session: Session, ledger: Ledger, grace: float, timeout: float, *, apply: bool) -> list[Surplus]:
-    suspects = [key for key, copies in _keyed(session).items() if _surplus(copies, Record(key=key), grace)]
+def reap(
+    session: Session, ledger: Ledger, grace: float, timeout: float, *, apply: bool
+) -> list[Surplus]:
+    suspects = [
+        key for key, copies in _keyed(session).items() if _surplus(copies, Record(key=key), grace)
+    ]
     session.expect(suspects)
     found: list[Surplus] = []
     for keys in chunks(suspects, _KEYS_AT_ONCE // 8):
@@ -69,7 +78,9 @@ def reap(session: Session, ledger: Ledger, grace: float, timeout: float, *, appl
         with within(timeout):
             # The listing may be minutes old by now, and nothing is removed on an old look.
             looks = dict(zip(keys, session.look([Query(key) for key in keys]), strict=True))
-            extras = [pair for key in keys for pair in _surplus(looks[key].copies, records[key], grace)]
+            extras = [
+                pair for key in keys for pair in _surplus(looks[key].copies, records[key], grace)
+            ]
             found += (
                 _remove(session, ledger, extras, {k: v.copies for k, v in looks.items()})
                 if apply
@@ -81,7 +92,9 @@ def reap(session: Session, ledger: Ledger, grace: float, timeout: float, *, appl
 def _keyed(session: Session) -> dict[str, list[Copy]]:
     by_key: defaultdict[str, list[Copy]] = defaultdict(list)
     with within(_WHOLE_SITE):
-        for copy in {(copy.key, copy.id): copy for copy in session.keyed()}.values():
+        for copy in {
+            (copy.key, copy.id): copy for copy in require(session, Inventory).keyed()
+        }.values():
             by_key[copy.key].append(copy)
     return by_key
 
@@ -89,14 +102,21 @@ def _keyed(session: Session) -> dict[str, list[Copy]]:
 def _surplus(copies: Sequence[Copy], record: Record, grace: float) -> list[tuple[Surplus, Copy]]:
     finals = sorted((copy for copy in copies if copy.state == "final"), key=lambda copy: copy.rank)
     # If a person unpublished the oldest, they chose the one that is still live.
-    kept = next((copy for copy in finals if copy.status == "publish"), finals[0] if finals else None)
+    kept = next(
+        (copy for copy in finals if copy.status == "publish"), finals[0] if finals else None
+    )
     twins = duplicates_of(kept, finals) if kept else []
     found = []
     for copy in copies:
         kind: Literal["duplicate", "abandoned draft", "clone"]
         if copy.state == "final" and copy is not kept:
             kind = "duplicate" if copy in twins else "clone"
-        elif copy.state == "staged" and not copy.edited and copy.age > grace and copy.id != record.intent.pledged:
+        elif (
+            copy.state == "staged"
+            and not copy.edited
+            and copy.age > grace
+            and copy.id != record.intent.pledged
+        ):
             kind = "abandoned draft"
         else:
             continue
@@ -105,15 +125,24 @@ def _surplus(copies: Sequence[Copy], record: Record, grace: float) -> list[tuple
 
 
 def _remove(
-    session: Session, ledger: Ledger, extras: list[tuple[Surplus, Copy]], copies: dict[str, tuple[Copy, ...]]
+    session: Session,
+    ledger: Ledger,
+    extras: list[tuple[Surplus, Copy]],
+    copies: dict[str, tuple[Copy, ...]],
 ) -> list[Surplus]:
     errors: dict[str, PressonceError | None] = {}
     ledger.change([], lambda change: None)  # nothing is removed unless the removal can be logged
-    for kind, remove in (("abandoned draft", session.discard), ("duplicate", session.remove)):
-        posts = [copy for surplus, copy in extras if surplus.kind == kind]
-        errors |= zip((post.id for post in posts), answers(remove, posts), strict=True)
+    drafts = [copy for surplus, copy in extras if surplus.kind == "abandoned draft"]
+    twins = [copy for surplus, copy in extras if surplus.kind == "duplicate"]
+    replies = [
+        *discard(session, drafts),
+        *answers(lambda some: require(session, Removal).remove(some), twins),
+    ]
+    errors |= zip((post.id for post in drafts + twins), replies, strict=True)
     done = [
-        s._replace(is_removed=not errors[s.post_id], error=errors[s.post_id]) if s.post_id in errors else s
+        s._replace(is_removed=not errors[s.post_id], error=errors[s.post_id])
+        if s.post_id in errors
+        else s
         for s, _ in extras
     ]
 

@@ -6,11 +6,12 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from pressonce.destinations.concurrency import chunks
+from pressonce._util.concurrency import chunks
 from pressonce.destinations.protocol import Destination, Query, look_for
-from pressonce.election import original
-from pressonce.ledger import Ledger, Record, Transaction
-from pressonce.outcomes import had
+from pressonce.engine.election import original
+from pressonce.engine.held import held_jobs
+from pressonce.engine.outcomes import had
+from pressonce.ledger import Ledger, Record
 
 _OVERDUE = timedelta(minutes=5)
 _STUCK = 24 * 3600  # seconds after which no retry seems to be coming
@@ -32,28 +33,17 @@ class Health:
         return bool(self.held or self.overdue or self.with_duplicates or is_stuck)
 
 
-def held_jobs(destination: Destination, ledger: Ledger) -> list[Record]:
-    def read(transaction: Transaction) -> list[Record]:
-        held = list(transaction.records(ledger.destination, state=["held"]))
-        if destination.kind == "one-shot":  # its worker died in mid-send, and no run has come by since
-            leases = transaction.leases()
-            held += [
-                record.model_copy(update={"state": "held", "note": "It was being sent when its worker died."})
-                for record in transaction.records(ledger.destination, state=["unfinished"])
-                if record.intent.pledged and leases.get(record.holder or "", 0) < transaction.now
-            ]
-        return held
-
-    return ledger.store.read(read)
-
-
 def health(destination: Destination, ledger: Ledger) -> Health:
     held = held_jobs(destination, ledger)
     keys = {record.key for record in held}
     events = [event.name for event in ledger.events(name=["duplicate", "reaped"])]
     return Health(
-        done=ledger.store.read(lambda transaction: transaction.count(ledger.destination, state=["done"])),
-        unfinished=[record for record in ledger.having(state=["unfinished"]) if record.key not in keys],
+        done=ledger.store.read(
+            lambda transaction: transaction.count(ledger.destination, state=["done"])
+        ),
+        unfinished=[
+            record for record in ledger.having(state=["unfinished"]) if record.key not in keys
+        ],
         held=held,
         overdue=_overdue(destination, ledger),
         with_duplicates=ledger.having(has_duplicates=[True]),
@@ -65,10 +55,16 @@ def health(destination: Destination, ledger: Ledger) -> Health:
 def _overdue(destination: Destination, ledger: Ledger) -> list[Record]:
     """The ledger only knows that they were scheduled, so the site is asked about those whose time has come."""
     limit, session = datetime.now(UTC) - _OVERDUE, destination.open(writing=False)
-    due = [r for r in ledger.having(is_scheduled=[True]) if r.receipt and r.receipt.date and r.receipt.date < limit]
+    due = [
+        r
+        for r in ledger.having(is_scheduled=[True])
+        if r.receipt and r.receipt.date and r.receipt.date < limit
+    ]
     overdue = []
     for some in chunks(due, 200):
-        for record, look in zip(some, look_for(session, [Query(r.key, receipt=r.receipt) for r in some]), strict=True):
+        for record, look in zip(
+            some, look_for(session, [Query(r.key, receipt=r.receipt) for r in some]), strict=True
+        ):
             post = original(look.copies, had(record))
             if post and post.status == "future" and post.date and post.date < limit:
                 overdue.append(record)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pressonce import outcomes
+from pressonce.destinations.capabilities import Drafts, Stamping, require
 from pressonce.destinations.protocol import Query, Session
-from pressonce.election import original
+from pressonce.engine import outcomes
+from pressonce.engine.election import original
 from pressonce.errors import Conflict, Deferred
 from pressonce.ledger import Change, Intent, Ledger, Record
-from pressonce.receipt import Receipt
+from pressonce.model.copy import post_facts
+from pressonce.model.receipt import Receipt
 
 
 def adopt(session: Session, ledger: Ledger, job: Record, reference: str, label: str) -> Receipt:
     """This post is the job's. It gets the job's stamps if it lacks them."""
     _refuse_if_running(ledger, job)
-    post = session.resolve(reference)
+    post = require(session, Stamping).resolve(reference)
     if post.key not in ("", job.key):
-        raise Conflict(f"Post {post.id} belongs to another job, {post.key}.", **outcomes.facts(post))
-    post = session.stamp(post, job.key, label)
+        raise Conflict(f"Post {post.id} belongs to another job, {post.key}.", **post_facts(post))
+    post = require(session, Stamping).stamp(post, job.key, label)
     receipt = outcomes.receipt_for(post, job, "adopted")
 
     def edit(change: Change, record: Record) -> None:
@@ -34,10 +36,12 @@ def retry(session: Session, ledger: Ledger, job: Record) -> None:
     _refuse_if_running(ledger, job)
     copies = session.look([Query(job.key)])[0].copies
     if (post := original(copies)) and post.state == "final":
-        raise Conflict(f"The job has post {post.id}, and a retry would make a second.", **outcomes.facts(post))
+        raise Conflict(
+            f"The job has post {post.id}, and a retry would make a second.", **post_facts(post)
+        )
     # A trashed leftover is ours to delete. The rest are a person's, and are only passed over.
     leftovers = [copy for copy in copies if copy.never_live]
-    for error in session.discard(leftovers) if leftovers else ():
+    for error in require(session, Drafts).discard(leftovers) if leftovers else ():
         if error:
             raise error
     session.forget([job.key])
@@ -64,11 +68,15 @@ def _refuse_if_running(ledger: Ledger, job: Record) -> None:
 
 def _unleased(change: Change, key: str) -> Record:
     if change.is_leased(change[key]):
-        raise Deferred("A worker is publishing this job right now. Nothing was changed. Try again shortly.")
+        raise Deferred(
+            "A worker is publishing this job right now. Nothing was changed. Try again shortly."
+        )
     return change[key]
 
 
-def _settle(ledger: Ledger, job: Record, verdict: str, edit: Callable[[Change, Record], None]) -> None:
+def _settle(
+    ledger: Ledger, job: Record, verdict: str, edit: Callable[[Change, Record], None]
+) -> None:
     def settle(change: Change) -> None:
         record = _unleased(change, job.key)
         record.job_id = record.job_id or job.job_id

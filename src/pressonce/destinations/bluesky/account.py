@@ -27,7 +27,9 @@ class Account:
     def did(self) -> str:
         return self._logged_in()["did"]
 
-    def record(self, collection: str, rkey: str, *, as_stranger: bool = False) -> dict[str, Any] | None:
+    def record(
+        self, collection: str, rkey: str, *, as_stranger: bool = False
+    ) -> dict[str, Any] | None:
         params = {"repo": self.did, "collection": collection, "rkey": rkey}
         try:
             send = self._send if as_stranger else self.call
@@ -41,7 +43,9 @@ class Account:
         """Each record key and record, highest key first."""
         params = {"repo": self.did, "collection": collection, "limit": "100"}
         while (page := self.call("GET", "com.atproto.repo.listRecords", params=params))["records"]:
-            yield from ((record["uri"].rpartition("/")[2], record["value"]) for record in page["records"])
+            yield from (
+                (record["uri"].rpartition("/")[2], record["value"]) for record in page["records"]
+            )
             if not page.get("cursor"):
                 return
             params["cursor"] = page["cursor"]
@@ -49,13 +53,19 @@ class Account:
     def apply(self, *writes: tuple[str, str, str, dict[str, Any] | None]) -> None:
         """All of these, or none: each an action, a collection, a record key and a record."""
         body = [
-            {"$type": f"com.atproto.repo.applyWrites#{action}", "collection": collection, "rkey": rkey}
+            {
+                "$type": f"com.atproto.repo.applyWrites#{action}",
+                "collection": collection,
+                "rkey": rkey,
+            }
             | ({"value": {"$type": collection, **record}} if record else {})
             for action, collection, rkey, record in writes
         ]
         self.call("POST", "com.atproto.repo.applyWrites", json={"repo": self.did, "writes": body})
 
-    def call(self, method: str, name: str, *, headers: dict[str, str] | None = None, **request: Any) -> Any:
+    def call(
+        self, method: str, name: str, *, headers: dict[str, str] | None = None, **request: Any
+    ) -> Any:
         def send() -> Any:
             login = {"Authorization": f"Bearer {self._logged_in()['accessJwt']}"}
             return self._send(method, name, headers=login | (headers or {}), **request)
@@ -76,7 +86,9 @@ class Account:
                         "POST", "com.atproto.server.createSession", is_read=True, json=self._login
                     )
                 except XrpcError as error:
-                    self._session = LoginRefused(f"{error} Nothing was sent. Check the handle and the app password.")
+                    self._session = LoginRefused(
+                        f"{error} Nothing was sent. Check the handle and the app password."
+                    )
             if isinstance(self._session, LoginRefused):
                 raise self._session.about()
             assert self._session
@@ -84,9 +96,13 @@ class Account:
 
     def _send(self, method: str, name: str, *, is_read: bool = False, **request: Any) -> Any:
         is_read = is_read or method == "GET"
-        response = (self.http.read if is_read else self.http.write)(method, self._home.join(f"xrpc/{name}"), **request)
+        response = (self.http.read if is_read else self.http.write)(
+            method, self._home.join(f"xrpc/{name}"), **request
+        )
         body = self.http.json(response, wrote=not is_read)
         if response.is_success:
             return body
         said = self.http.quote(body.get("message") or body.get("error"))
-        raise XrpcError(f"{self._home.host} said: {said} ({response.status_code}).", name=body.get("error"))
+        raise XrpcError(
+            f"{self._home.host} said: {said} ({response.status_code}).", name=body.get("error")
+        )

@@ -15,16 +15,24 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, Unpack
 
-from pressonce.article import Article
-from pressonce.copies import Copy, Look
+from pressonce._util.batches import each
+from pressonce._util.concurrency import in_parallel
+from pressonce._util.digest import digest
+from pressonce.content.images import Image, local_sources
 from pressonce.destinations.bluesky.account import Account
 from pressonce.destinations.bluesky.text import rich_text
-from pressonce.destinations.concurrency import in_parallel
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
-from pressonce.destinations.protocol import Answer, Destination, Query, Session, Submission, each, left_out
+from pressonce.destinations.protocol import (
+    Answer,
+    Destination,
+    Query,
+    Session,
+    Submission,
+    left_out,
+)
 from pressonce.errors import Failed, InvalidInput, PressonceError
-from pressonce.images import Image, local_sources
-from pressonce.key import digest
+from pressonce.model.article import Article
+from pressonce.model.copy import Copy, Look
 
 CLAIMS, POSTS = "org.pressonce.claim", "app.bsky.feed.post"
 _MOST_IMAGES, _LARGEST_IMAGE = 4, 1_000_000
@@ -40,11 +48,18 @@ class Bluesky(Destination):
     quiet_statuses = ()
 
     def __init__(
-        self, url: str = "https://bsky.social", *, user: str = "", password: str = "", **http: Unpack[HttpOptions]
+        self,
+        url: str = "https://bsky.social",
+        *,
+        user: str = "",
+        password: str = "",
+        **http: Unpack[HttpOptions],
     ) -> None:
         if not (user and password):
             raise InvalidInput("Bluesky needs a handle (PRESSONCE_USER) and an app password.")
-        home = parse_address(url, allow_http=http.get("allow_http", False)).copy_with(path="/", query=None)
+        home = parse_address(url, allow_http=http.get("allow_http", False)).copy_with(
+            path="/", query=None
+        )
         user = user.removeprefix("@").lower()
         self.address = f"{site_name(home)}/{user}"
         self._account = Account(Http([password], **http), home, user, password.strip())
@@ -73,9 +88,16 @@ class _BlueskySession(Session):
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
         def upload(submission: Submission) -> None:
-            for image in _images(submission.article):  # blobs are named by their content, so none is doubled
-                sent: dict[str, Any] = {"content": image.read(), "headers": {"Content-Type": image.mime}}
-                self._blobs[image.sha256] = self._account.call("POST", "com.atproto.repo.uploadBlob", **sent)["blob"]
+            for image in _images(
+                submission.article
+            ):  # blobs are named by their content, so none is doubled
+                sent: dict[str, Any] = {
+                    "content": image.read(),
+                    "headers": {"Content-Type": image.mime},
+                }
+                self._blobs[image.sha256] = self._account.call(
+                    "POST", "com.atproto.repo.uploadBlob", **sent
+                )["blob"]
 
         return each(upload, submissions)
 
@@ -102,7 +124,9 @@ class _BlueskySession(Session):
 
     def resolve(self, reference: str) -> Copy:
         rkey = reference.rstrip("/").rpartition("/")[2]
-        if not (post := re.fullmatch(f"[{_SORTABLE}]{{13}}", rkey) and self._account.record(POSTS, rkey)):
+        if not (
+            post := re.fullmatch(f"[{_SORTABLE}]{{13}}", rkey) and self._account.record(POSTS, rkey)
+        ):
             raise Failed(f"This account has no post {reference}. Nothing was changed.")
         return self._copy(rkey, post, post.get("pressonce", {}))
 
@@ -119,13 +143,19 @@ class _BlueskySession(Session):
 
     def _check(self, article: Article) -> None:
         rich_text(article)
-        is_for_later = any(d and d.timestamp() > time.time() for d in (article.date, article.local_date))
+        is_for_later = any(
+            d and d.timestamp() > time.time() for d in (article.date, article.local_date)
+        )
         if article.status != "publish" or is_for_later:
-            raise Failed("Bluesky has no drafts and no scheduling: a post is public at once. Nothing was sent.")
+            raise Failed(
+                "Bluesky has no drafts and no scheduling: a post is public at once. Nothing was sent."
+            )
         if len(images := _images(article)) > _MOST_IMAGES or any(
             i.path.stat().st_size > _LARGEST_IMAGE for i in images
         ):
-            raise Failed(f"Bluesky takes {_MOST_IMAGES} images at most, of 1 MB each. Nothing was sent.")
+            raise Failed(
+                f"Bluesky takes {_MOST_IMAGES} images at most, of 1 MB each. Nothing was sent."
+            )
 
     def _create(self, submission: Submission) -> Copy:
         article, rkey, now = submission.article, _new_record_key(), self._account.http.now()
@@ -141,7 +171,10 @@ class _BlueskySession(Session):
             | {"createdAt": f"{now:%Y-%m-%dT%H:%M:%S}.000Z", "pressonce": facts}
         )
         # The loser of a race gets a bare 500, which counts as unanswered. Its next look reads the claim.
-        self._account.apply(("create", CLAIMS, submission.key, {"post": rkey, **facts}), ("create", POSTS, rkey, post))
+        self._account.apply(
+            ("create", CLAIMS, submission.key, {"post": rkey, **facts}),
+            ("create", POSTS, rkey, post),
+        )
         carried = {"canonical_url", "excerpt"} if article.canonical_url else {"images"}
         carried |= {"featured_image"} if isinstance(article.featured_image, Image) else set()
         warnings = left_out(article, carried)
@@ -150,15 +183,23 @@ class _BlueskySession(Session):
         return replace(self._copy(rkey, post, facts), warnings=warnings)
 
     def _embed(self, article: Article) -> dict[str, Any]:
-        images = [{"image": self._blobs[image.sha256], "alt": image.alt} for image in _images(article)]
+        images = [
+            {"image": self._blobs[image.sha256], "alt": image.alt} for image in _images(article)
+        ]
         if not article.canonical_url:
             return {"embed": {"$type": "app.bsky.embed.images", "images": images}} if images else {}
-        card = {"uri": article.canonical_url, "title": article.title, "description": article.excerpt}
+        card = {
+            "uri": article.canonical_url,
+            "title": article.title,
+            "description": article.excerpt,
+        }
         thumb = {"thumb": images[0]["image"]} if images else {}
         return {"embed": {"$type": "app.bsky.embed.external", "external": card | thumb}}
 
     def _claimed(self, key: str, claim: dict[str, Any]) -> Copy:
-        return self._copy(claim["post"], self._account.record(POSTS, claim["post"]), claim | {"key": key})
+        return self._copy(
+            claim["post"], self._account.record(POSTS, claim["post"]), claim | {"key": key}
+        )
 
     def _copy(self, rkey: str, post: dict[str, Any] | None, facts: dict[str, Any]) -> Copy:
         text = post["text"] if post else ""
@@ -171,7 +212,9 @@ class _BlueskySession(Session):
             url=f"https://bsky.app/profile/{self._account.did}/post/{rkey}" if post else None,
             title=facts.get("title", ""),
             body=html.escape(text),
-            date=datetime.fromisoformat(post["createdAt"]) if post and "pressonce" in post else None,
+            date=datetime.fromisoformat(post["createdAt"])
+            if post and "pressonce" in post
+            else None,
             stamps=("metadata",),
             fingerprint=facts.get("input"),
             source=facts.get("source") or None,
@@ -182,8 +225,14 @@ class _BlueskySession(Session):
 
 def _images(article: Article) -> list[Image]:
     """A link card has room for the featured image alone."""
-    other_sizes = local_sources(article.html).keys() - local_sources(article.html, with_srcset=False).keys()
-    shown = [] if article.canonical_url else [image for src, image in article.images.items() if src not in other_sizes]
+    other_sizes = (
+        local_sources(article.html).keys() - local_sources(article.html, with_srcset=False).keys()
+    )
+    shown = (
+        []
+        if article.canonical_url
+        else [image for src, image in article.images.items() if src not in other_sizes]
+    )
     return [image for image in (*shown, article.featured_image) if isinstance(image, Image)]
 
 

@@ -8,13 +8,15 @@ from typing import Any
 import regex
 from bs4 import BeautifulSoup
 
-from pressonce.article import Article
+from pressonce.content.markup import BLOCK_TAGS
 from pressonce.errors import Failed
-from pressonce.markup import BLOCK_TAGS
+from pressonce.model.article import Article
 
 MOST_GRAPHEMES, MOST_BYTES = 300, 3000
 # Control characters, which no article can hold, stand around each link until its place in the text is known.
-_LINK = re.compile(r"\x01(?P<uri>.*?)\x02(?P<shown>.*?)\x03|(?P<bare>https?://[^\s\x01]*[^\s\x01.,;:!?)\"'])", re.S)
+_LINK = re.compile(
+    r"\x01(?P<uri>.*?)\x02(?P<shown>.*?)\x03|(?P<bare>https?://[^\s\x01]*[^\s\x01.,;:!?)\"'])", re.S
+)
 
 
 def rich_text(article: Article) -> dict[str, Any]:
@@ -25,12 +27,16 @@ def rich_text(article: Article) -> dict[str, Any]:
         start, position = len(text.encode()), link.end()
         text += link["bare"] or link["shown"]
         feature = {"$type": "app.bsky.richtext.facet#link", "uri": link["bare"] or link["uri"]}
-        facets.append({"index": {"byteStart": start, "byteEnd": len(text.encode())}, "features": [feature]})
+        facets.append(
+            {"index": {"byteStart": start, "byteEnd": len(text.encode())}, "features": [feature]}
+        )
         if start > MOST_BYTES:
             break
     text += marked[position:]
     if len(text.encode()) > MOST_BYTES or len(regex.findall(r"\X", text)) > MOST_GRAPHEMES:
-        raise Failed(f"The text is over Bluesky's limit of {MOST_GRAPHEMES} characters. Nothing was sent. Shorten it.")
+        raise Failed(
+            f"The text is over Bluesky's limit of {MOST_GRAPHEMES} characters. Nothing was sent. Shorten it."
+        )
     return {"text": text, "facets": facets} if facets else {"text": text}
 
 

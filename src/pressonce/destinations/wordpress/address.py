@@ -16,7 +16,9 @@ _MOST_REDIRECTS = 5
 
 
 def home_of(url: httpx.URL) -> httpx.URL:
-    return url.copy_with(path=_PASTED_TAIL.sub("", url.path).rstrip("/") + "/", query=None, fragment=None)
+    return url.copy_with(
+        path=_PASTED_TAIL.sub("", url.path).rstrip("/") + "/", query=None, fragment=None
+    )
 
 
 def uncached() -> dict[str, str]:

@@ -60,7 +60,8 @@ def times_of(texts: Iterable[str | None], now: datetime) -> dict[str, Any]:
     """A row's time fields, from the post's `TIMES`."""
     # Imports leave dates of zero, which come out as the year 0 or -1.
     date, modified, date_gmt, modified_gmt = (
-        datetime.fromisoformat(text).replace(tzinfo=UTC) if text and text >= "0001" else None for text in texts
+        datetime.fromisoformat(text).replace(tzinfo=UTC) if text and text >= "0001" else None
+        for text in texts
     )
     return {
         "date": date_gmt,
@@ -95,7 +96,13 @@ class Api(Protocol):
         """The content types that this user may edit. It checks the login, so it is called first."""
 
     def posts(
-        self, post_type: str, *, search: str = "", offset: int = 0, limit: int = PAGE, ids_only: bool = False
+        self,
+        post_type: str,
+        *,
+        search: str = "",
+        offset: int = 0,
+        limit: int = PAGE,
+        ids_only: bool = False,
     ) -> Page:
         """Posts in every status, highest id first."""
 

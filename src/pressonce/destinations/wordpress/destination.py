@@ -11,7 +11,7 @@ import httpx
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.protocol import Destination, Diagnosis, Session
 from pressonce.destinations.wordpress.address import home_of
-from pressonce.destinations.wordpress.rest_site import RestSite
+from pressonce.destinations.wordpress.rest.site import RestSite
 from pressonce.destinations.wordpress.session import WordPressSession
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import InvalidInput
@@ -36,7 +36,9 @@ class _AnyWordPress(Destination):
     def close(self) -> None:
         self.site.http.close()
 
-    def _locate(self, url: str, api_root: str | None, http: HttpOptions) -> tuple[httpx.URL, httpx.URL | None]:
+    def _locate(
+        self, url: str, api_root: str | None, http: HttpOptions
+    ) -> tuple[httpx.URL, httpx.URL | None]:
         allow_http = http.get("allow_http", False)
         home = home_of(parse_address(url, allow_http=allow_http))
         self.address = site_name(home)
@@ -46,7 +48,9 @@ class _AnyWordPress(Destination):
 class WordPress(_AnyWordPress):
     """WordPress over REST, and by way of the companion plugin where that is installed."""
 
-    promise = f"{_AnyWordPress.promise} With the companion, atomic, and a deleted post stays deleted."
+    promise = (
+        f"{_AnyWordPress.promise} With the companion, atomic, and a deleted post stays deleted."
+    )
 
     def __init__(
         self,
@@ -61,20 +65,30 @@ class WordPress(_AnyWordPress):
     ) -> None:
         secret = (token or password or "").strip()
         if not secret or not (token or user):
-            raise InvalidInput("WordPress needs a user (PRESSONCE_USER) and an application password, or else a token.")
+            raise InvalidInput(
+                "WordPress needs a user (PRESSONCE_USER) and an application password, or else a token."
+            )
         if token and not re.fullmatch("[!-~]+", secret):
             raise InvalidInput("The token must be one word of plain ASCII.")
         home, root = self._locate(url, api_root, http)
-        self.site = RestSite(Http([secret], **http), home, None if token else user, secret, root, companion)
+        self.site = RestSite(
+            Http([secret], **http), home, None if token else user, secret, root, companion
+        )
 
 
 class WordPressXmlRpc(_AnyWordPress):
     """WordPress over XML-RPC, for sites whose REST API is closed or that have no application passwords."""
 
     def __init__(
-        self, url: str, *, user: str = "", password: str = "", api_root: str | None = None, **http: Unpack[HttpOptions]
+        self,
+        url: str,
+        *,
+        user: str = "",
+        password: str = "",
+        api_root: str | None = None,
+        **http: Unpack[HttpOptions],
     ) -> None:
-        from pressonce.destinations.wordpress.xmlrpc_site import XmlRpcSite
+        from pressonce.destinations.wordpress.xmlrpc.site import XmlRpcSite
 
         if not (user and password):
             raise InvalidInput("XML-RPC needs a user (PRESSONCE_USER) and a password.")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
+from pressonce._util.digest import digest
+from pressonce.content.images import Image
 from pressonce.errors import PressonceError
-from pressonce.images import Image
-from pressonce.key import digest
 
 TAXONOMIES = {"categories": "category", "tags": "post_tag"}
 AFTER_THE_WORD = "pressonce-image"
@@ -43,7 +43,9 @@ class Library(Protocol):
     def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
         """Of "categories" or "tags": all, or some that should include those named."""
 
-    def create_terms(self, field: str, terms: Sequence[tuple[str, int]]) -> list[tuple[int, bool] | PressonceError]:
+    def create_terms(
+        self, field: str, terms: Sequence[tuple[str, int]]
+    ) -> list[tuple[int, bool] | PressonceError]:
         """From each name and parent: the id, and whether this call made it."""
 
     def delete_terms(self, field: str, ids: Collection[int]) -> None: ...

@@ -6,20 +6,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from pressonce.article import PUBLIC, Article
-from pressonce.copies import Copy, Look
-from pressonce.destinations.concurrency import chunks, in_parallel, together
-from pressonce.destinations.protocol import Answer, Query, Session, Submission, answers, caught
-from pressonce.destinations.wordpress import routes
+from pressonce._util.batches import answers, caught
+from pressonce._util.concurrency import chunks, in_parallel, together
+from pressonce.destinations.protocol import Answer, Query, Session, Submission
+from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import BATCH, UNSAVED, Found
-from pressonce.destinations.wordpress.composer import Composer
-from pressonce.destinations.wordpress.finder import Finder
-from pressonce.destinations.wordpress.reading import keys_in
+from pressonce.destinations.wordpress.lookup import routes
+from pressonce.destinations.wordpress.lookup.finder import Finder
+from pressonce.destinations.wordpress.lookup.listings import Listings, any_copy
+from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
-from pressonce.destinations.wordpress.survey import Survey, any_copy
-from pressonce.destinations.wordpress.writer import Pairs, Writer
+from pressonce.destinations.wordpress.write.composer import Composer
+from pressonce.destinations.wordpress.write.writer import PostWriter
 from pressonce.errors import Failed, PressonceError, Unanswered
-from pressonce.receipt import Receipt
+from pressonce.model.article import PUBLIC, Article
+from pressonce.model.copy import Copy, Look
+from pressonce.model.receipt import Receipt
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -30,8 +32,8 @@ class WordPressSession(Session):
         self._site, self._api, self._writing = site, site.api, writing
         self._finder = Finder(site, writing=writing)
         self._composer = Composer(site)
-        self._writer = Writer(site, self._finder)
-        self._survey = Survey(site, self._finder.by_slug)
+        self._writer = PostWriter(site, self._finder)
+        self._listings = Listings(site, self._finder.by_slug)
         self._batch = BATCH
 
     def connect(self) -> None:
@@ -45,7 +47,11 @@ class WordPressSession(Session):
         rows = {row.id: row for some in found.rows.values() for row in some}
         if self._writing:
             # A receipt says which stamps hold, so an adopted post's field is read.
-            adoptable = [row for row in rows.values() if not row.password and row.id not in self._writer.stamped]
+            adoptable = [
+                row
+                for row in rows.values()
+                if not row.password and row.id not in self._writer.stamped
+            ]
             rows.update({row.id: row for row in self._site.with_key_field(adoptable)})
 
         def look(key: str) -> Look:
@@ -58,19 +64,27 @@ class WordPressSession(Session):
         rows = {
             str(row.id): row
             for kind in {receipt.post_type for receipt in receipts} & set(self._site.connect())
-            for row in self._api.by_ids(kind, {int(r.post_id) for r in receipts if r.post_type == kind})
+            for row in self._api.by_ids(
+                kind, {int(r.post_id) for r in receipts if r.post_type == kind}
+            )
         }
 
         def read(receipt: Receipt) -> Copy | None:
             row = rows.get(receipt.post_id)
-            copy = row and receipt.key in keys_in(row) and self._writer.copy_of(row, receipt.key, is_reply=True)
+            copy = (
+                row
+                and receipt.key in keys_in(row)
+                and self._writer.copy_of(row, receipt.key, is_reply=True)
+            )
             return copy if copy and copy.state == "final" else None
 
         return list(map(read, receipts))
 
     def creates_blind(self, article: Article) -> bool:
         # Terms and images are written first, and must not be for a job that already has its post.
-        return bool(self._site.companion()) and not (article.files or article.tags or article.categories)
+        return bool(self._site.companion()) and not (
+            article.files or article.tags or article.categories
+        )
 
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
         return list(map(self._refusal, articles))
@@ -83,7 +97,9 @@ class WordPressSession(Session):
         return [result if isinstance(result, PressonceError) else None for result in results]
 
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
-        return self._writer.finish(self._in_batches(self._writer.create, submissions), submissions, is_new=True)
+        return self._writer.finish(
+            self._in_batches(self._writer.create, submissions), submissions, is_new=True
+        )
 
     def confirm(self, drafts: Pairs) -> list[bool]:
         return self._writer.confirm(drafts)
@@ -95,14 +111,20 @@ class WordPressSession(Session):
         return self._in_batches(self._writer.promote, drafts)
 
     def discard(self, drafts: Sequence[Copy]) -> list[PressonceError | None]:
-        return self._in_batches(lambda some: self._api.delete([(c.post_type, int(c.id)) for c in some]), drafts)
+        return self._in_batches(
+            lambda some: self._api.delete([(c.post_type, int(c.id)) for c in some]), drafts
+        )
 
     def update(self, posts: Pairs) -> list[Answer]:
         return self._in_batches(self._writer.update, posts)
 
     def custom_fields(self, post: Copy) -> Mapping[str, str]:
         row = self._api.get(post.post_type, int(post.id))
-        return {name: str(value) for name, value in self._site.with_all_fields([row])[0].meta.items()} if row else {}
+        return (
+            {name: str(value) for name, value in self._site.with_all_fields([row])[0].meta.items()}
+            if row
+            else {}
+        )
 
     def recent(self, matching: str = "") -> list[Copy]:
         self._site.connect()
@@ -110,19 +132,21 @@ class WordPressSession(Session):
         return [any_copy(row) for row in rows if row.status != UNSAVED]
 
     def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
-        return self._survey.neighbours(articles, by_title)
+        return self._listings.neighbours(articles, by_title)
 
     def keyed(self) -> Iterator[Copy]:
-        return (self._writer.copy_of(row, key) for row, key in self._survey.keyed())
+        return (self._writer.copy_of(row, key) for row, key in self._listings.keyed())
 
     def resolve(self, reference: str) -> Copy:
-        return any_copy(self._site.with_key_field([self._survey.resolve(reference)])[0])
+        return any_copy(self._site.with_key_field([self._listings.resolve(reference)])[0])
 
     def stamp(self, post: Copy, key: str, label: str) -> Copy:
-        return self._writer.stamp(self._survey.resolve(post.id), key, label)
+        return self._writer.stamp(self._listings.resolve(post.id), key, label)
 
     def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
-        return self._in_batches(lambda some: self._api.trash([(c.post_type, int(c.id)) for c in some]), posts)
+        return self._in_batches(
+            lambda some: self._api.trash([(c.post_type, int(c.id)) for c in some]), posts
+        )
 
     def forget(self, keys: Sequence[str]) -> None:
         self._site.connect()
@@ -138,23 +162,32 @@ class WordPressSession(Session):
     def _find(self, queries: Sequence[Query]) -> Found:
         """Beside a job's first lookup, ask for all that its first write will wait on."""
         site, found = self._site, []
-        new = [q.article for q in queries if q.article and not q.receipt and q.key in self._finder.expected]
+        new = [
+            q.article
+            for q in queries
+            if q.article and not q.receipt and q.key in self._finder.expected
+        ]
         if not (new and self._writing):
             return self._finder.find(queries)
         site.connect()
         self._finder.by_slug.clear()
         ahead: list[Callable[[], object]] = [
-            lambda: self._survey.foresee(new, with_slugs=bool(site.companion())),
+            lambda: self._listings.foresee(new, with_slugs=bool(site.companion())),
             self._api.roles,
             lambda: site.companion() or site.custom_fields(),
         ]
         together(
-            lambda: found.append(self._finder.find(queries)), *(partial(caught, lambda task: task(), t) for t in ahead)
+            lambda: found.append(self._finder.find(queries)),
+            *(partial(caught, lambda task: task(), t) for t in ahead),
         )
         return found[0]
 
-    def _in_batches(self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]) -> list[R | PressonceError]:
-        batches = in_parallel(lambda some: answers(work, some), chunks(items, self._batch, self._site.http.ways))
+    def _in_batches(
+        self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]
+    ) -> list[R | PressonceError]:
+        batches = in_parallel(
+            lambda some: answers(work, some), chunks(items, self._batch, self._site.http.ways)
+        )
         results = [answer for batch in batches for answer in batch]
         if any(isinstance(result, Unanswered) for result in results):
             self._batch = 1  # a slow host, or a plugin that crashes in a hook, would cut off the next batch too
@@ -166,10 +199,15 @@ class WordPressSession(Session):
             return Failed(
                 f"{host} has no post type {article.post_type!r} that this user may edit. It has: {', '.join(types)}."
             )
-        if article.status in (*PUBLIC, "private") and self._api.can(article.post_type, "publish_posts") is False:
+        if (
+            article.status in (*PUBLIC, "private")
+            and self._api.can(article.post_type, "publish_posts") is False
+        ):
             return Failed(
                 f"This user may write drafts on {host} but not publish them. Nothing was written. "
                 "Give it the Author role, or ask for the status 'pending'."
             )
-        author = None if article.author is None else caught(self._composer.author_id, article.author)
+        author = (
+            None if article.author is None else caught(self._composer.author_id, article.author)
+        )
         return author if isinstance(author, PressonceError) else None

@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Any
 
 import httpx
 
-from pressonce.destinations.deadline import starting_by
+from pressonce._util.deadline import starting_by
+from pressonce._util.ttl_cache import TtlCache
+from pressonce.content.markup import text_of
 from pressonce.destinations.http import Http
-from pressonce.destinations.once import Once
 from pressonce.destinations.wordpress.api import KEY_FIELD, Api, Row
 from pressonce.destinations.wordpress.library import Library
 from pressonce.errors import Deferred, Failed, LoginRefused
-from pressonce.markup import text_of
 
 if TYPE_CHECKING:
-    from pressonce.destinations.wordpress.companion import Companion
-    from pressonce.destinations.wordpress.custom_fields import CustomFields
-    from pressonce.destinations.wordpress.xmlrpc import XmlRpc
+    from pressonce.destinations.wordpress.companion.client import Companion
+    from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
+    from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
 
 
 class Site:
@@ -34,7 +34,7 @@ class Site:
 
     def __init__(self, http: Http) -> None:
         self.http = http
-        self.once = Once()
+        self.once = TtlCache()
 
     @property
     def home(self) -> httpx.URL:
@@ -76,7 +76,7 @@ class Site:
         """None where XML-RPC is closed."""
 
         def probe() -> CustomFields | None:
-            from pressonce.destinations.wordpress.custom_fields import CustomFields
+            from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
 
             try:
                 if xmlrpc := self.xmlrpc():
@@ -90,26 +90,42 @@ class Site:
 
     def with_key_field(self, rows: list[Row]) -> list[Row]:
         """The rows, with the key's custom field read by XML-RPC where their transport cannot see it."""
-        blind = [r.id for r in rows if KEY_FIELD not in r.meta and not self.api.native_fields(r.type, [KEY_FIELD])]
+        blind = [
+            r.id
+            for r in rows
+            if KEY_FIELD not in r.meta and not self.api.native_fields(r.type, [KEY_FIELD])
+        ]
         return self._merged(rows, (lambda fields: fields.read(blind)) if blind else None)
 
     def with_all_fields(self, rows: list[Row]) -> list[Row]:
-        return self._merged(rows, None if self.companion() else lambda fields: fields.read([row.id for row in rows]))
+        return self._merged(
+            rows, None if self.companion() else lambda fields: fields.read([row.id for row in rows])
+        )
 
-    def write_fields(self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool) -> dict[int, Row]:
+    def write_fields(
+        self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool
+    ) -> dict[int, Row]:
         """Write the custom fields that each row lacks, where the site allows it. Returns the rows as read back."""
         lacking = [
             (row, rest)
             for row, fields in wanted
-            if (rest := {name: value for name, value in fields.items() if row.meta.get(name) != value})
+            if (
+                rest := {
+                    name: value for name, value in fields.items() if row.meta.get(name) != value
+                }
+            )
         ]
         rows = [row for row, _ in wanted]
         # A post without the field is still safe, so trouble here does not hold it up.
         with suppress(Deferred), starting_by(math.inf):
-            rows = self._merged(rows, (lambda fields: fields.write(lacking, is_new=is_new)) if lacking else None)
+            rows = self._merged(
+                rows, (lambda fields: fields.write(lacking, is_new=is_new)) if lacking else None
+            )
         return {row.id: row for row in rows}
 
-    def _merged(self, rows: list[Row], ask: Callable[[CustomFields], dict[int, dict[str, Any]]] | None) -> list[Row]:
+    def _merged(
+        self, rows: list[Row], ask: Callable[[CustomFields], dict[int, dict[str, Any]]] | None
+    ) -> list[Row]:
         if not ask or not (fields := self.custom_fields()):
             return rows
         try:
@@ -124,8 +140,14 @@ class Site:
         """Whether search finds a word that is known to be there. Search plugins often break it."""
 
         def probe() -> bool:
-            for row in self.api.newest_live("post" if "post" in self.connect() else next(iter(self.connect()))):
-                words = [word for word in re.findall(r"\w{6,30}", text_of(row.content)[:2000]) if word in row.content]
+            for row in self.api.newest_live(
+                "post" if "post" in self.connect() else next(iter(self.connect()))
+            ):
+                words = [
+                    word
+                    for word in re.findall(r"\w{6,30}", text_of(row.content)[:2000])
+                    if word in row.content
+                ]
                 # Part of a word, because a sweep searches for the first letters of the key.
                 return not words or self.api.is_searchable(row, max(words, key=len)[:-2])
             return True

@@ -1,0 +1,36 @@
+"""Batches in which one failure stops no other item: each answer is a result or an error."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from pressonce.errors import PressonceError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def caught(work: Callable[[T], R], item: T) -> R | PressonceError:
+    """The result of `work(item)`, or the error that it raised."""
+    try:
+        return work(item)
+    except PressonceError as error:
+        return error
+
+
+def each(work: Callable[[T], R], items: Iterable[T]) -> list[R | PressonceError]:
+    """Turn work on one item into a batch method. Returns a result or an error for each item."""
+    return [caught(work, item) for item in items]
+
+
+def answers(
+    work: Callable[[Sequence[T]], Sequence[R]], batch: Sequence[T]
+) -> Sequence[R | PressonceError]:
+    """Run a batch method. An error that it raises becomes the answer for every item."""
+    if not batch:
+        return []
+    result = caught(work, batch)
+    if isinstance(result, PressonceError):
+        return [result] * len(batch)
+    return result

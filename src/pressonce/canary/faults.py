@@ -1,0 +1,63 @@
+"""Faults at the edge of any destination: between what the site did and what the publisher hears."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, cast
+
+from pressonce.destinations.capabilities import Drafts, require
+from pressonce.destinations.protocol import Destination, Session
+from pressonce.errors import Unanswered
+from pressonce.model.copy import Copy
+
+Moment = Literal["before_look", "before_stage", "after_stage", "after_final"]
+"""`after_final` follows whichever write made the post final: the promote, or an atomic create."""
+
+
+def lose_reply() -> None:
+    raise Unanswered("The reply was lost on purpose.")
+
+
+class Faulty(Destination):
+    """Calls `faults[moment]` the first time that moment comes, and `before_look` every time."""
+
+    def __init__(self, inner: Destination, faults: Mapping[Moment, Callable[[], object]]) -> None:
+        self.inner, self.address, self.kind = inner, inner.address, inner.kind
+        self.pending = dict(faults)
+
+    def open(self, *, writing: bool) -> Session:
+        return cast(Session, _FaultySession(self.inner.open(writing=writing), self))
+
+    def strike(self, moment: Moment) -> None:
+        if (
+            fault := self.pending.get(moment)
+            if moment == "before_look"
+            else self.pending.pop(moment, None)
+        ):
+            fault()
+
+
+class _FaultySession:
+    def __init__(self, inner: Session, owner: Faulty) -> None:
+        self._inner, self._strike = inner, owner.strike
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._inner, name)
+
+    def look(self, queries: Any) -> Any:
+        self._strike("before_look")
+        return self._inner.look(queries)
+
+    def stage(self, submissions: Any) -> Any:
+        self._strike("before_stage")
+        answers = self._inner.stage(submissions)
+        self._strike("after_stage")
+        return self._heard(answers)
+
+    def promote(self, drafts: Any) -> Any:
+        return self._heard(require(self._inner, Drafts).promote(drafts))
+
+    def _heard(self, answers: Sequence[object]) -> Sequence[object]:
+        if any(isinstance(answer, Copy) and answer.state == "final" for answer in answers):
+            self._strike("after_final")
+        return answers

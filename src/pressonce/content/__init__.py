@@ -1,0 +1,1 @@
+"""Reading and marking the text of a post."""

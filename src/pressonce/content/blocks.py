@@ -1,0 +1,183 @@
+"""Markdown to HTML, in the exact form that WordPress's block editor saves, so that it opens with no warning."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable
+from functools import cache
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+from mdit_py_plugins.footnote import footnote_plugin
+
+from pressonce.content.markup import BLOCK_TAGS, closers, text_of
+
+_DEEPEST = 1000  # characters of end tags
+_BLOCK_TAG = re.compile(rf"</?(?!br\b)(?:{BLOCK_TAGS})\b", re.I)
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    markdown = (
+        MarkdownIt("commonmark", {"maxNesting": 100})
+        .enable(["table", "strikethrough"])
+        .use(footnote_plugin)
+    )
+    markdown.add_render_rule(
+        "code_inline", lambda _, tokens, n, *rest: f"<code>{_code(tokens[n].content)}</code>"
+    )
+    return markdown
+
+
+def to_blocks(source: str) -> str:
+    return _blocks(Node(_markdown().parse(source)).children)
+
+
+def split_heading(source: str) -> tuple[str | None, str]:
+    """The text of the heading that the document opens with, if it does, and the rest."""
+    lines = source.lstrip("\n").split("\n")
+    tokens = _markdown().parse("\n".join(lines[:3]))
+    if not (tokens and tokens[0].type == "heading_open" and tokens[0].map):
+        return None, source
+    title = _markdown().renderInline(tokens[1].content)
+    return " ".join(text_of(title).split()), "\n".join(lines[tokens[0].map[1] :])
+
+
+def _blocks(nodes: Iterable[Node]) -> str:
+    blocks: list[str] = []
+    raw: list[str] = []
+    unclosed = ""
+    for node in nodes:
+        if not raw and node.type != "html_block":
+            blocks.append(_BLOCKS.get(node.type, _no_block)(node) or _as_html(_render(node)))
+            continue
+        # An element such as <details> may span Markdown, and the editor wants it whole in one block.
+        raw.append(_render(node))
+        unclosed = closers(
+            "".join(f"<{name}>" for name in reversed(re.findall(r"</(.+?)>", unclosed))) + raw[-1]
+        )
+        if not unclosed or len(unclosed) > _DEEPEST:
+            blocks.append(_as_html("\n".join(raw)))
+            raw, unclosed = [], ""
+    return "\n\n".join([*blocks, _as_html("\n".join(raw))] if raw else blocks)
+
+
+def _no_block(node: Node) -> None:
+    return None
+
+
+def _block(name: str, inner: str, **attributes: Any) -> str:
+    given = {key: value for key, value in attributes.items() if value is not None}
+    settings = f"{json.dumps(given, separators=(',', ':'))} " if given else ""
+    return f"<!-- wp:{name} {settings}-->\n{inner}\n<!-- /wp:{name} -->"
+
+
+def _render(*nodes: Node) -> str:
+    markdown = _markdown()
+    tokens = [token for node in nodes for token in node.to_tokens()]
+    return str(markdown.renderer.render(tokens, markdown.options, {})).strip()
+
+
+def _code(text: str) -> str:
+    """WordPress would run a shortcode, or embed a lone URL, even inside code."""
+    return re.sub(
+        r"(?m)^(\s*https?:)//", r"\1&#47;&#47;", escape(text, quote=False).replace("[", "&#91;")
+    )
+
+
+def _as_html(markup: str) -> str:
+    """For whatever has no block of its own."""
+    if markup == "<!--more-->":
+        return _block("more", markup)
+    return markup if re.search("<!-- /?wp:", markup) else _block("html", markup + closers(markup))
+
+
+def _rich_text(node: Node) -> str | None:
+    """A node's inline content, unless it has raw HTML that the editor would rearrange."""
+    text = _render(*node.children)
+    is_raw = any(
+        child.type == "html_inline" for inline in node.children for child in inline.children
+    )
+    return text if not is_raw else None if _BLOCK_TAG.search(text) else text + closers(text)
+
+
+def _paragraph(node: Node) -> str | None:
+    if (text := _rich_text(node)) is None:
+        return None
+    if [child.type for child in node.children[0].children] == ["image"]:
+        return _block("image", f'<figure class="wp-block-image">{text}</figure>')
+    return _block("paragraph", f"<p>{text}</p>")
+
+
+def _heading(node: Node) -> str | None:
+    text, tag = _rich_text(node), node.tag
+    return text and _block(
+        "heading", f'<{tag} class="wp-block-heading">{text}</{tag}>', level=int(tag[1])
+    )
+
+
+def _list(node: Node) -> str | None:
+    items = []
+    for item in node.children:
+        first, rest = item.children[:1], item.children[1:]
+        text = _rich_text(first[0]) if first and first[0].type == "paragraph" else None
+        nested = [_list(child) if child.type.endswith("_list") else None for child in rest]
+        if text is None or None in nested:
+            return None
+        items.append(_block("list-item", f"<li>{text}{''.join(filter(None, nested))}</li>"))
+    start = node.attrs.get("start")
+    opening = f'<ol start="{start}">' if start is not None else f"<{node.tag}>"
+    return _block(
+        "list",
+        f"{opening}{''.join(items)}</{node.tag}>",
+        ordered=node.tag == "ol" or None,
+        start=start,
+    )
+
+
+def _quote(node: Node) -> str:
+    return _block(
+        "quote", f'<blockquote class="wp-block-quote">{_blocks(node.children)}</blockquote>'
+    )
+
+
+def _fence(node: Node) -> str:
+    language = re.match(r"[A-Za-z0-9]+", node.info.strip())
+    name = language and f"language-{language[0]}"
+    classes = f"wp-block-code {name or ''}".strip()
+    code = _code(node.content.removesuffix("\n"))
+    return _block("code", f'<pre class="{classes}"><code>{code}</code></pre>', className=name)
+
+
+def _table(node: Node) -> str:
+    def cell(each: Node) -> str:
+        side = str(each.attrs.get("style", "")).removeprefix("text-align:")
+        aligned = f' class="has-text-align-{side}" data-align="{side}"' if side else ""
+        return f"<{each.tag}{aligned}>{_render(*each.children)}</{each.tag}>"
+
+    def part(each: Node) -> str:
+        rows = "".join(f"<tr>{''.join(map(cell, row.children))}</tr>" for row in each.children)
+        return f"<{each.tag}>{rows}</{each.tag}>"
+
+    table = f"<table>{''.join(map(part, node.children))}</table>"
+    return _block("table", f'<figure class="wp-block-table">{table}</figure>', hasFixedLayout=False)
+
+
+def _rule(node: Node) -> str:
+    return _block("separator", '<hr class="wp-block-separator has-alpha-channel-opacity"/>')
+
+
+_BLOCKS = {
+    "paragraph": _paragraph,
+    "heading": _heading,
+    "bullet_list": _list,
+    "ordered_list": _list,
+    "blockquote": _quote,
+    "fence": _fence,
+    "code_block": _fence,
+    "table": _table,
+    "hr": _rule,
+}

@@ -1,0 +1,6 @@
+"""What a publication key looks like in text. `model/key.py` makes one from a job id."""
+
+import re
+
+PREFIX = "pk1"
+KEY = re.compile(rf"{PREFIX}[a-z2-7]{{26}}")

@@ -1,0 +1,97 @@
+"""What a session may be able to do besides `look` and `stage`.
+
+A session has a capability if it has all of that capability's methods; it need not inherit from
+anything here. Callers `require` one before their first write, so that an adapter which lacks a
+method fails with nothing on the site.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, TypeVar, cast
+
+from pressonce.destinations.requests import Answer, Pairs
+from pressonce.errors import Failed, PressonceError
+from pressonce.model.copy import Copy
+
+Capability = TypeVar("Capability")
+
+
+class Drafts(Protocol):
+    """Finishing staged drafts. Every destination whose `kind` is "staged" needs it."""
+
+    def claim(self, drafts: Pairs) -> Sequence[Answer]:
+        """Rewrite each staged draft in full, with the new token."""
+
+    def promote(self, drafts: Pairs) -> Sequence[Answer]:
+        """Give each draft its real status, slug and date, in one write that removes the token."""
+
+    def discard(self, drafts: Sequence[Copy]) -> Sequence[PressonceError | None]:
+        """Delete for good: a promote still in flight would revive a trashed draft."""
+
+
+class Updates(Protocol):
+    """Changing a post that is final."""
+
+    def update(self, posts: Pairs) -> Sequence[Answer]:
+        """Replace each final post's content."""
+
+
+# Upkeep comes in parts, as few destinations can do all of it.
+
+
+class Listing(Protocol):
+    """For the repeat guard, `calibrate` and the canary."""
+
+    def recent(self, matching: str = "") -> list[Copy]:
+        """Return the newest posts in any status, or those whose title has `matching` in it.
+
+        It must not use the route that `look` uses, since the canary counts by it.
+        """
+
+
+class Inventory(Protocol):
+    """For `reconcile` and `reap`."""
+
+    def keyed(self) -> Iterable[Copy]:
+        """Return every copy of every key."""
+
+
+class Stamping(Protocol):
+    """For `settle --post`."""
+
+    def resolve(self, reference: str) -> Copy:
+        """Return the post with this id or URL. Its key is empty if it has none."""
+
+    def stamp(self, post: Copy, key: str, label: str) -> Copy:
+        """Make an existing post a final copy of this key, changing nothing else."""
+
+
+class Removal(Protocol):
+    """For `reap --apply` and the canary."""
+
+    def remove(self, posts: Sequence[Copy]) -> Sequence[PressonceError | None]:
+        """Take each post off the site, in a way that a person can undo where there is one."""
+
+
+_PURPOSES: dict[object, str] = {
+    Drafts: "finish a draft",
+    Updates: "change a post",
+    Listing: "list its posts",
+    Inventory: "list its posts",
+    Stamping: "stamp an existing post",
+    Removal: "remove a post",
+}
+
+
+# The capability is typed as a callable because mypy refuses a protocol where a class is expected.
+def require(session: object, capability: Callable[..., Capability]) -> Capability:
+    """Return the session, typed as that capability. Raises `Failed`, naming the missing methods."""
+    methods = [name for name in vars(capability) if not name.startswith("_")]
+    missing = [name for name in methods if not hasattr(session, name)]
+    if missing:
+        raise Failed(
+            f"This destination cannot {_PURPOSES[capability]}: "
+            f"its adapter has no {' or '.join(missing)} method. Nothing was written."
+        )
+    return cast(Capability, session)

@@ -1,0 +1,82 @@
+"""Methods that every session has. Each default is safe, so an adapter overrides only what helps."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from pressonce.destinations.capabilities import Listing, require
+from pressonce.destinations.requests import Pairs, Query, Submission
+from pressonce.errors import PressonceError
+from pressonce.model.article import Article
+from pressonce.model.copy import Copy, Look
+from pressonce.model.receipt import Receipt
+
+
+class OptionalMethods:
+    """The part of `Session` that may be left as it is."""
+
+    if TYPE_CHECKING:
+
+        def look(self, queries: Sequence[Query]) -> list[Look]: ...
+
+    # Before a job's first write.
+
+    def check(self, articles: Sequence[Article]) -> Sequence[PressonceError | None]:
+        """Refuse what is known to fail, such as a missing right. It writes nothing."""
+        return [None] * len(articles)
+
+    def prepare(self, submissions: Sequence[Submission]) -> Sequence[PressonceError | None]:
+        """Make the slow writes that come first and are safe to repeat, such as terms and images."""
+        return [None] * len(submissions)
+
+    def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
+        """Return the posts that these articles might repeat.
+
+        With `by_title`, those with other titles may be left out.
+        """
+        return require(self, Listing).recent()
+
+    def custom_fields(self, post: Copy) -> Mapping[str, str]:
+        """Return them as stored now, so that an update overwrites none that a person set."""
+        return {}
+
+    # Shortcuts, which only save requests.
+
+    def connect(self) -> None:
+        """Find the site and log in ahead of time. Every other method does so as needed."""
+
+    def expect(self, keys: Sequence[str]) -> None:
+        """Hear that looks for these keys will follow, in case one sweep is cheaper."""
+
+    def read(self, receipts: Sequence[Receipt]) -> list[Copy | None]:
+        """Return each post that one cheap read shows final and still the job's.
+
+        None leads to a full look.
+        """
+        return [None] * len(receipts)
+
+    def creates_blind(self, article: Article) -> bool:
+        """Whether `stage` alone is safe for this article, which saves a lone job its first look.
+
+        The site must then create nothing, and answer `Deferred`, if it knows the key or has a post
+        with this title.
+        """
+        return False
+
+    def confirm(self, drafts: Pairs) -> Sequence[bool]:
+        """Whether each draft, whose write went unanswered, is whole. One that is not is claimed."""
+        return [False] * len(drafts)
+
+    # For the canary, and for `settle`.
+
+    def forget(self, keys: Sequence[str]) -> None:
+        """Where the destination remembers the keys of deleted posts, make it forget these."""
+
+    def routes(self, query: Query) -> dict[str, bool]:
+        """Return whether each way of looking, asked alone, finds a copy."""
+        return {"lookup": bool(self.look([query])[0].copies)}
+
+    def as_public(self, post: Copy) -> str | None:
+        """Return what a stranger is served for this post, or None if that cannot be asked."""
+        return None

@@ -1,0 +1,45 @@
+"""What the engine hands to a session, and what it gets back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pressonce.errors import PressonceError
+from pressonce.model.article import Article
+from pressonce.model.copy import Copy
+from pressonce.model.receipt import Receipt
+
+Answer = Copy | PressonceError
+"""What came of one write. `protocol.py` says what each kind of error promises."""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A key to look for."""
+
+    key: str
+    article: Article | None = None
+    """A hint at where else to look, such as the slug."""
+    receipt: Receipt | None = None
+    """The post that the ledger knows. It is a copy even without its stamps, if it is the same post."""
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """An article to write, with the stamps that must go on it."""
+
+    key: str
+    article: Article
+    fingerprint: str
+    label: str
+    token: str = ""
+    """To be stored with a staged draft, and given back as `Copy.owner`."""
+    ignored: tuple[str, ...] = ()
+    """The ids of copies that a person has said do not count."""
+    is_blind: bool = False
+    """No look came first. See `Session.creates_blind`."""
+
+
+Pairs = Sequence[tuple[Copy, Submission]]
+"""Existing posts, each with what is to be written to it."""

@@ -1,0 +1,1 @@
+"""The optional plugin, and its client."""

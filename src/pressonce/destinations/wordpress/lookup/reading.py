@@ -1,0 +1,142 @@
+"""Which keys a stored post carries, and what kind of copy it is."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+from pressonce._util.digest import digest
+from pressonce.content.key_pattern import KEY
+from pressonce.content.marker import read_markers, strip_markers
+from pressonce.content.markup import closers, words_digest
+from pressonce.destinations.edited import was_edited
+from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, UNSAVED, Fields, Row
+from pressonce.destinations.wordpress.lookup.seal import Seal
+from pressonce.model.copy import Copy
+from pressonce.model.receipt import Stamp
+
+_NEVER_STAGED = ("publish", "future", "private", "trash")
+_STAGING_SLUG = re.compile(rf"({KEY.pattern})(-\d+)?(__trashed(-\d+)?)?")
+_ALWAYS = ("title", "content", "excerpt", "status", "tags", "featured_media")
+_WHEN_SENT = {"a": "author", "c": "categories", "d": "date_gmt", "s": "slug"}
+
+
+def keys_in(row: Row) -> set[str]:
+    if row.content == DISCARDED or row.status == UNSAVED:
+        return set()
+    keys = {marker.key for marker in read_markers(row.content)}
+    if isinstance(field := row.meta.get(KEY_FIELD), str) and KEY.fullmatch(field):
+        keys.add(field)
+    if staged_as := _staging_key(row):
+        keys.add(staged_as)
+    return keys
+
+
+def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = None) -> Copy:
+    """`is_edited` is left out for the reply to our own write, which no person can have touched."""
+    markers = read_markers(row.content)
+    marker = next((marker for marker in reversed(markers) if marker.key == key), None)
+    held: dict[Stamp, bool] = {"marker": bool(marker), "metadata": row.meta.get(KEY_FIELD) == key}
+    seal = Seal.read(row.password)
+    is_unfinished = _staging_key(row) == key
+    is_staged = is_unfinished and row.status not in _NEVER_STAGED
+    # A draft's date moves with each save, until someone publishes it or picks one.
+    was_dated = row.saved_after_date > 1
+    body = strip_markers(row.content, markers)
+    words = words_of(row.title, body)
+    fact = marker.fact if marker else lambda name: None
+    is_locked = seal and not is_staged and row.status != "trash"
+    return Copy(
+        key=key,
+        id=str(row.id),
+        rank=row.id,
+        state="staged" if is_staged else "removed" if row.status in ("trash", DELETED) else "final",
+        status=row.status,
+        url=row.link or None,
+        post_type=row.type,
+        title=html.unescape(row.title),
+        body=body,
+        date=row.date,
+        stamps=tuple(stamp for stamp, holds in held.items() if holds),
+        fingerprint=seal.fingerprint if seal else fact("input"),
+        asked=fact("as"),
+        source=fact("source"),
+        is_as_sent=_is_as_sent(row, body, fact("sent")),
+        was_dated=was_dated,
+        words=words,
+        version=version_of(row),
+        warnings=("Someone published the unfinished draft. Clear its password in WordPress.",)
+        if is_locked
+        else (),
+        owner=seal.token if seal else None,
+        age=row.age,
+        edited=is_staged and (was_dated or bool(is_edited and is_edited(row, words))),
+        never_live=is_unfinished and row.status == "trash" and not was_dated,
+    )
+
+
+def is_edited_draft(row: Row, words: str, has_revisions: Callable[[Row], bool]) -> bool:
+    """Whether a person changed this staged draft, whose text now has the digest `words`."""
+    seal = Seal.read(row.password)
+    if not seal:
+        return True
+    return was_edited(
+        text_differs=words != seal.words or row.status != "draft",
+        sent_at=seal.written,
+        saved_at=row.modified.timestamp() if row.modified else None,
+        was_saved_again=partial(has_revisions, row) if seal.unrevised else None,
+    )
+
+
+@lru_cache(maxsize=256)  # a post is read back several times while it is published
+def words_of(title: str, body: str) -> str:
+    return words_digest(title, body)
+
+
+def version_of(row: Row) -> str:
+    return _digest(_fields_of(row, row.content), (*_ALWAYS, *_WHEN_SENT.values()))
+
+
+def sent_digest(fields: Fields) -> str:
+    """For the marker, so that a post can be shown to be untouched with no ledger. It covers what was sent."""
+    sent = {letter: name for letter, name in _WHEN_SENT.items() if name in fields}
+    whole = fields | {"content": fields["content"] + closers(fields["content"])}
+    return f"{''.join(sent)}_{_digest(whole, (*_ALWAYS, *sent.values()))}"
+
+
+def _is_as_sent(row: Row, body: str, sent: str | None) -> bool:
+    named, _, expected = (sent or "").partition("_")
+    names = (*_ALWAYS, *(name for letter, name in _WHEN_SENT.items() if letter in named))
+    return bool(sent) and _digest(_fields_of(row, body), names) == expected
+
+
+def _fields_of(row: Row, content: str) -> Fields:
+    fields = {name: getattr(row, name, None) for name in (*_ALWAYS, *_WHEN_SENT.values())}
+    return fields | {
+        "content": content,
+        "date_gmt": row.date and row.date.replace(tzinfo=None).isoformat(),
+    }
+
+
+def _digest(fields: Fields, names: tuple[str, ...]) -> str:
+    def plain(name: str) -> str:
+        value = fields.get(name) or ""
+        if name == "status" and value == "future":  # it goes live with nobody touching it
+            return "publish"
+        # XML changes line ends and trims, and the digest must not depend on the transport.
+        return (
+            str(sorted(value) if isinstance(value, list | tuple) else value)
+            .replace("\r\n", "\n")
+            .strip()
+        )
+
+    return digest("\0".join(map(plain, names)))
+
+
+def _staging_key(row: Row) -> str | None:
+    if seal := Seal.read(row.password):
+        return seal.key
+    found = _STAGING_SLUG.fullmatch(row.slug)
+    return found[1] if found else None

@@ -1,0 +1,1 @@
+"""From an article to the requests that save it."""

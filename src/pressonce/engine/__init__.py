@@ -1,0 +1,1 @@
+"""From a job to its one post: the rules, and the loop that carries them out."""

@@ -1,0 +1,70 @@
+"""What a destination shows of one key."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from pressonce.model.receipt import Receipt, Stamp
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Copy:
+    """A post that carries a key."""
+
+    key: str
+    id: str
+    rank: int
+    """Lower is older. Every writer must see the same order."""
+    state: Literal["staged", "final", "removed"]
+    status: str = "draft"
+    url: str | None = None
+    post_type: str = "post"
+    title: str = ""
+    body: str = field(default="", repr=False)
+    """Without its marker."""
+    date: datetime | None = None
+    stamps: tuple[Stamp, ...] = ()
+    fingerprint: str | None = None
+    words: str = ""
+    """A digest of the title and text. It tells a duplicate from a person's edited clone."""
+    version: str = ""
+    """A digest of all that a person could change, exactly as stored."""
+    warnings: tuple[str, ...] = ()
+
+    # What its marker says of our last write, on sites that keep that:
+    asked: str | None = None
+    """The status."""
+    source: str | None = None
+    """`Article.source`."""
+    is_as_sent: bool = False
+    was_dated: bool = False
+    """It has been published or given a date, as a draft that was only saved has not."""
+
+    # Of a staged copy, and of one that was trashed while staged:
+    owner: str | None = None
+    """The token of the writer that last staged or claimed it."""
+    age: float = 0.0
+    """Seconds since it was last written, by the site's clock."""
+    edited: bool = False
+    never_live: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """Every copy of one key. A destination that cannot be sure of that raises instead."""
+
+    copies: tuple[Copy, ...] = ()
+    hidden: int = 0
+    """Posts that match the key but that this user may not read."""
+    is_busy: bool = False
+    """The site is in the middle of creating this key's post."""
+
+
+def post_facts(post: Copy | Receipt | None) -> dict[str, Any]:
+    """A post's id, URL and status, under the names that errors and receipts use."""
+    if post is None:
+        return {}
+    post_id = post.id if isinstance(post, Copy) else post.post_id
+    return {"post_id": post_id, "url": post.url, "status": post.status}

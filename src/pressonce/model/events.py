@@ -1,0 +1,54 @@
+"""Telling the caller what is going on, in a way that cannot affect it."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pressonce.model.receipt import Result
+
+log = logging.getLogger("pressonce")
+log.addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    step: str
+    """The write about to be sent, "wait", "still-held", or the job's outcome."""
+    destination: str
+    job_id: str | None
+    key: str | None
+    result: Result | None = None
+    """Set on a job's last event, once the ledger has it."""
+    detail: str = ""
+
+
+def announce(event: Event, listener: Callable[[Event], object] | None) -> None:
+    about = {
+        "job_id": event.job_id,
+        "key": event.key,
+        "step": event.step,
+        "destination": event.destination,
+    }
+    level = (
+        logging.WARNING
+        if event.step == "still-held"
+        else logging.INFO
+        if event.result
+        else logging.DEBUG
+    )
+    log.log(
+        level,
+        "%s: job %r (%s) on %s",
+        event.step,
+        event.job_id,
+        event.key,
+        event.destination,
+        extra=about,
+    )
+    try:
+        if listener:
+            listener(event)
+    except Exception:
+        log.exception("The event callback failed, which changes nothing for the job.", extra=about)

@@ -1,0 +1,37 @@
+"""The publication key: one word that stands for a job id on every destination."""
+
+import re
+import unicodedata
+
+from pressonce._util.digest import digest
+from pressonce.content.key_pattern import KEY, PREFIX
+from pressonce.errors import InvalidInput
+
+MAX_JOB_ID = 1000
+
+
+def field_digest(value: str) -> str:
+    """Of a custom field's value, less what XML-RPC changes on the way: line ends, and blank space around it."""
+    return digest(re.sub("\r\n?", "\n", value).strip())
+
+
+def key_for(job_id: str) -> str:
+    if not isinstance(job_id, str) or not job_id.strip():
+        raise InvalidInput(
+            f"The job id must be text that is not empty, not {job_id!r}. "
+            "Use your own lasting name for the work, such as an order number."
+        )
+    if len(job_id) > MAX_JOB_ID:
+        raise InvalidInput(
+            f"The job id has {len(job_id):,} characters; the limit is {MAX_JOB_ID:,}."
+        )
+    if re.search("[\0\ud800-\udfff]", job_id):
+        raise InvalidInput(f"The job id {job_id!r} holds a character that is not text.")
+    return PREFIX + digest(unicodedata.normalize("NFC", job_id), 26)
+
+
+def identify(job_id_or_key: str) -> tuple[str | None, str]:
+    """The job id, where that is what was given, and the key."""
+    if isinstance(job_id_or_key, str) and KEY.fullmatch(job_id_or_key):
+        return None, job_id_or_key
+    return job_id_or_key, key_for(job_id_or_key)

@@ -1,0 +1,1 @@
+"""Real servers, other than WordPress, that the tests start on loopback."""

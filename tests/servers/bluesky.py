@@ -1,0 +1,88 @@
+"""A real Bluesky PDS that lives in a temporary folder, and a view of its database."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sqlite3
+import tempfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+
+from pressonce.destinations.bluesky import Bluesky
+from pressonce.testing import debian
+from pressonce.testing.process import Server, free_port
+from servers import node
+
+CACHE = "bluesky"
+_PACKAGE = {
+    "private": True,
+    "dependencies": {"@atproto/pds": "0.5.35", "@did-plc/server": "0.0.1"},
+    "overrides": {"better-sqlite3": node.SQLITE_DRIVER},
+}
+
+
+def _install(folder: Path) -> None:
+    (folder / "package.json").write_text(json.dumps(_PACKAGE))
+    node.run(folder, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund")
+
+
+def install() -> Path:
+    return debian.build_once(CACHE, _install)
+
+
+class ThrowawayBluesky:
+    """A PDS and its identity directory, on loopback, with one account."""
+
+    handle, password = "announcer.test", "throwaway-password"
+
+    def __enter__(self) -> Self:
+        root, self.port = install(), free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        with ExitStack() as self._cleanup:
+            self._folder = Path(
+                self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pressonce-"))
+            )
+            (self._folder / "node_modules").symlink_to(root / "node_modules")
+            shutil.copy(Path(__file__).with_name("pds.mjs"), self._folder)
+            self.api = self._cleanup.enter_context(
+                httpx.Client(base_url=f"{self.url}/xrpc/", timeout=60)
+            )
+            """Logged in as the account, to act as a person would."""
+            command = ["node", "pds.mjs", str(self.port), str(free_port())]
+            ready = lambda: self.api.get("_health").raise_for_status()  # noqa: E731
+            server = Server(
+                command, self._folder / "log", ready, env=node.environment(), cwd=self._folder
+            )
+            self._cleanup.callback(server.stop)
+            login = {
+                "handle": self.handle,
+                "password": self.password,
+                "email": "announcer@throwaway-mail.org",
+            }
+            account = (
+                self.api.post("com.atproto.server.createAccount", json=login)
+                .raise_for_status()
+                .json()
+            )
+            self.did: str = account["did"]
+            self.api.headers["Authorization"] = f"Bearer {account['accessJwt']}"
+            self._cleanup = self._cleanup.pop_all()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._cleanup.close()
+
+    def destination(self, *, url: str | None = None, **options: Any) -> Bluesky:
+        return Bluesky(url or self.url, user=self.handle, password=self.password, **options)
+
+    def records(self, containing: str, collection: str = "app.bsky.feed.post") -> list[str]:
+        """From the account's database: the record keys of those that hold this text."""
+        query = "SELECT rkey FROM record JOIN repo_block USING (cid) WHERE collection = ? AND instr(content, ?)"
+        with closing(
+            sqlite3.connect(next(self._folder.glob("actors/*/*/store.sqlite")), timeout=30)
+        ) as database:
+            return [rkey for (rkey,) in database.execute(query, (collection, containing.encode()))]

@@ -1,0 +1,132 @@
+"""A real Ghost that lives in a temporary folder, and a view of its database."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sqlite3
+import tempfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+
+from pressonce.destinations.ghost import Ghost
+from pressonce.testing import debian
+from pressonce.testing.process import Server, free_port
+from servers import node
+
+CACHE = "ghost"
+_OWNER = {
+    "name": "Owner",
+    "email": "owner@example.test",
+    "password": "a long throwaway phrase 19",
+    "blogTitle": "Throwaway",
+}
+
+
+def _unpack(package: str, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    archive = node.run(folder, "npm", "pack", "--silent", package).strip()
+    debian.run("tar", "-xzf", archive, "--strip-components=1", cwd=folder)
+
+
+def _install(folder: Path) -> None:
+    _unpack("ghost@6.65.0", folder)
+    node.run(
+        folder,
+        "npx",
+        "--yes",
+        "pnpm@12.4.2",
+        "install",
+        "--prod",
+        "--frozen-lockfile",
+        "--ignore-scripts",
+    )
+    # Ghost's own release of this driver would have to be compiled.
+    driver = (folder / "node_modules/better-sqlite3").resolve()
+    shutil.rmtree(driver)
+    _unpack(f"better-sqlite3@{node.SQLITE_DRIVER}", driver)
+
+
+def install() -> Path:
+    return debian.build_once(CACHE, _install)
+
+
+class ThrowawayGhost:
+    """On loopback, with update checks, mail and every other call home turned off."""
+
+    def __enter__(self) -> Self:
+        root, self.port = install(), free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        with ExitStack() as self._cleanup:
+            self.folder = Path(
+                self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pressonce-"))
+            )
+            shutil.copytree(root / "content", self.folder / "content")
+            env = node.environment() | {"NODE_ENV": "development"} | dict(self._settings())
+            admin = self._cleanup.enter_context(
+                httpx.Client(base_url=f"{self.url}/ghost/api/admin/", timeout=60)
+            )
+            ready = lambda: admin.get("authentication/setup/").raise_for_status()  # noqa: E731
+            self._cleanup.callback(
+                Server(["node", "index.js"], self.folder / "log", ready, env=env, cwd=root).stop
+            )
+            self._set_up(admin)
+            self._cleanup = self._cleanup.pop_all()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._cleanup.close()
+
+    def destination(self, *, url: str | None = None, **options: Any) -> Ghost:
+        return Ghost(url or self.url, password=self.key, **options)
+
+    def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
+        with closing(sqlite3.connect(self.folder / "ghost.db", timeout=30)) as database, database:
+            database.row_factory = sqlite3.Row
+            return [dict(row) for row in database.execute(statement, values)]
+
+    def _set_up(self, admin: httpx.Client) -> None:
+        admin.headers["Origin"] = self.url
+        admin.post("authentication/setup/", json={"setup": [_OWNER]}).raise_for_status()
+        admin.post(
+            "session/", json={"username": _OWNER["email"], "password": _OWNER["password"]}
+        ).raise_for_status()
+        made = admin.post(
+            "integrations/?include=api_keys", json={"integrations": [{"name": "Tests"}]}
+        )
+        keys = made.raise_for_status().json()["integrations"][0]["api_keys"]
+        self.key: str = next(key["secret"] for key in keys if key["type"] == "admin")
+        # Drawing a page would fetch the stock images from outside.
+        admin.put(
+            "settings/", json={"settings": [{"key": "cover_image", "value": None}]}
+        ).raise_for_status()
+        for post in admin.get("posts/").json()["posts"]:
+            admin.delete(f"posts/{post['id']}/").raise_for_status()
+        self.admin = admin
+        """Logged in as the owner, to act as a person would."""
+
+    def _settings(self) -> list[tuple[str, str]]:
+        """Ghost takes any setting from the environment, with __ between the parts of its name."""
+        settings: dict[str, Any] = {
+            "url": self.url,
+            "server.host": "127.0.0.1",
+            "server.port": self.port,
+            "database.client": "sqlite3",
+            "database.connection.filename": f"{self.folder}/ghost.db",
+            "paths.contentPath": f"{self.folder}/content",
+            "privacy.useTinfoil": True,
+            "updateCheck.url": "http://127.0.0.1:9",
+            "explore.update_url": "",
+            "machinePayments.x402.enabled": False,
+            "mail.transport": "stub",
+            "sendWelcomeEmail": False,
+            "backgroundJobs.emailAnalytics": False,
+            "security.staffDeviceVerification": False,
+        }
+        return [
+            (name.replace(".", "__"), v if isinstance(v, str) else json.dumps(v))
+            for name, v in settings.items()
+        ]

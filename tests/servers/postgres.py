@@ -1,0 +1,76 @@
+"""A PostgreSQL server that lives in a temporary folder."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any, Self
+
+import psycopg
+
+from pressonce.testing import debian
+from pressonce.testing.process import Server, free_port
+
+CACHE = "postgresql"
+
+
+class ThrowawayPostgres:
+    def __enter__(self) -> Self:
+        root = debian.build_once(CACHE, lambda folder: debian.unpack(folder, ["postgresql"]))
+        self._home, self._port = Path(tempfile.mkdtemp(prefix="pressonce-")), free_port()
+        self._as: dict[str, Any] = {"cwd": self._home}
+        if os.geteuid() == 0:  # it refuses to run as root, and other users cannot read root's cache
+            root = shutil.copytree(root, self._home / "programs", symlinks=True)
+            shutil.chown(self._home, "nobody")
+            self._as["user"] = "nobody"
+        self._as["env"] = debian.environment(root)
+        self._programs = next(root.glob("usr/lib/postgresql/*/bin"))
+        debian.run(
+            self._programs / "initdb",
+            "-Ddata",
+            "-Upostgres",
+            "-Atrust",
+            "-EUTF8",
+            "--no-sync",
+            **self._as,
+        )
+        self.start()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.kill()
+        shutil.rmtree(self._home)
+
+    def start(self) -> None:
+        command: list[str | Path] = [
+            self._programs / "postgres",
+            "-Ddata",
+            "-h127.0.0.1",
+            f"-p{self._port}",
+            "-k",
+            self._home,
+        ]
+        self._server = Server(
+            command, self._home / "log", lambda: self._run("SELECT 1"), **self._as
+        )
+
+    def kill(self) -> None:
+        """With no checkpoint, as in a crash. Its children leave the process group, so it must end them itself."""
+        debian.run(self._programs / "pg_ctl", "stop", "-Ddata", "-mimmediate", **self._as)
+        self._server.stop()
+
+    def new_database(self) -> str:
+        """The URL of an empty database."""
+        name = f"ledger_{secrets.token_hex(4)}"
+        self._run(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def _url(self, database: str) -> str:
+        return f"postgresql://postgres@127.0.0.1:{self._port}/{database}"
+
+    def _run(self, statement: str) -> None:
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement.encode())
