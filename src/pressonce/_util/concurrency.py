@@ -18,15 +18,16 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
     After an error, what has not started never does.
     """
-    todo = list(items)
-    threads = min(len(todo), _THREADS)
+    pending = list(items)
+    threads = min(len(pending), _THREADS)
     if threads < 2:
-        return [work(item) for item in todo]
+        return [work(item) for item in pending]
     pool = ThreadPoolExecutor(threads - 1, thread_name_prefix="pressonce")
     try:
-        futures = [pool.submit(copy_context().run, work, item) for item in todo[1:]]
-        first = work(todo[0])
-        return [first, *(future.result() for future in futures)]
+        futures = [pool.submit(copy_context().run, work, item) for item in pending[1:]]
+        first = work(pending[0])
+        others = [future.result() for future in futures]
+        return [first, *others]
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -37,7 +38,14 @@ def together(*tasks: Callable[[], object]) -> None:
 
 
 def chunks(items: Sequence[T], most: int, ways: int = 1) -> list[Sequence[T]]:
-    """Even chunks of at most `most` items, whose number is a multiple of `ways` where it can be."""
-    count = math.ceil(len(items) / most / ways) * ways
-    size = math.ceil(len(items) / count) if items else 1
+    """Split the items into even chunks of at most `most`.
+
+    Where it can be, their number is a multiple of `ways`, so that every request in flight has
+    a like share of the work.
+    """
+    if not items:
+        return []
+    rounds = math.ceil(len(items) / most / ways)
+    chunk_count = rounds * ways
+    size = math.ceil(len(items) / chunk_count)
     return [items[start : start + size] for start in range(0, len(items), size)]

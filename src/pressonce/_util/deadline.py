@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_DEFAULT = 120.0
+_SECONDS_WITHOUT_DEADLINE = 120.0
 _deadline: ContextVar[float | None] = ContextVar("pressonce_deadline", default=None)
 cancelled: ContextVar[threading.Event | None] = ContextVar("pressonce_cancelled", default=None)
 """Once it is set, no time is left."""
@@ -18,7 +18,10 @@ _start_by: ContextVar[float] = ContextVar("pressonce_start_by", default=math.inf
 
 @contextmanager
 def starting_by(moment: float) -> Iterator[None]:
-    """Writes that are still queued at this `time.monotonic()` must not be sent: their look is too old."""
+    """Set the `time.monotonic()` after which a queued write must not be sent.
+
+    By then, the lookup that allowed the write is too old to trust.
+    """
     token = _start_by.set(moment)
     try:
         yield
@@ -27,11 +30,13 @@ def starting_by(moment: float) -> Iterator[None]:
 
 
 def is_too_late_to_write() -> bool:
+    """Tell whether the moment given to `starting_by` has passed."""
     return time.monotonic() > _start_by.get()
 
 
 @contextmanager
 def within(seconds: float) -> Iterator[None]:
+    """Give the code inside this many seconds, as counted by `time_left`."""
     token = _deadline.set(time.monotonic() + seconds)
     try:
         yield
@@ -41,11 +46,16 @@ def within(seconds: float) -> Iterator[None]:
 
 def pause(seconds: float) -> None:
     """Sleep, but not past a cancellation."""
-    (cancelled.get() or threading.Event()).wait(max(0.0, seconds))
+    cancellation = cancelled.get() or threading.Event()
+    cancellation.wait(max(0.0, seconds))
 
 
 def time_left() -> float:
-    if (stop := cancelled.get()) and stop.is_set():
+    """Return the seconds until the deadline: negative after it, and zero once cancelled."""
+    cancellation = cancelled.get()
+    if cancellation and cancellation.is_set():
         return 0.0
     deadline = _deadline.get()
-    return _DEFAULT if deadline is None else deadline - time.monotonic()
+    if deadline is None:
+        return _SECONDS_WITHOUT_DEADLINE
+    return deadline - time.monotonic()

@@ -10,7 +10,7 @@ CONFIG = "pressonce.toml"
 def project_folder(start: Path) -> Path | None:
     """The nearest folder, from `start` upwards, that holds pressonce.toml or .git."""
     start = start.resolve()
-    return next(
-        (f for f in (start, *start.parents) if (f / CONFIG).is_file() or (f / ".git").exists()),
-        None,
-    )
+    for folder in (start, *start.parents):
+        if (folder / CONFIG).is_file() or (folder / ".git").exists():
+            return folder
+    return None

@@ -1,7 +1,8 @@
 """Intents, leases, receipts and an add-only event log."""
 
+from pressonce.ledger.change import Change
 from pressonce.ledger.lease import Lease
-from pressonce.ledger.ledger import Change, Ledger, default_location, open_store
+from pressonce.ledger.ledger import Ledger, default_location, open_store
 from pressonce.ledger.records import Intent, LedgerEvent, Record, Write
 from pressonce.ledger.store import Transaction
 

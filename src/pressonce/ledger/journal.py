@@ -12,7 +12,7 @@ from pressonce.errors import InvalidInput, LedgerError
 from pressonce.ledger.records import FORMAT, LedgerEvent, Record
 from pressonce.ledger.store import Store, Transaction
 
-_AT_ONCE = 500
+_RECORDS_PER_PUT = 500
 
 
 @dataclass
@@ -28,27 +28,35 @@ class Journal:
         return len(self.records) + len(self.events) + len(self.leases)
 
     def lines(self) -> Iterator[str]:
+        """Yield the journal as JSON Lines, a header first."""
         # The count shows a file that was cut short.
         yield json.dumps({"pressonce": FORMAT, "lines": len(self)}) + "\n"
         for (destination, _), record in self.records.items():
             fields = record.model_dump(mode="json", exclude_defaults=True)
             yield json.dumps({"destination": destination, "record": fields}) + "\n"
-        yield from (json.dumps({"event": event._asdict()}) + "\n" for event in self.events)
-        yield from (
-            json.dumps({"lease": holder, "until": until}) + "\n"
-            for holder, until in self.leases.items()
-        )
+        for event in self.events:
+            yield json.dumps({"event": event._asdict()}) + "\n"
+        for holder, until in self.leases.items():
+            yield json.dumps({"lease": holder, "until": until}) + "\n"
 
     def read(self, lines: Iterable[str], name: str) -> None:
-        """Add the lines of one file, whose records replace earlier ones."""
+        """Add the lines of one file, whose records replace earlier ones.
+
+        Raises `LedgerError`, naming the file, if it is damaged or has another format.
+        """
         entries = (line for line in lines if line.strip())
         try:
             header = json.loads(next(entries))
             if header["pressonce"] != FORMAT:
                 raise LedgerError(
-                    f"{name} has format {header['pressonce']}, and this pressonce reads format {FORMAT}. Upgrade it."
+                    f"{name} has format {header['pressonce']}, "
+                    f"and this pressonce reads format {FORMAT}. Upgrade it."
                 )
-            if sum(self._add(json.loads(line)) for line in entries) != header["lines"]:
+            lines_read = 0
+            for line in entries:
+                self._add(json.loads(line))
+                lines_read += 1
+            if lines_read != header["lines"]:
                 raise ValueError
         except (ValueError, LookupError, TypeError, StopIteration):
             raise LedgerError(
@@ -56,14 +64,15 @@ class Journal:
             ) from None
 
     def apply(self, transaction: Transaction) -> None:
-        for destination, records in _grouped(self.records).items():
-            for start in range(0, len(records), _AT_ONCE):
-                transaction.put(destination, records[start : start + _AT_ONCE])
+        """Write all of the journal into a transaction."""
+        for destination, records in _by_destination(self.records).items():
+            for start in range(0, len(records), _RECORDS_PER_PUT):
+                transaction.put(destination, records[start : start + _RECORDS_PER_PUT])
         transaction.log(self.events)
         for holder, until in self.leases.items():
             transaction.set_lease(holder, until)
 
-    def _add(self, entry: dict[str, Any]) -> int:
+    def _add(self, entry: dict[str, Any]) -> None:
         if "record" in entry:
             record = Record.model_validate(entry["record"])
             self.records[entry["destination"], record.key] = record
@@ -71,7 +80,6 @@ class Journal:
             self.events.append(LedgerEvent(**entry["event"]))
         else:
             self.leases[entry["lease"]] = entry["until"]
-        return 1
 
 
 class Recording:
@@ -86,12 +94,12 @@ class Recording:
 
     def put(self, destination: str, records: Collection[Record]) -> None:
         self._inner.put(destination, records)
-        self.journal.records |= {
-            (destination, record.key): record.model_copy(deep=True) for record in records
-        }
+        for record in records:
+            self.journal.records[destination, record.key] = record.model_copy(deep=True)
 
     def log(self, events: Iterable[LedgerEvent]) -> None:
-        self._inner.log(events := list(events))
+        events = list(events)
+        self._inner.log(events)
         self.journal.events += events
 
     def set_lease(self, holder: str, until: float | None) -> None:
@@ -100,57 +108,69 @@ class Recording:
 
 
 def export(store: Store) -> Journal:
-    """Everything, for every destination."""
-    return store.read(_whole)
+    """Return the whole ledger, for every destination."""
+    return store.read(_read_everything)
 
 
 def merge(store: Store, journal: Journal) -> Journal:
-    """Add a history to a ledger, whole or not at all. Returns what was new to it."""
+    """Add a history to a ledger, whole or not at all. Return what was new to it.
+
+    Raises `InvalidInput` if the two name different posts for one job.
+    """
 
     def work(transaction: Transaction) -> Journal:
-        here = _whole(transaction)
-        records = {
-            at: new for at, new in journal.records.items() if _replaces(new, here.records.get(at))
-        }
-        known, events = Counter(here.events), []
-        for event in journal.events:
-            known[event] -= 1
-            events += [event] if known[event] < 0 else []
-        news = Journal(
-            records,
-            events,
-            {h: until for h, until in journal.leases.items() if h not in here.leases},
-        )
-        news.apply(transaction)
-        return news
+        existing = _read_everything(transaction)
+        added = Journal(events=_missing_events(journal.events, existing.events))
+        for destination_and_key, record in journal.records.items():
+            if _replaces(record, existing.records.get(destination_and_key)):
+                added.records[destination_and_key] = record
+        for holder, until in journal.leases.items():
+            if holder not in existing.leases:
+                added.leases[holder] = until
+        added.apply(transaction)
+        return added
 
     return store.write(work)
 
 
-def _whole(transaction: Transaction) -> Journal:
-    records = {
-        (d, record.key): record
-        for d in transaction.destinations()
-        for record in transaction.records(d)
-    }
+def _read_everything(transaction: Transaction) -> Journal:
+    records = {}
+    for destination in transaction.destinations():
+        for record in transaction.records(destination):
+            records[destination, record.key] = record
     return Journal(records, list(transaction.events()), dict(transaction.leases()))
 
 
+def _missing_events(incoming: list[LedgerEvent], existing: list[LedgerEvent]) -> list[LedgerEvent]:
+    # Counted, because a log may rightly hold the same event twice.
+    unmatched = Counter(existing)
+    missing = []
+    for event in incoming:
+        if unmatched[event]:
+            unmatched[event] -= 1
+        else:
+            missing.append(event)
+    return missing
+
+
 def _replaces(new: Record, old: Record | None) -> bool:
-    if old and old.receipt and new.receipt and old.receipt.post_id != new.receipt.post_id:
+    if old is None:
+        return True
+    if old.receipt and new.receipt and old.receipt.post_id != new.receipt.post_id:
         raise InvalidInput(
-            f"The two ledgers disagree on job {old.job_id or old.key!r}: post {old.receipt.post_id} here, and post "
-            f"{new.receipt.post_id} in the file. Nothing was changed. Settle it in one of them first."
+            f"The two ledgers disagree on job {old.job_id or old.key!r}: "
+            f"post {old.receipt.post_id} here, and post {new.receipt.post_id} in the file. "
+            "Nothing was changed. Settle it in one of them first."
         )
+    return _rank(new) > _rank(old)
 
+
+def _rank(record: Record) -> tuple[bool, bool, float]:
     # Knowing of a post, or of a send that may have made one, outranks being newer.
-    def weight(record: Record) -> tuple[bool, bool, float]:
-        return bool(record.receipt), bool(record.intent.pledged), record.changed_at
-
-    return not old or weight(new) > weight(old)
+    return bool(record.receipt), bool(record.intent.pledged), record.changed_at
 
 
-def _grouped(records: dict[tuple[str, str], Record]) -> dict[str, list[Record]]:
+def _by_destination(records: dict[tuple[str, str], Record]) -> dict[str, list[Record]]:
     grouped = defaultdict(list)
     for (destination, _), record in records.items():
         grouped[destination].append(record)

@@ -1,4 +1,7 @@
-"""What the ledger keeps. These shapes are its stored format: add fields with defaults, and change none."""
+"""What the ledger keeps.
+
+These shapes are its stored format: add fields with defaults, and change none.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +25,8 @@ class Write(BaseModel):
 
 
 class Intent(BaseModel):
+    """What has been sent for a job so far, saved so that a retry can carry on from there."""
+
     fingerprint: str | None = None
     tokens: list[str] = []
     """One for each stage and claim that was sent. A draft that carries one of them is ours."""
@@ -61,7 +66,7 @@ class Record(BaseModel):
     changed_at: float = 0.0
 
     def index(self) -> dict[str, object]:
-        """What a store can find it by."""
+        """Return the values that a store can find this record by."""
         return {
             "key": self.key,
             "state": self.state,
@@ -76,6 +81,8 @@ class Record(BaseModel):
 
 
 class LedgerEvent(NamedTuple):
+    """One line of the add-only log."""
+
     at: float
     destination: str
     key: str

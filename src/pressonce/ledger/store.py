@@ -11,38 +11,57 @@ T = TypeVar("T")
 
 
 class Transaction(Protocol):
+    """The queries and edits that a store offers inside `read` and `write`."""
+
     @property
     def now(self) -> float:
         """The store's clock, which all its users share."""
 
-    def destinations(self) -> list[str]: ...
+    def destinations(self) -> list[str]:
+        """Return the address of each destination that has a record."""
 
     def records(self, destination: str, **having: Collection[object]) -> Iterator[Record]:
         """The records whose `Record.index` has one of the given values for each name."""
 
-    def count(self, destination: str, **having: Collection[object]) -> int: ...
+    def count(self, destination: str, **having: Collection[object]) -> int:
+        """Count what `records` would return."""
 
-    def latest(self, destination: str, most: int) -> Iterator[Record]: ...
+    def latest(self, destination: str, most: int) -> Iterator[Record]:
+        """Return up to `most` records, the last changed first."""
 
-    def put(self, destination: str, records: Collection[Record]) -> None: ...
+    def put(self, destination: str, records: Collection[Record]) -> None:
+        """Save records, replacing any with the same key."""
 
-    def events(self, **having: Collection[object]) -> Iterator[LedgerEvent]: ...
+    def events(self, **having: Collection[object]) -> Iterator[LedgerEvent]:
+        """Return the events with one of the given values for each field, oldest first."""
 
-    def log(self, events: Iterable[LedgerEvent]) -> None: ...
+    def log(self, events: Iterable[LedgerEvent]) -> None:
+        """Append events to the log."""
 
     def leases(self) -> dict[str, float]:
         """When each holder's lease runs out."""
 
-    def set_lease(self, holder: str, until: float | None) -> None: ...
+    def set_lease(self, holder: str, until: float | None) -> None:
+        """Set when a holder's lease runs out, or remove it if `until` is None."""
 
 
 class Store(Protocol):
+    """A place that holds a ledger.
+
+    Its methods raise `Deferred` if trying again may help, and otherwise `LedgerError`.
+    """
+
     name: str
     """Where it is, without any password."""
 
-    def read(self, work: Callable[[Transaction], T]) -> T: ...
+    def read(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work`, which must change nothing, and return its result."""
 
     def write(self, work: Callable[[Transaction], T]) -> T:
-        """Run `work` alone, and return once it is durable. A store may run it again after a lost race."""
+        """Run `work` alone, and return its result once it is durable.
 
-    def close(self) -> None: ...
+        A store may run it again after a lost race.
+        """
+
+    def close(self) -> None:
+        """Release connections and temporary files."""

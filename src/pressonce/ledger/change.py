@@ -1,0 +1,130 @@
+"""The rules for editing records, written once for every store."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import cached_property
+
+from pressonce.content.similarity import traits_of
+from pressonce.ledger.records import Intent, LedgerEvent, Record
+from pressonce.ledger.store import Transaction
+from pressonce.model.article import PUBLIC
+from pressonce.model.copy import Copy
+from pressonce.model.receipt import Receipt
+
+_KEYS_PER_QUERY = 1000
+
+
+class Change:
+    """The records of some keys, open for editing inside one transaction."""
+
+    def __init__(self, transaction: Transaction, destination: str, keys: Collection[str]) -> None:
+        self.transaction = transaction
+        self.now = transaction.now
+        self._destination = destination
+        self._records = records_by_key(transaction, destination, keys)
+        self._edited: dict[str, Record] = {}
+        self._events: list[LedgerEvent] = []
+
+    def __getitem__(self, key: str) -> Record:
+        """Return the key's record, or a blank one. Edits last only if it is `put` or `save`d."""
+        if key not in self._records:
+            self._records[key] = Record(key=key)
+        return self._records[key]
+
+    def put(self, record: Record) -> None:
+        """Mark a record to be stored when the transaction ends."""
+        record.changed_at = self.now
+        self._edited[record.key] = record
+
+    def save(self, record: Record, event: str, detail: str = "") -> None:
+        """Store a record, and log the event that changed it."""
+        self.put(record)
+        self.log(record.key, event, detail)
+
+    def log(self, key: str, event: str, detail: str = "") -> None:
+        """Add an event to the key's log."""
+        self._events.append(LedgerEvent(self.now, self._destination, key, event, detail))
+
+    def is_leased(self, record: Record) -> bool:
+        """Tell whether anyone holds a running lease on the job."""
+        expires_at = self._leases.get(record.holder or "", 0)
+        return expires_at > self.now
+
+    def keep(
+        self, receipt: Receipt, post: Copy, *, written: bool = False, force: bool = False
+    ) -> None:
+        """Record where a post is. It needs no lease, as it only repeats what the site said."""
+        record = self[receipt.key]
+        if _is_already_recorded(record, receipt, post) and not (written or force):
+            return
+
+        previous = record.receipt
+        if written:
+            record.version = post.version
+        elif previous and (previous.post_id, previous.fingerprint) != (
+            post.id,
+            receipt.fingerprint,
+        ):
+            record.version = None  # another writer has been there since
+        if written or post.status in PUBLIC:
+            record.last_status = post.status
+
+        # An update that is under way still needs its intent.
+        is_being_updated = previous and record.holder
+        if not is_being_updated:
+            record.intent = Intent()
+
+        was_rewritten = written and previous
+        needs_traits = was_rewritten or not record.traits.both
+        if needs_traits and (post.title or post.body):
+            record.traits = traits_of(post.title, post.body)
+
+        record.job_id = record.job_id or receipt.job_id
+        record.source = record.source or post.source
+        record.receipt = receipt
+        record.words = post.words
+        record.note = ""
+        if record.alarm:
+            record.state = "held"
+        else:
+            record.state = "done"
+        self.save(record, receipt.outcome, f"post {post.id}, {receipt.status}, {receipt.url}")
+
+    def note_duplicates(self, record: Record, ids: list[str]) -> None:
+        """Record which duplicates are on the site now, and log each new one."""
+        for post_id in sorted(set(ids) - set(record.duplicates)):
+            self.log(record.key, "duplicate", f"post {post_id}")
+        if set(ids) != set(record.duplicates):
+            record.duplicates = sorted(ids)
+            self.put(record)
+
+    def flush(self) -> None:
+        """Hand the edits to the transaction. `Ledger.change` calls this once, at the end."""
+        self.transaction.put(self._destination, self._edited.values())
+        self.transaction.log(self._events)
+
+    @cached_property
+    def _leases(self) -> dict[str, float]:
+        return self.transaction.leases()
+
+
+def _is_already_recorded(record: Record, receipt: Receipt, post: Copy) -> bool:
+    if record.receipt is None:
+        return False
+    # The outcome tells of one call, not of the post, so it may differ.
+    recorded = record.receipt.model_copy(update={"outcome": receipt.outcome})
+    return recorded == receipt and record.words == post.words
+
+
+def records_by_key(
+    transaction: Transaction, destination: str, keys: Collection[str]
+) -> dict[str, Record]:
+    """Read the records of these keys, leaving out keys that have none."""
+    wanted = list(keys)
+    found = {}
+    for start in range(0, len(wanted), _KEYS_PER_QUERY):
+        batch = wanted[start : start + _KEYS_PER_QUERY]
+        for record in transaction.records(destination, key=batch):
+            found[record.key] = record
+    return found
