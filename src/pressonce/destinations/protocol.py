@@ -1,6 +1,7 @@
 """What a destination offers. It carries steps out, and decides none.
 
-Every method takes a batch and answers in the same order. For a write, the answer says what is now true:
+Every method takes a batch and answers in the same order. For a write, the answer says what is
+now true:
 
     a Copy        it was done, and this is the post as stored
     Unanswered    it may be done, or may still be running; never resend it
@@ -71,7 +72,7 @@ class Destination(ABC):
     """How to get a metadata stamp where it does not hold."""
 
     address: str
-    """The ledger's name for the site: no scheme, credentials or transport. Known without a request."""
+    """The ledger's name for the site: no scheme, credentials or transport. Needs no request."""
 
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 

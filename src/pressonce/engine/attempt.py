@@ -97,7 +97,7 @@ class Attempt:
             self.lost_creates = int(sent.kind == "stage")
 
     def leaves_it_to_the_holder(self, now: float) -> bool:
-        """While another worker holds the lease, the ledger is asked often and the site only now and then."""
+        """While another worker holds the lease, ask the ledger often and the site seldom."""
         if self.is_leased or self.record.receipt or now - self._looked_at > self.timing.fresh_look:
             return False
         self.wait(now)
@@ -132,8 +132,9 @@ class Attempt:
             and now > self._answered_at + self.timing.settle
         ):
             self.error = Failed(
-                f"The site's lookups do not show draft {self._unseen.id}, which it has just saved. They are stale "
-                "or filtered, so nothing was published. Exempt the API from caches, replicas and query plugins."
+                f"The site's lookups do not show draft {self._unseen.id}, which it has just saved. "
+                "They are stale or filtered, so nothing was published. "
+                "Exempt the API from caches, replicas and query plugins."
             )
         if self.step.do is Do.CLAIM and self._contests >= _MOST_CONTESTS:
             self._setback = Deferred(

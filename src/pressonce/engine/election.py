@@ -1,14 +1,17 @@
 """Who may make a job's post public: the whole rule, as a pure function.
 
 Why it is right
-    A writer promotes only after a look, made once its own draft was visible, has shown no other copy.
-    Of two writers with two drafts, the one that looks later sees both, so two drafts are never promoted.
+    A writer promotes only after a look, made once its own draft was visible, has shown no other
+    copy. Of two writers with two drafts, the one that looks later sees both, so two drafts are
+    never promoted.
 
     A draft has one promoter: its owner, whose token it carries. Ownership lapses after the grace
-    period. To take over, a writer *claims* the draft by writing its token there, waits until any rival
-    claim must have landed, and looks again. The last claim stands, and only its writer goes on.
+    period. To take over, a writer *claims* the draft by writing its token there, waits until any
+    rival claim must have landed, and looks again. The last claim stands, and only its writer
+    goes on.
 
-    The first half needs no clock. The second needs requests to land in time, which `Timing` spells out.
+    The first half needs no clock. The second needs requests to land in time, which `Timing`
+    spells out.
 """
 
 from __future__ import annotations
@@ -32,7 +35,7 @@ class Timing:
 
     @property
     def tenure(self) -> float:
-        """How long after writing its draft an owner may send a promote, and have it land before a claim."""
+        """How long after writing its draft an owner's promote still lands before any claim."""
         return self.grace - self.settle
 
     @property
@@ -95,7 +98,7 @@ def original(copies: Iterable[Copy], had: tuple[str, str] | None = None) -> Copy
 
 
 def duplicates_of(post: Copy, copies: Iterable[Copy]) -> list[Copy]:
-    """The other final copies that are exactly it. One that differs at all may be a person's work."""
+    """The other final copies that match it exactly. One that differs may be a person's work."""
     same = (post.title, post.body.strip(), post.status, post.post_type)
     finals = (copy for copy in copies if copy.state == "final" and copy.id != post.id)
     return [

@@ -45,10 +45,16 @@ def removed(post: Copy | None, record: Record) -> Removed:
             "To publish the job after all, run `pressonce settle --retry`."
         )
     elif post and post.url:
-        said = f"Its post, {post.id}, was removed. It will not be published again; restore it on the site if need be."
+        said = (
+            f"Its post, {post.id}, was removed. "
+            "It will not be published again; restore it on the site if need be."
+        )
     else:
         number = post_facts(post or record.receipt)["post_id"]
-        said = f"Its post, {number}, was deleted for good, or is now another post. It will not be published again."
+        said = (
+            f"Its post, {number}, was deleted for good, or is now another post. "
+            "It will not be published again."
+        )
     return Removed(
         said,
         **(
@@ -67,4 +73,7 @@ def held(why: str, post: Copy | None = None) -> Held:
 def _about_other(post: Copy, other: Copy) -> str:
     if duplicates_of(post, [other]):
         return f"Post {other.id} is a duplicate. `pressonce reap` can remove it."
-    return f"Post {other.id} carries this key too, and is not the same. It looks like a clone, and was left alone."
+    return (
+        f"Post {other.id} carries this key too, and is not the same. "
+        "It looks like a clone, and was left alone."
+    )

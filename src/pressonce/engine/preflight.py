@@ -62,7 +62,7 @@ class Preflight:
     def _admit(
         self, new: list[Attempt], earlier: list[Earlier], change: Change
     ) -> dict[Attempt, Refused | None]:
-        """Judged and noted in one transaction, so that of two workers with the same content one passes."""
+        """Judge and note in one transaction, so one of two workers with like content passes."""
         verdicts = self._judge(new, earlier, change.transaction)
         for attempt in new:
             if not verdicts[attempt]:

@@ -1,4 +1,4 @@
-"""A dry run: the same lookups, election and guards, with nothing written to the site or the ledger."""
+"""A dry run: the same lookups, election and guards, with no write to the site or ledger."""
 
 from __future__ import annotations
 

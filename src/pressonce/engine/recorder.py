@@ -62,7 +62,7 @@ class Recorder:
                 attempt.resume(*known, time.monotonic())
 
     def sweep(self, session: Session, endings: list[Ending]) -> None:
-        """Clear away drafts that can no longer win. It is tidiness, so `recover` gets whatever is missed."""
+        """Clear away drafts that can no longer win. `recover` gets whatever is missed."""
         drafts = [draft for ending in endings for draft in ending.attempt.leftovers()]
         with suppress(PressonceError):
             sweep(session, self._ledger, drafts)

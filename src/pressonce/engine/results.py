@@ -123,5 +123,8 @@ def _adoption(attempt: Attempt, post: Copy, if_changed: IfChanged) -> Ending | N
 
 
 def _other_type(post: Copy) -> Conflict:
-    said = f"The job already has a {post.post_type}, {post.id}, and its type cannot change. Nothing was written."
+    said = (
+        f"The job already has a {post.post_type}, {post.id}, and its type cannot change. "
+        "Nothing was written."
+    )
     return Conflict(said, **post_facts(post))

@@ -1,4 +1,4 @@
-"""One call to publish: the loop that looks, asks the election, and carries its steps out in batches."""
+"""One call to publish: the loop that looks, asks the election, and takes its steps in batches."""
 
 from __future__ import annotations
 
@@ -191,7 +191,8 @@ class Run:
         self._recorder.end(endings)
         self._recorder.sweep(self._session, endings)
         self._write(todo[Do.DISCARD], looked)
-        # A claim has only a third of the grace period to be answered and looked at, so few go at once.
+        # A claim has only a third of the grace period to be answered and looked at,
+        # so few go at once.
         claims = self._not_whole(todo[Do.CLAIM])[: max(4, self._wave // 4)]
         self._write(self._prepared(claims), looked)
         self._write(self._prepared(todo[Do.UPDATE]), looked)
@@ -200,14 +201,20 @@ class Run:
             self._stage(todo[Do.STAGE])
 
     def _stage(self, attempts: list[Attempt]) -> None:
-        """As many as can be promoted well within their tenure. The rest wait, and their time does not run."""
+        """Stage as many as can be promoted well within their tenure.
+
+        The rest wait, and their time does not run.
+        """
         for n, attempt in enumerate(attempts):
             attempt.is_postponed = n >= self._wave
             attempt.deadline = math.inf if attempt.is_postponed else attempt.deadline
         self._write(self._prepared(attempts[: self._wave]), self._looked)
 
     def _plan_update(self, attempt: Attempt) -> Ending | None:
-        """Turn an adoption that did not end the job into an update, a wait for the right to one, or a conflict."""
+        """Follow up an adoption that did not end the job.
+
+        It becomes an update, a wait for the right to one, or a conflict.
+        """
         if attempt.step.do is not Do.ADOPT:
             return None
         attempt.wants_update = True
@@ -263,7 +270,8 @@ class Run:
             {attempt.key: attempt.plan_write() for attempt in attempts}
         )
         started = time.monotonic()
-        # This process may have been paused since it looked. Only a create is harmless on an old look.
+        # This process may have been paused since it looked.
+        # Only a create is harmless on an old look.
         is_fresh = do is Do.STAGE or started - looked < self._options.timing.fresh_look
         for attempt in attempts:
             attempt.is_leased = attempt.key in ours

@@ -24,7 +24,10 @@ def objection(
         and post.status not in PUBLIC
         and not _was_left_unpublished(post, record, article)
     ):
-        return f"it is {post.status} because a person unpublished it, or may have. Publish it on the site first."
+        return (
+            f"it is {post.status} because a person unpublished it, or may have. "
+            "Publish it on the site first."
+        )
     if force:
         return None
     # The ledger's version is of our own last write, and another writer may have made a later one.

@@ -53,7 +53,7 @@ def health(destination: Destination, ledger: Ledger) -> Health:
 
 
 def _overdue(destination: Destination, ledger: Ledger) -> list[Record]:
-    """The ledger only knows that they were scheduled, so the site is asked about those whose time has come."""
+    """Ask the site about posts that are due: the ledger only knows that they were scheduled."""
     limit, session = datetime.now(UTC) - _OVERDUE, destination.open(writing=False)
     due = [
         r
