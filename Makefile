@@ -3,10 +3,13 @@ BIN := .venv/bin
 # Tests and benchmarks start hundreds of processes, which should not each compile the package.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo test lint
+.PHONY: bench demo quick test lint
 
 demo: .venv/.ready
 	@$(BIN)/python examples/demo.py
+
+quick: lint
+	$(BIN)/pytest -m "not server" --numprocesses 2 --dist worksteal
 
 test: lint
 	$(BIN)/pytest --servers --numprocesses 3 --dist worksteal

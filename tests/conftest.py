@@ -13,6 +13,14 @@ from pressonce.testing import Proxy, ThrowawayWordPress, debian, wordpress
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
 settings.load_profile("quick")
 
+SERVER_FIXTURES = {
+    "need",  # every fixture or test that starts a real server asks for this one
+    "forem",  # the stand-in for dev.to
+    "example_adapter_env",  # installs a package, whose own suite races real processes
+}
+CLOSE_REST = """add_filter('rest_authentication_errors',
+    fn() => new WP_Error('closed', 'No.', ['status' => 403]));"""
+
 
 def pytest_addoption(parser):
     parser.addoption(
@@ -23,9 +31,21 @@ def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="record the cassettes again")
 
 
+def needs_server(item):
+    if SERVER_FIXTURES.intersection(item.fixturenames):
+        return True
+    # This fixture asks for its database only as it runs, so the list above does not show it.
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return parameters.get("ledger_location") == "postgresql"
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects by marker
 def pytest_collection_modifyitems(config, items):
-    if (rounds := config.getoption("--rounds")) > 1:
-        for item in items:
+    rounds = config.getoption("--rounds")
+    for item in items:
+        if needs_server(item):
+            item.add_marker(pytest.mark.server)
+        if rounds > 1:
             item.add_marker(pytest.mark.timeout(400 * rounds))
 
 
@@ -39,6 +59,8 @@ def pytest_runtest_makereport(item):
 
 @pytest.fixture(scope="session")
 def need(request):
+    """`need(cache)` skips the test unless that server is set up, or may be set up now."""
+
     def need(cache):
         if not (request.config.getoption("--servers") or debian.is_built(cache)):
             pytest.skip(f"needs {cache}: pass --servers once to set it up")
@@ -48,10 +70,9 @@ def need(request):
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
-    for name in [
-        name for name in os.environ if name.startswith("PRESSONCE_") and "_TEST_" not in name
-    ]:
-        monkeypatch.delenv(name)
+    for name in list(os.environ):
+        if name.startswith("PRESSONCE_") and "_TEST_" not in name:
+            monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
@@ -64,7 +85,7 @@ def shared_site(need):
 
 @pytest.fixture
 def site(shared_site):
-    """It holds a few posts of earlier tests, as a real site would. More would only slow every sweep."""
+    """It keeps a few posts of earlier tests, as a real site would. More would slow every sweep."""
     shared_site.sql("DELETE FROM wp_posts WHERE ID + 60 < (SELECT MAX(ID) FROM wp_posts)")
     for table, column in (("wp_postmeta", "post_id"), ("wp_term_relationships", "object_id")):
         shared_site.sql(f"DELETE FROM {table} WHERE {column} NOT IN (SELECT ID FROM wp_posts)")
@@ -89,8 +110,10 @@ def publisher(site, proxy, tmp_path):
 
     def make(ledger="ledger", user="editor", destination=None, **options):
         destination = destination or site.destination(user, url=proxy.url)
-        made.append(Publisher(destination, ledger=tmp_path / ledger, **{"grace": GRACE} | options))
-        return made[-1]
+        options.setdefault("grace", GRACE)
+        publisher = Publisher(destination, ledger=tmp_path / ledger, **options)
+        made.append(publisher)
+        return publisher
 
     yield make
     for each in made:
@@ -100,16 +123,19 @@ def publisher(site, proxy, tmp_path):
 @pytest.fixture(params=["rest", "xmlrpc", "companion"])
 def way(request, site):
     """The shared suite: a test that uses this runs once for each way of reaching the site."""
-    closed = "add_filter('rest_authentication_errors', fn() => new WP_Error('closed', 'No.', ['status' => 403]));"
-    with site.plugin({"rest": "", "xmlrpc": closed, "companion": plugin_source()}[request.param]):
+    plugins = {"rest": "", "xmlrpc": CLOSE_REST, "companion": plugin_source()}
+    with site.plugin(plugins[request.param]):
         yield request.param
 
 
 @pytest.fixture
 def connect(site, way):
-    return lambda url, user="editor", **options: site.destination(
-        user, url=url, xmlrpc=way == "xmlrpc", **options
-    )
+    """Makes destinations that reach the site in the current `way`."""
+
+    def connect(url, user="editor", **options):
+        return site.destination(user, url=url, xmlrpc=way == "xmlrpc", **options)
+
+    return connect
 
 
 @pytest.fixture(scope="session")
@@ -120,20 +146,23 @@ def database(need):
 
 
 @pytest.fixture(params=["sqlite", "postgresql", "git"])
-def ledger_location(request, tmp_path):
+def ledger_location(request, monkeypatch, tmp_path):
     if request.param == "postgresql":
         return request.getfixturevalue("database").new_database()
     if request.param == "git":
-        request.getfixturevalue("monkeypatch").setenv(
-            "GIT_CONFIG_GLOBAL", os.devnull
-        )  # so there is no identity
-        subprocess.run(["git", "init", "--quiet", "--bare", tmp_path / "ledger.git"], check=True)
-        return f"git+{(tmp_path / 'ledger.git').as_uri()}"
+        monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)  # so there is no identity
+        repository = tmp_path / "ledger.git"
+        subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+        return f"git+{repository.as_uri()}"
     return str(tmp_path / "shared ledger.sqlite3")
 
 
 @pytest.fixture
 def env(site, proxy, tmp_path):
     """The environment for the command."""
-    login = {"PRESSONCE_USER": "editor", "PRESSONCE_PASSWORD": site.passwords["editor"]}
-    return login | {"PRESSONCE_URL": proxy.url, "PRESSONCE_LEDGER": str(tmp_path / "ledger")}
+    return {
+        "PRESSONCE_URL": proxy.url,
+        "PRESSONCE_USER": "editor",
+        "PRESSONCE_PASSWORD": site.passwords["editor"],
+        "PRESSONCE_LEDGER": str(tmp_path / "ledger"),
+    }

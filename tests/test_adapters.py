@@ -51,12 +51,19 @@ def test_adapters_are_listed_with_their_promises_and_load_only_when_used():
     } & set(loaded)
 
 
-def test_the_guides_adapter_installed_as_its_own_package_is_found_and_passes(tmp_path):
+@pytest.fixture
+def example_adapter_env(tmp_path):
+    """An environment in which the guide's adapter is installed."""
     subprocess.run(
         [sys.executable, "-m", "pip", "install", "--quiet", "--target", tmp_path / "site", EXAMPLE],
         check=True,
     )
-    env = {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), os.environ["PYTHONPATH"]])}
+    return {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), os.environ["PYTHONPATH"]])}
+
+
+def test_the_guides_adapter_installed_as_its_own_package_is_found_and_passes(
+    example_adapter_env, tmp_path
+):
     publish = (
         "publish",
         "-",
@@ -68,7 +75,9 @@ def test_the_guides_adapter_installed_as_its_own_package_is_found_and_passes(tmp
         tmp_path / "shelf.db",
         "--json",
     )
-    [line] = run_command(*publish, env=env, stdin="---\ntitle: T\ntags: x\n---\nText").lines
+    [line] = run_command(
+        *publish, env=example_adapter_env, stdin="---\ntitle: T\ntags: x\n---\nText"
+    ).lines
     assert (line["outcome"], line["warnings"]) == (
         "created",
         ["The tags had no place at this destination."],
@@ -77,7 +86,7 @@ def test_the_guides_adapter_installed_as_its_own_package_is_found_and_passes(tmp
     suite = subprocess.run(
         [sys.executable, "-m", "pytest", "-q"],
         cwd=tmp_path,
-        env=os.environ | env,
+        env=os.environ | example_adapter_env,
         capture_output=True,
     )
     assert suite.returncode == 0, suite.stdout.decode()
