@@ -23,11 +23,8 @@ def create(http, row):
 
 
 def search(http, text):
-    return (
-        http.get("/posts", params={"search": text, "status": "any", "context": "edit"})
-        .raise_for_status()
-        .json()
-    )
+    reply = http.get("/posts", params={"search": text, "status": "any", "context": "edit"})
+    return reply.raise_for_status().json()
 
 
 def search_then_create(http, rows):
@@ -63,22 +60,19 @@ def whole_article(http, article):
     """Check the slug, upload the images, find or create each term, create the post."""
     if http.get("/posts", params={"slug": article.slug, "status": "any"}).json():
         return
-    html, terms = article.html, {}
+    html = article.html
+    terms = {}
     for src, image in article.images.items():
         headers = {
             "Content-Disposition": f'attachment; filename="{src}"',
             "Content-Type": image.mime,
         }
-        html = html.replace(
-            src, http.post("/media", content=image.read(), headers=headers).json()["source_url"]
-        )
+        upload = http.post("/media", content=image.read(), headers=headers).json()
+        html = html.replace(src, upload["source_url"])
     for field in ("tags", "categories"):
         for name in getattr(article, field):
-            found = [
-                term
-                for term in http.get(f"/{field}", params={"search": name}).json()
-                if term["name"] == name
-            ]
+            similar = http.get(f"/{field}", params={"search": name}).json()
+            found = [term for term in similar if term["name"] == name]
             term = found[0] if found else http.post(f"/{field}", json={"name": name}).json()
             terms.setdefault(field, []).append(term["id"])
     post = {
@@ -96,6 +90,6 @@ def login():
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]](
-        client(*login()), map(json.loads, Path(sys.argv[2]).read_text().splitlines())
-    )
+    script = globals()[sys.argv[1]]
+    lines = Path(sys.argv[2]).read_text().splitlines()
+    script(client(*login()), map(json.loads, lines))

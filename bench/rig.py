@@ -1,4 +1,4 @@
-"""A real site behind a delay, articles that no run has seen, and a stopwatch that checks the database."""
+"""A real site behind a delay, new articles, and a stopwatch that checks the database."""
 
 import json
 import os
@@ -23,7 +23,7 @@ _WORDS = [
     "".join(_chance.choices("etaoinshrdlcumwfgypbvk", k=_chance.randint(2, 10)))
     for _ in range(5000)
 ]
-# The peak is read in the child: a parent's own size would count towards what the kernel reports to it.
+# The peak is read in the child: what the kernel reports to a parent includes the parent's own size.
 _COMMAND = """import atexit, os, re
 atexit.register(lambda: print(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1]))
 from pressonce.cli import main; main()"""
@@ -50,11 +50,12 @@ def jobs(queue):
 
 
 def in_turns(rounds, *measures):
-    """The median of each. They take turns, so that a slow minute of the machine falls on all alike."""
-    return [
-        statistics.median(times)
-        for times in zip(*([each() for each in measures] for _ in range(rounds)), strict=True)
-    ]
+    """Return the median of each. They take turns, so that a slow minute falls on all alike."""
+    samples = [[] for _ in measures]
+    for _ in range(rounds):
+        for times, measure in zip(samples, measures, strict=True):
+            times.append(measure())
+    return [statistics.median(times) for times in samples]
 
 
 def seconds(work, *arguments):
@@ -76,9 +77,7 @@ class Rig(ExitStack):
                 "add_action('init', fn() => remove_all_actions('transition_post_status', 1));"
             )
         )
-        self.proxy = self.enter_context(
-            Proxy(self.site.port, lambda r: time.sleep(self.delay) or r.forward())
-        )
+        self.proxy = self.enter_context(Proxy(self.site.port, self._forward_late))
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.login = (self.proxy.url, "editor", self.site.passwords["editor"])
         self.http = self.enter_context(baselines.client(*self.login))
@@ -88,6 +87,10 @@ class Rig(ExitStack):
         self.publisher().publish_many(jobs(rows(8)))
         return self
 
+    def _forward_late(self, request):
+        time.sleep(self.delay)
+        return request.forward()
+
     def publisher(self, ledger=None, **options):
         destination = self.site.destination(url=self.proxy.url, **options)
         return self.enter_context(
@@ -95,16 +98,19 @@ class Rig(ExitStack):
         )
 
     def queue_file(self, queue):
-        (file := self.folder / f"{secrets.token_hex(4)}.jsonl").write_text(
-            "\n".join(map(json.dumps, queue))
-        )
+        file = self.folder / f"{secrets.token_hex(4)}.jsonl"
+        file.write_text("\n".join(map(json.dumps, queue)))
         return file
 
     def process(self, *arguments, ledger=None, **settings):
-        env = dict(
-            zip(("PRESSONCE_URL", "PRESSONCE_USER", "PRESSONCE_PASSWORD"), self.login, strict=True)
-        )
-        env |= {"PRESSONCE_LEDGER": str(self.folder / (ledger or secrets.token_hex(4))), **settings}
+        url, user, password = self.login
+        env = {
+            "PRESSONCE_URL": url,
+            "PRESSONCE_USER": user,
+            "PRESSONCE_PASSWORD": password,
+            "PRESSONCE_LEDGER": str(self.folder / (ledger or secrets.token_hex(4))),
+            **settings,
+        }
         started = time.perf_counter()
         done = subprocess.run(
             [sys.executable, *arguments], env=os.environ | env, capture_output=True, text=True
@@ -119,7 +125,7 @@ class Rig(ExitStack):
         return took
 
     def timed(self, count, publish):
-        """The seconds that `publish(queue)` reports, once the database shows each article live exactly once."""
+        """Return the seconds that `publish(queue)` reports. Each article must be live just once."""
         self.queue = queue = rows(count)
         newest = self.site.sql("SELECT COALESCE(MAX(ID), 0) AS id FROM wp_posts")[0]["id"]
         took = publish(queue)
@@ -127,9 +133,9 @@ class Rig(ExitStack):
             "SELECT post_title, post_status FROM wp_posts WHERE ID > %s AND post_type = 'post'",
             newest,
         )
-        assert sorted(tuple(post.values()) for post in made) == sorted(
-            (row["title"], "publish") for row in queue
-        )
+        stored = [(post["post_title"], post["post_status"]) for post in made]
+        expected = [(row["title"], "publish") for row in queue]
+        assert sorted(stored) == sorted(expected)
         return took
 
     def by_command(self, count, **options):
@@ -141,12 +147,10 @@ class Rig(ExitStack):
         return took
 
     def by_library(self, count, publisher=None):
-        return self.timed(
-            count,
-            lambda queue: seconds(
-                lambda: (publisher or self.publisher()).publish_many(jobs(queue))
-            ),
-        )
+        def publish(queue):
+            (publisher or self.publisher()).publish_many(jobs(queue))
+
+        return self.timed(count, lambda queue: seconds(publish, queue))
 
     def by_script(self, name, count):
         return self.timed(
@@ -164,11 +168,18 @@ class Rig(ExitStack):
 
     def fill(self, count, *, keyed=False):
         """Old posts, straight into the database."""
-        columns = "post_title, post_name, post_content, post_author, post_excerpt, to_ping, pinged, post_content_filtered"
+        columns = (
+            "post_title, post_name, post_content, post_author, post_excerpt, "
+            "to_ping, pinged, post_content_filtered"
+        )
         columns += ", post_date, post_date_gmt, post_modified, post_modified_gmt"
-        row = "(%s, %s, %s, 2, '', '', '', '', '2020-01-01', '2020-01-01', '2020-01-01', '2020-01-01')"
+        row = (
+            "(%s, %s, %s, 2, '', '', '', '', '2020-01-01', "
+            "'2020-01-01', '2020-01-01', '2020-01-01')"
+        )
         for start in range(0, count, 500):
-            queue, values = rows(min(500, count - start)), []
+            queue = rows(min(500, count - start))
+            values = []
             for each in queue:
                 html = add_marker(each["html"], key_for(each["job_id"])) if keyed else each["html"]
                 values += [each["title"], each["job_id"], html]

@@ -1,4 +1,7 @@
-"""pressonce beside the unsafe scripts, on a real WordPress. `make bench ONLY="batch large"` runs parts."""
+"""pressonce beside the unsafe scripts, on a real WordPress.
+
+`make bench ONLY="batch large"` runs parts.
+"""
 
 import os
 import secrets
@@ -16,7 +19,8 @@ from pressonce import Article, Receipt, key_for
 from pressonce.ledger import Intent, Write
 from pressonce.model.copy import Copy
 
-SEARCHING, THREADS = "search-then-create", "4 bare threads"
+SEARCHING = "search-then-create"
+THREADS = "4 bare threads"
 SCRIPTS = {
     SEARCHING: "search_then_create",
     "bare loop": "bare_loop",
@@ -43,7 +47,8 @@ def batch(delay=0.05):
                 for script in SCRIPTS.values()
             ),
         )
-        scripts, at = dict(zip(SCRIPTS, theirs, strict=True)), f"{delay * 1000:.0f} ms"
+        scripts = dict(zip(SCRIPTS, theirs, strict=True))
+        at = f"{delay * 1000:.0f} ms"
         musts = {SEARCHING: 6, "bare loop": 3, "companion": 1.5} if delay else {}
         for name, took in scripts.items():
             compare(f"200 new, stock {rig.version}, {at}", ours, name, took, musts.get(name))
@@ -53,7 +58,8 @@ def batch(delay=0.05):
         )
         if not delay:
             return
-        if chart := os.environ.get("CHART"):
+        chart = os.environ.get("CHART")
+        if chart:
             bars = {"pressonce with its companion": helped, "pressonce": ours} | scripts
             Path(chart).write_text(
                 bar_chart(f"Seconds for 200 new articles, {at} round trip", bars)
@@ -61,7 +67,8 @@ def batch(delay=0.05):
         rig.emptied().by_command(200, ledger="rerun")
         rig.proxy.requests.clear()
         took = rig.command("publish", rig.queue_file(rig.queue), ledger="rerun")
-        count, writes = len(rig.proxy.requests), len(rig.proxy.writes)
+        count = len(rig.proxy.requests)
+        writes = len(rig.proxy.writes)
         said = f"{took:.2f} s, {count} requests, {writes} writes"
         row(
             "rerun of those 200", said, must="8 requests, no write", holds=count <= 8 and not writes
@@ -106,7 +113,8 @@ def article():
 def large():
     with Rig() as rig:
         rig.fill(50_000)
-        running, site = rig.publisher(), "50,000 posts"
+        running = rig.publisher()
+        site = "50,000 posts"
         script = partial(rig.by_function, "search_then_create")
         compare(f"{site}: 25 new", rig.by_library(25, running), SEARCHING, script(25), 10)
         ours, theirs = in_turns(3, partial(rig.by_library, 1, running), partial(script, 1))
@@ -116,7 +124,8 @@ def large():
         scans = sum(
             "%2Fposts" in each and "search=" in each and "include=" not in each for each in targets
         )
-        times, beside = f"{theirs / ours:.1f}x", f"{SEARCHING}, {theirs:.2f} s"
+        times = f"{theirs / ours:.1f}x"
+        beside = f"{SEARCHING}, {theirs:.2f} s"
         row(f"{site}: 1 new", f"{ours:.2f} s, {scans} scan", beside, times, "one scan", scans <= 1)
 
         job_id = rig.queue[0]["job_id"]
@@ -150,7 +159,8 @@ def keyed():
         rig.fill(10_000, keyed=True)
 
         def measure(label, must):
-            rig.by_library(1, running := rig.publisher())
+            running = rig.publisher()
+            rig.by_library(1, running)
             for count, rounds in ((1, 5), (25, 1)):
                 script = partial(rig.by_function, "search_then_create", count)
                 ours, theirs = in_turns(rounds, partial(rig.by_library, count, running), script)
@@ -162,13 +172,13 @@ def keyed():
 
 
 def scale():
-    # WordPress counts a category's posts afresh on every save, so its own time grows with the square of any batch.
+    # WordPress counts a category's posts afresh on every save, so its own time grows with the
+    # square of any batch.
     with Rig() as rig, rig.site.plugin("wp_defer_term_counting(true);"):
-        small, big = rig.by_command(1000), rig.emptied().by_command(10_000)
-        said, holds = (
-            f"{big:.0f} s, {rig.peak_megabytes:.0f} MB",
-            big < 13 * small and rig.peak_megabytes < 200,
-        )
+        small = rig.by_command(1000)
+        big = rig.emptied().by_command(10_000)
+        said = f"{big:.0f} s, {rig.peak_megabytes:.0f} MB"
+        holds = big < 13 * small and rig.peak_megabytes < 200
         row(
             "10,000 new in one run",
             said,
@@ -203,7 +213,8 @@ def ledger():
             lambda: rig.emptied().by_command(200),
             lambda: rig.emptied().by_command(200, ledger="full"),
         )
-        work, beside = "200 new on a ledger of 100,000", f"an empty ledger, {empty:.2f} s"
+        work = "200 new on a ledger of 100,000"
+        beside = f"an empty ledger, {empty:.2f} s"
         row(work, f"{took:.2f} s", beside, must="within 20%", holds=took < 1.2 * empty)
         row("`status` on that ledger", f"{rig.command('status', ledger='full'):.2f} s")
 
@@ -220,7 +231,8 @@ def upkeep():
     def leave_unfinished(queue, change):
         for job in jobs(queue):
             record = change[key_for(job.job_id)]
-            record.state, record.intent = "unfinished", Intent(sent=Write(kind="promote"))
+            record.state = "unfinished"
+            record.intent = Intent(sent=Write(kind="promote"))
             change.put(record)
 
     def measure(size):

@@ -5,8 +5,11 @@ missed = []
 
 
 def row(work, ours, beside="", times="", must="", holds=True):
-    verdict = must and f"{must}: {'met' if holds else '**missed**'}"
-    missed.extend([] if holds else [work])
+    verdict = ""
+    if must:
+        verdict = f"{must}: met" if holds else f"{must}: **missed**"
+    if not holds:
+        missed.append(work)
     print(f"| {work} | {ours} | {beside} | {times} | {verdict} |", flush=True)
 
 

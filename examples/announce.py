@@ -1,9 +1,9 @@
-"""Publish a file to WordPress, then announce its live URL on Bluesky. Safe to kill and rerun at any point.
+"""Publish a file to WordPress, then announce its live URL on Bluesky.
 
     python announce.py post.md
 
-Set PRESSONCE_URL, PRESSONCE_USER, PRESSONCE_PASSWORD, BLUESKY_HANDLE, BLUESKY_PASSWORD and, for your own
-PDS, BLUESKY_URL.
+It is safe to kill and rerun at any point. Set PRESSONCE_URL, PRESSONCE_USER, PRESSONCE_PASSWORD,
+BLUESKY_HANDLE, BLUESKY_PASSWORD and, for your own PDS, BLUESKY_URL.
 """
 
 import sys
@@ -22,16 +22,17 @@ def announce(path):
     )
     with Publisher(blog) as publisher:
         post = publisher.publish(article, job_id=job_id)
-    # Go by the receipt, not by "created": a rerun adopts the post, and may still owe its announcement.
+    # Go by the receipt, not by "created": a rerun adopts the post, and may still owe its
+    # announcement.
     if not post.is_live:
         return f"{post.url} is {post.status}. Run this again once it is live."
     pds = environ.get("BLUESKY_URL", "https://bsky.social")
-    with Publisher(
-        Bluesky(pds, user=environ["BLUESKY_HANDLE"], password=environ["BLUESKY_PASSWORD"])
-    ) as publisher:
+    bluesky = Bluesky(pds, user=environ["BLUESKY_HANDLE"], password=environ["BLUESKY_PASSWORD"])
+    with Publisher(bluesky) as publisher:
         card = Article(title=article.title, excerpt=article.excerpt, canonical_url=post.url)
         # If an editor has changed the URL since, the announcement that is out stays the only one.
-        return f"{post.url} is announced at {publisher.publish(card, job_id=job_id, if_changed='adopt').url}"
+        announcement = publisher.publish(card, job_id=job_id, if_changed="adopt")
+    return f"{post.url} is announced at {announcement.url}"
 
 
 try:

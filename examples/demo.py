@@ -1,4 +1,4 @@
-"""Kill a worker just after its post goes live, lose the ledger, retry, count the posts, and run the canary."""
+"""Kill a worker as its post goes live, lose the ledger, retry, count the posts, run the canary."""
 
 import os
 import subprocess
@@ -42,7 +42,8 @@ with (
 
     worker = start("publish", ARTICLE.name)
     print(
-        f"The post went live, and the worker was killed (signal {-worker.wait()}) before it heard so."
+        f"The post went live, and the worker was killed (signal {-worker.wait()}) "
+        "before it heard so."
     )
     ledger.unlink()
     print("Its ledger is deleted too.")

@@ -20,8 +20,10 @@ from pressonce.testing import Proxy, Request
 GRACE = 6
 LEAN = Path(__file__).with_name("lean.php")
 # The fork server does not inherit sys.path.
-os.environ["PYTHONPATH"] = os.pathsep.join(
-    filter(None, [os.path.dirname(__file__), os.environ.get("PYTHONPATH")])
+_import_paths = [os.path.dirname(__file__), os.environ.get("PYTHONPATH")]
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _import_paths))
+_LIBRARY_WRITE = re.compile(
+    rb"%2F(media|tags|categories)|/wp/v2/(tags|categories)|wp.\w+(Term|File)"
 )
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(["preload"])
@@ -84,23 +86,21 @@ def step_of(request):
     """Which write of the protocol a request is, if any."""
     if not request.is_write:
         return None
-    if re.search(
-        rb"%2F(media|tags|categories)|/wp/v2/(tags|categories)|wp.\w+(Term|File)",
-        request.target.encode() + request.body[:300],
-    ):
+    target = request.target.encode()
+    body = request.body
+    if _LIBRARY_WRITE.search(target + body[:300]):
         return "library"
-    if b"pressonce-fields-only" in request.body:
+    if b"pressonce-fields-only" in body:
         return "stamp"
-    if "pressonce%2Fv1" in request.target:
+    if b"pressonce%2Fv1" in target:
         return "stage"
-    if b"DELETE" in request.body + request.target.encode() or b"wp.deletePost" in request.body:
+    if b"DELETE" in body + target or b"wp.deletePost" in body:
         return "discard"
-    if b"publish" in request.body and b"draft" not in request.body:
+    if b"publish" in body and b"draft" not in body:
         return "promote"
-    is_edit = (
-        b"wp.editPost" in request.body or "posts%2F" in request.target or b"/posts/" in request.body
-    )
-    return "claim" if is_edit else "stage"
+    if b"wp.editPost" in body or b"posts%2F" in target or b"/posts/" in body:
+        return "claim"
+    return "stage"
 
 
 def at(step, act):
@@ -108,8 +108,9 @@ def at(step, act):
     first = threading.Lock()
 
     def rule(request):
-        is_it = step_of(request) == step and first.acquire(blocking=False)
-        return act(request) if is_it else request.forward()
+        if step_of(request) == step and first.acquire(blocking=False):
+            return act(request)
+        return request.forward()
 
     return rule
 
@@ -120,7 +121,8 @@ def drop_reply(request):
 
 def crash(destination, proxy, job, step, *, after=True, **options):
     """Run a worker that is killed just after, or just before, the site gets this step."""
-    started, earlier = threading.Event(), proxy.rule
+    started = threading.Event()
+    earlier = proxy.rule
 
     def kill(request):
         if after:
@@ -129,15 +131,25 @@ def crash(destination, proxy, job, step, *, after=True, **options):
         worker.kill()
 
     trap = at(step, kill)
-    proxy.rule = lambda request: trap(request) if step_of(request) == step else earlier(request)
-    worker = Worker(destination, [job], **{"grace": GRACE} | options)
+
+    def rule(request):
+        if step_of(request) == step:
+            return trap(request)
+        return earlier(request)
+
+    proxy.rule = rule
+    options.setdefault("grace", GRACE)
+    worker = Worker(destination, [job], **options)
     started.set()
     assert worker.results() is None, "the worker was not killed"
     proxy.rule = earlier
 
 
 def kill_at_each_request(site, connect, make_job, folder, *, moment, ledger, writes_only=False):
-    """For each request of a publish: a new job, a worker killed there, and the receipt of a rerun."""
+    """For each request of a publish, kill a new job's worker there and run the job again.
+
+    Return each job with the receipt of its second run.
+    """
 
     def counts(request):
         return request.is_write or not writes_only
@@ -147,7 +159,9 @@ def kill_at_each_request(site, connect, make_job, folder, *, moment, ledger, wri
     requests = sum(map(counts, proxy.requests))
 
     def scenario(nth):
-        job, count, started = make_job(), itertools.count(), threading.Event()
+        job = make_job()
+        count = itertools.count()
+        started = threading.Event()
 
         def kill(request):
             if not counts(request) or next(count) != nth:
@@ -162,16 +176,16 @@ def kill_at_each_request(site, connect, make_job, folder, *, moment, ledger, wri
             started.set()
             was_killed = worker.results() is None
             proxy.rule = Request.forward
-            with Publisher(
-                connect(proxy.url), ledger=folder / f"{nth}-{ledger}", grace=GRACE
-            ) as publisher:
+            retry_ledger = folder / f"{nth}-{ledger}"
+            with Publisher(connect(proxy.url), ledger=retry_ledger, grace=GRACE) as publisher:
                 publish(publisher, job)
                 return job, publisher.receipt(job.job_id), was_killed
 
-    runs = side_by_side(scenario, range(requests + (not writes_only)), threads=4)
     # The number of requests varies with what the site holds.
+    scenarios = requests if writes_only else requests + 1
+    runs = side_by_side(scenario, range(scenarios), threads=4)
     assert sum(was_killed for *_, was_killed in runs) >= max(1, requests - 3)
-    return [run[:2] for run in runs]
+    return [(job, receipt) for job, receipt, _ in runs]
 
 
 def assert_one_post(site, job, *receipts):
@@ -183,8 +197,9 @@ def assert_one_post(site, job, *receipts):
         assert getattr(receipt, "post_id", None) == str(post["ID"]), receipt
         assert receipt.is_live
         assert receipt.url.endswith((f"/{post['post_name']}/", f"?p={post['ID']}"))
-        stamp = [key_for(job.job_id)]
-        assert site.meta(post["ID"]) in ([stamp] if "metadata" in receipt.stamps else [stamp, []])
+        stamps = site.meta(post["ID"])
+        if stamps or "metadata" in receipt.stamps:
+            assert stamps == [key_for(job.job_id)]
     return post
 
 
@@ -201,12 +216,13 @@ def edit_post(site, post_id, **fields):
 
 
 def run_command(*arguments, env=None, cwd=None, stdin=None):
+    """Run `pressonce`. With `--json`, the result's `lines` holds what it printed, parsed."""
     command = [sys.executable, "-m", "pressonce", *map(str, arguments)]
     done = subprocess.run(
         command, env=os.environ | (env or {}), cwd=cwd, input=stdin, capture_output=True, text=True
     )
     assert "Traceback" not in done.stderr, done.stderr
-    done.lines = (
-        [json.loads(line) for line in done.stdout.splitlines()] if "--json" in arguments else None
-    )
+    done.lines = None
+    if "--json" in arguments:
+        done.lines = [json.loads(line) for line in done.stdout.splitlines()]
     return done

@@ -157,8 +157,10 @@ def test_a_tag_with_a_quote_does_not_swap_the_others_for_ones_with_their_slug(
 def test_adopting_a_persons_post_keeps_its_tags_when_one_has_a_quote(site, connect, publisher, job):
     n = secrets.token_hex(3)
     post_id = site.php(f"""wp_insert_term('{n} C++', 'post_tag');
-        $tags = array_map(fn($name) => wp_insert_term("{n} $name", 'post_tag')['term_id'], ["Beginner's", 'C#']);
-        return wp_insert_post(['post_title' => '{n}', 'post_status' => 'publish', 'tags_input' => $tags]);""")
+        $tags = array_map(fn($name) => wp_insert_term("{n} $name", 'post_tag')['term_id'],
+            ["Beginner's", 'C#']);
+        return wp_insert_post(['post_title' => '{n}', 'post_status' => 'publish',
+            'tags_input' => $tags]);""")
     assert (
         "marker" in publisher(destination=connect(site.url)).settle(job.job_id, post=post_id).stamps
     )
@@ -219,7 +221,10 @@ def test_an_image_is_known_by_its_content_whatever_its_name_or_transport(site, p
 
 def test_each_local_size_in_a_srcset_is_uploaded_and_rewritten(site, publisher, tmp_path):
     names = [picture(tmp_path / name).name for name in ("dark.png", "small.png", "large.png")]
-    html = '<picture><source srcset="{0}"><img src="{1}" srcset="{1}, {2} 2x,https://127.0.0.1:9/a,b.png 3x"></picture>'
+    html = (
+        '<picture><source srcset="{0}">'
+        '<img src="{1}" srcset="{1}, {2} 2x,https://127.0.0.1:9/a,b.png 3x"></picture>'
+    )
     job = new_job(html=html.format(*names), folder=tmp_path)
     publish(publisher(), job)
     urls = [attachments(site, job.article.images[name])[0]["guid"] for name in names]
@@ -237,7 +242,8 @@ def test_an_upload_that_arrived_is_not_sent_again(site, proxy, publisher, tmp_pa
 
 
 NO_FOLDER = """
-foreach (['wp_handle_sideload_prefilter', 'pre_upload_error'] as $upload) add_filter($upload, function ($same) {
+foreach (['wp_handle_sideload_prefilter', 'pre_upload_error'] as $upload)
+add_filter($upload, function ($same) {
     if (%s) add_filter('upload_dir', fn($dir) => ['path' => ABSPATH . 'index.php/2031'] + $dir);
     return $same;
 });"""

@@ -10,8 +10,12 @@ SAMPLE = Path(__file__).with_name("samples").joinpath("everything.md").read_text
 def test_markdown_becomes_blocks_that_wordpress_parses_and_shows_as_written(site, publisher):
     receipt = publish(publisher(), new_job(html="", markdown=SAMPLE))
     names = site.php(f"""$blocks = parse_blocks(get_post({receipt.post_id})->post_content);
-        return array_column(array_filter($blocks, fn($block) => trim($block['innerHTML'])), 'blockName');""")
-    expected = "paragraph more heading heading image paragraph list list html quote code code table separator"
+        return array_column(array_filter($blocks, fn($block) => trim($block['innerHTML'])),
+            'blockName');""")
+    expected = (
+        "paragraph more heading heading image paragraph list list "
+        "html quote code code table separator"
+    )
     expected += " html paragraph html paragraph"
     assert names == [f"core/{name}" for name in expected.split()]
     page = BeautifulSoup(httpx.get(receipt.url).text, "html5lib")

@@ -175,7 +175,8 @@ def test_a_live_canary_makes_one_post_however_often_it_runs_and_stops_at_a_twin(
     assert run_live_canary(publisher(), job.job_id).passed
     post = assert_one_post(site, job, publisher().receipt(job.job_id))
     twin = site.php(
-        f"$post = get_post({post['ID']}, ARRAY_A); unset($post['ID']); return wp_insert_post($post);"
+        f"$post = get_post({post['ID']}, ARRAY_A); unset($post['ID']); "
+        "return wp_insert_post($post);"
     )
     with pytest.raises(Held, match="live 2 times"):
         run_live_canary(publisher(), job.job_id)

@@ -7,8 +7,10 @@ from support import assert_one_post, edit_post, new_job, publish, run_command, s
 from pressonce import Failed, Removed, key_for
 from pressonce.testing import ThrowawayWordPress
 
-CLONE = """$post = get_post({0}, ARRAY_A); unset($post['ID']); $id = wp_insert_post(wp_slash($post));
-    foreach (get_post_meta({0}) as $name => $values) {{ add_post_meta($id, $name, $values[0]); }} return $id;"""
+CLONE = """$post = get_post({0}, ARRAY_A); unset($post['ID']);
+    $id = wp_insert_post(wp_slash($post));
+    foreach (get_post_meta({0}) as $name => $values) {{ add_post_meta($id, $name, $values[0]); }}
+    return $id;"""
 
 
 @pytest.fixture
@@ -127,7 +129,10 @@ def test_a_php_crash_halfway_neither_duplicates_nor_blocks(site, publisher, job,
 @pytest.mark.usefixtures("companion")
 def test_the_lock_of_a_process_that_was_killed_runs_out(site, publisher, job):
     publisher().find("sets the plugin up")
-    lock = "INSERT INTO wp_pressonce_keys (publication_key, post_id, locked_at) VALUES (%s, 0, UNIX_TIMESTAMP() - 56)"
+    lock = (
+        "INSERT INTO wp_pressonce_keys (publication_key, post_id, locked_at) "
+        "VALUES (%s, 0, UNIX_TIMESTAMP() - 56)"
+    )
     site.sql(lock, key_for(job.job_id))
     steps = []
     assert_one_post(

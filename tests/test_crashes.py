@@ -136,7 +136,10 @@ def test_a_create_that_saved_only_its_custom_fields_is_no_copy(
     with site.plugin(die):
         worker = publisher(destination=site.destination(url=proxy.url, xmlrpc=True))
         receipt = publish(worker, job)
-    holders = "SELECT post_status FROM wp_posts JOIN wp_postmeta ON ID = post_id WHERE meta_value = %s ORDER BY ID"
+    holders = (
+        "SELECT post_status FROM wp_posts JOIN wp_postmeta ON ID = post_id "
+        "WHERE meta_value = %s ORDER BY ID"
+    )
     assert {row["post_status"] for row in site.sql(holders, receipt.key)} == {
         "auto-draft",
         "publish",

@@ -1,7 +1,7 @@
 """Every example in the docs is run, page by page, against a real site.
 
-A `python` block is executed. A block marked `file=NAME` is saved. In a `console` block each `$` line is
-run, and the first word of each line that it prints must be as shown, up to a line of `...`.
+A `python` block is executed. A block marked `file=NAME` is saved. In a `console` block each `$`
+line is run, and the first word of each line that it prints must be as shown, up to a line of `...`.
 """
 
 import os

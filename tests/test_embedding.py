@@ -64,7 +64,8 @@ import asyncio, os, signal, sys
 from pressonce import Article, AsyncPublisher, WordPress
 
 url, ledger, *job_ids = sys.argv[1:]
-worker = AsyncPublisher(WordPress(url, user="editor", password=os.environ["PRESSONCE_PASSWORD"]), ledger=ledger)
+destination = WordPress(url, user="editor", password=os.environ["PRESSONCE_PASSWORD"])
+worker = AsyncPublisher(destination, ledger=ledger)
 
 def publish(job_id):
     signal.alarm(120)
@@ -107,7 +108,8 @@ def test_logs_name_the_job_key_and_step_and_hold_no_secret(site, publisher, job,
 
 def test_it_is_silent_by_default_even_when_a_callback_fails(tmp_path):
     script = """from pressonce import *; from pressonce.testing import MemoryDestination
-Publisher(MemoryDestination(), on_event=lambda event: 1 / 0).publish(Article(title="T"), job_id="a")"""
+publisher = Publisher(MemoryDestination(), on_event=lambda event: 1 / 0)
+publisher.publish(Article(title="T"), job_id="a")"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 

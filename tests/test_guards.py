@@ -1,4 +1,4 @@
-"""The incidents that pressonce exists to prevent, and for each guard a case that only it catches."""
+"""The incidents that pressonce must prevent, and for each guard a case that only it catches."""
 
 import secrets
 from datetime import UTC, datetime, timedelta
@@ -43,7 +43,10 @@ def again(job, **fields):
 
 
 def by_hand(site, job, status="publish"):
-    post = f"'post_title' => '{job.article.title}', 'post_content' => '{job.article.html}', 'post_status' => '{status}'"
+    post = (
+        f"'post_title' => '{job.article.title}', 'post_content' => '{job.article.html}', "
+        f"'post_status' => '{status}'"
+    )
     return str(site.php(f"return wp_insert_post([{post}]);"))
 
 
@@ -148,7 +151,8 @@ def test_a_first_run_over_old_posts_finds_them_by_their_slugs(site, publisher, u
     jobs = [new_job() for _ in range(7)]
     ids = [by_hand(site, job) for job in jobs]
     site.php(
-        "foreach (range(1, 101) as $n) { wp_insert_post(['post_title' => 'Filler', 'post_status' => 'publish']); }"
+        "foreach (range(1, 101) as $n) { wp_insert_post(['post_title' => 'Filler', "
+        "'post_status' => 'publish']); }"
     )
     with site.companion() if has_companion else site.plugin(""):
         results = publisher(user=user).publish_many(jobs)

@@ -64,10 +64,12 @@ WORKS = {
     "caches logged-in reads": caching(),
     "answers 429": limiting(429),
     "answers 503": limiting(503),
-    "has plain permalinks and no Link header": """add_filter('pre_option_permalink_structure', '__return_empty_string');
+    "has plain permalinks and no Link header": """
+        add_filter('pre_option_permalink_structure', '__return_empty_string');
         remove_action('template_redirect', 'rest_output_link_header', 11);""",
     "shows REST only when logged in": """add_filter('rest_authentication_errors', fn($said) =>
-        is_user_logged_in() ? $said : new WP_Error('members', 'Log in.', ['status' => 401]), 200);""",
+        is_user_logged_in() ? $said
+            : new WP_Error('members', 'Log in.', ['status' => 401]), 200);""",
     "search answers nothing": on_query("if (!empty($query['s'])) { $query['post__in'] = [0]; }"),
     "search ignores the filter": on_query("unset($query['s']);"),
     "search hides live posts": on_query(
@@ -99,7 +101,8 @@ REFUSES = {
         "switched off.*wordpress-xmlrpc",
     ),
     "closes REST": (
-        "add_filter('rest_authentication_errors', fn() => new WP_Error('off', 'Closed.', ['status' => 403]));",
+        "add_filter('rest_authentication_errors', "
+        "fn() => new WP_Error('off', 'Closed.', ['status' => 403]));",
         Failed,
         "Closed.*wordpress-xmlrpc",
     ),
@@ -352,7 +355,8 @@ def test_a_subsite_gets_its_post_and_a_mistyped_one_is_refused(site, publisher, 
         network.php("""require_once ABSPATH . 'wp-admin/includes/upgrade.php';
             foreach ($wpdb->tables('ms_global') as $name => $table) { $wpdb->$name = $table; }
             install_network();
-            populate_network(1, 'blog.test', 'administrator@example.test', 'Network', '/', false);""")
+            populate_network(1, 'blog.test', 'administrator@example.test',
+                'Network', '/', false);""")
         constants = {
             "MULTISITE": True,
             "SUBDOMAIN_INSTALL": False,
@@ -370,7 +374,8 @@ def test_a_subsite_gets_its_post_and_a_mistyped_one_is_refused(site, publisher, 
             f"<?php {defines} $_SERVER['HTTP_HOST'] = 'blog.test';"
         )
         network.sql(
-            "UPDATE wp_options SET option_value = 'http://blog.test' WHERE option_name IN ('home', 'siteurl')"
+            "UPDATE wp_options SET option_value = 'http://blog.test' "
+            "WHERE option_name IN ('home', 'siteurl')"
         )
         network.php("""update_site_option('using_application_passwords', 1);
             add_user_to_blog(wpmu_create_blog('blog.test', '/shop/', 'Shop', 1), 2, 'editor');""")
@@ -439,7 +444,10 @@ def test_a_reply_that_is_too_large_or_too_slow_is_cut_off(site, proxy, publisher
 def test_an_xmlrpc_reply_cannot_define_entities_and_a_dropped_call_is_not_resent(
     site, proxy, publisher, job
 ):
-    bomb = b'<!DOCTYPE x [<!ENTITY a "aaaa">]><methodResponse><params><param><value>&a;</value></param></params>'
+    bomb = (
+        b'<!DOCTYPE x [<!ENTITY a "aaaa">]>'
+        b"<methodResponse><params><param><value>&a;</value></param></params>"
+    )
     proxy.rule = lambda request: Reply(200, bomb + b"</methodResponse>")
     with pytest.raises(Failed, match="other than its API"):
         publish(publisher(destination=site.destination(url=proxy.url, xmlrpc=True)), job)
@@ -467,7 +475,8 @@ def test_a_neighbour_that_a_migration_broke_stops_nothing(site, connect, publish
     """Its image, author and terms are gone, and its dates are zero."""
     old = site.php("return wp_insert_post(['post_content' => 'pk1', 'post_status' => 'publish']);")
     site.sql(
-        "INSERT INTO wp_postmeta (post_id, meta_key, meta_value) VALUES (%s, '_thumbnail_id', 999999)",
+        "INSERT INTO wp_postmeta (post_id, meta_key, meta_value) "
+        "VALUES (%s, '_thumbnail_id', 999999)",
         old,
     )
     site.sql("UPDATE wp_term_relationships SET term_taxonomy_id = 999999 WHERE object_id = %s", old)

@@ -119,7 +119,8 @@ def test_an_unpublished_or_trashed_post_is_never_republished(
     site, connect, proxy, publisher, job, status, ledger
 ):
     with site.plugin(
-        "add_action('init', fn() => register_post_status('archived', ['exclude_from_search' => true]));"
+        "add_action('init', "
+        "fn() => register_post_status('archived', ['exclude_from_search' => true]));"
     ):
         post_id = publish(publisher(destination=connect(proxy.url)), job).post_id
         edit_post(site, post_id, post_status=status)

@@ -87,7 +87,10 @@ def test_what_cannot_be_understood_is_an_error_with_its_line(read, text, said):
 
 
 def test_front_matter_and_template_tags_shown_as_code_are_text(read):
-    tips = "# Tips\n\n```yaml\ndraft: true\n{% raw %}\n```\nUse `{{< ref >}}` or <code>{{ page.url }}</code>."
+    tips = (
+        "# Tips\n\n```yaml\ndraft: true\n{% raw %}\n```\n"
+        "Use `{{< ref >}}` or <code>{{ page.url }}</code>."
+    )
     assert [read(tips, name)[0].article.status for name in ("a.md", "_posts/a.md")] == [
         "publish",
         "publish",
@@ -122,7 +125,10 @@ def test_a_field_that_withholds_an_article_elsewhere_stops_it_going_public(read,
 
 
 def test_such_fields_count_only_when_they_are_filled_in(read):
-    matter = "password:\nheadless: false\nbuild: {render: always}\nschedule: weekly\ntime: 5 min\ntags: draft"
+    matter = (
+        "password:\nheadless: false\nbuild: {render: always}\n"
+        "schedule: weekly\ntime: 5 min\ntags: draft"
+    )
     assert read(DRAFT.replace("draft: true", matter))[0].article.status == "publish"
     with pytest.raises(InvalidInput, match=r"^[^\n]*\nq.csv:3: [^\n]*password[^\n]*$"):
         read(
@@ -184,7 +190,8 @@ def test_hugo_jekyll_and_devto_front_matter(read, tmp_path):
     (tmp_path / ".git").mkdir()
     cover = picture(tmp_path / "static/img/c.png")
     [hugo] = read(
-        '+++\ntitle = "1.10"\ndate = 2024-03-01T09:00:00+01:00\ntags = ["a b", "c"]\ndescription = "D"\n'
+        '+++\ntitle = "1.10"\ndate = 2024-03-01T09:00:00+01:00\n'
+        'tags = ["a b", "c"]\ndescription = "D"\n'
         'featured_image = "/img/c.png"\nweight = 3\n+++\nText',
         "content/a.md",
     )

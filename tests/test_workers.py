@@ -88,8 +88,7 @@ def test_each_job_delivered_three_times_makes_one_post(site, database, request):
     with Publisher(site.destination(), ledger=ledger) as publisher:
         for job, receipt in receipts:
             assert_one_post(site, job, receipt, publisher.receipt(job.job_id))
-    print(
-        f"{len(jobs)} jobs, {len(receipts)} receipts, {(killed := next(kills))} kills, {len(setbacks)} deferred"
-    )
+    killed = next(kills)
+    print(f"{len(jobs)} jobs, {len(receipts)} receipts, {killed} kills, {len(setbacks)} deferred")
     assert killed >= 3
     assert setbacks

@@ -7,7 +7,10 @@ from pathlib import Path
 from pressonce import Failed
 from pressonce.destinations import Destination, Post, SimpleSession
 
-TABLE = "CREATE TABLE IF NOT EXISTS posts (id INTEGER PRIMARY KEY AUTOINCREMENT, status, title, body, note)"
+TABLE = (
+    "CREATE TABLE IF NOT EXISTS posts "
+    "(id INTEGER PRIMARY KEY AUTOINCREMENT, status, title, body, note)"
+)
 
 
 class Shelf(Destination):
@@ -57,11 +60,8 @@ class ShelfSession(SimpleSession):
         columns = (
             "status = ifnull(?, status), title = ifnull(?, title), body = ifnull(?, body), note = ?"
         )
-        if not (
-            saved := self.sql(
-                f"UPDATE posts SET {columns} WHERE id = ? RETURNING *", *values, post.id
-            )
-        ):
+        saved = self.sql(f"UPDATE posts SET {columns} WHERE id = ? RETURNING *", *values, post.id)
+        if not saved:
             raise Failed("The post no longer exists.")
         return saved[0]
 

@@ -37,15 +37,16 @@ def install() -> Path:
 class ThrowawayBluesky:
     """A PDS and its identity directory, on loopback, with one account."""
 
-    handle, password = "announcer.test", "throwaway-password"
+    handle = "announcer.test"
+    password = "throwaway-password"
 
     def __enter__(self) -> Self:
-        root, self.port = install(), free_port()
+        root = install()
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         with ExitStack() as self._cleanup:
-            self._folder = Path(
-                self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pressonce-"))
-            )
+            folder = tempfile.TemporaryDirectory(prefix="pressonce-")
+            self._folder = Path(self._cleanup.enter_context(folder))
             (self._folder / "node_modules").symlink_to(root / "node_modules")
             shutil.copy(Path(__file__).with_name("pds.mjs"), self._folder)
             self.api = self._cleanup.enter_context(
@@ -53,23 +54,10 @@ class ThrowawayBluesky:
             )
             """Logged in as the account, to act as a person would."""
             command = ["node", "pds.mjs", str(self.port), str(free_port())]
-            ready = lambda: self.api.get("_health").raise_for_status()  # noqa: E731
-            server = Server(
-                command, self._folder / "log", ready, env=node.environment(), cwd=self._folder
-            )
+            env = node.environment()
+            server = Server(command, self._folder / "log", self._ping, env=env, cwd=self._folder)
             self._cleanup.callback(server.stop)
-            login = {
-                "handle": self.handle,
-                "password": self.password,
-                "email": "announcer@throwaway-mail.org",
-            }
-            account = (
-                self.api.post("com.atproto.server.createAccount", json=login)
-                .raise_for_status()
-                .json()
-            )
-            self.did: str = account["did"]
-            self.api.headers["Authorization"] = f"Bearer {account['accessJwt']}"
+            self._create_account()
             self._cleanup = self._cleanup.pop_all()
         return self
 
@@ -81,8 +69,24 @@ class ThrowawayBluesky:
 
     def records(self, containing: str, collection: str = "app.bsky.feed.post") -> list[str]:
         """From the account's database: the record keys of those that hold this text."""
-        query = "SELECT rkey FROM record JOIN repo_block USING (cid) WHERE collection = ? AND instr(content, ?)"
-        with closing(
-            sqlite3.connect(next(self._folder.glob("actors/*/*/store.sqlite")), timeout=30)
-        ) as database:
+        query = (
+            "SELECT rkey FROM record JOIN repo_block USING (cid) "
+            "WHERE collection = ? AND instr(content, ?)"
+        )
+        store = next(self._folder.glob("actors/*/*/store.sqlite"))
+        with closing(sqlite3.connect(store, timeout=30)) as database:
             return [rkey for (rkey,) in database.execute(query, (collection, containing.encode()))]
+
+    def _ping(self) -> None:
+        self.api.get("_health").raise_for_status()
+
+    def _create_account(self) -> None:
+        login = {
+            "handle": self.handle,
+            "password": self.password,
+            "email": "announcer@throwaway-mail.org",
+        }
+        reply = self.api.post("com.atproto.server.createAccount", json=login)
+        account = reply.raise_for_status().json()
+        self.did: str = account["did"]
+        self.api.headers["Authorization"] = f"Bearer {account['accessJwt']}"

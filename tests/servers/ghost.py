@@ -58,21 +58,23 @@ class ThrowawayGhost:
     """On loopback, with update checks, mail and every other call home turned off."""
 
     def __enter__(self) -> Self:
-        root, self.port = install(), free_port()
+        root = install()
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         with ExitStack() as self._cleanup:
-            self.folder = Path(
-                self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pressonce-"))
-            )
+            folder = tempfile.TemporaryDirectory(prefix="pressonce-")
+            self.folder = Path(self._cleanup.enter_context(folder))
             shutil.copytree(root / "content", self.folder / "content")
-            env = node.environment() | {"NODE_ENV": "development"} | dict(self._settings())
+            env = node.environment() | {"NODE_ENV": "development"} | self._settings()
             admin = self._cleanup.enter_context(
                 httpx.Client(base_url=f"{self.url}/ghost/api/admin/", timeout=60)
             )
-            ready = lambda: admin.get("authentication/setup/").raise_for_status()  # noqa: E731
-            self._cleanup.callback(
-                Server(["node", "index.js"], self.folder / "log", ready, env=env, cwd=root).stop
-            )
+
+            def ping() -> None:
+                admin.get("authentication/setup/").raise_for_status()
+
+            server = Server(["node", "index.js"], self.folder / "log", ping, env=env, cwd=root)
+            self._cleanup.callback(server.stop)
             self._set_up(admin)
             self._cleanup = self._cleanup.pop_all()
         return self
@@ -91,24 +93,21 @@ class ThrowawayGhost:
     def _set_up(self, admin: httpx.Client) -> None:
         admin.headers["Origin"] = self.url
         admin.post("authentication/setup/", json={"setup": [_OWNER]}).raise_for_status()
-        admin.post(
-            "session/", json={"username": _OWNER["email"], "password": _OWNER["password"]}
-        ).raise_for_status()
-        made = admin.post(
-            "integrations/?include=api_keys", json={"integrations": [{"name": "Tests"}]}
-        )
+        login = {"username": _OWNER["email"], "password": _OWNER["password"]}
+        admin.post("session/", json=login).raise_for_status()
+        integration = {"integrations": [{"name": "Tests"}]}
+        made = admin.post("integrations/?include=api_keys", json=integration)
         keys = made.raise_for_status().json()["integrations"][0]["api_keys"]
         self.key: str = next(key["secret"] for key in keys if key["type"] == "admin")
         # Drawing a page would fetch the stock images from outside.
-        admin.put(
-            "settings/", json={"settings": [{"key": "cover_image", "value": None}]}
-        ).raise_for_status()
+        no_cover = {"settings": [{"key": "cover_image", "value": None}]}
+        admin.put("settings/", json=no_cover).raise_for_status()
         for post in admin.get("posts/").json()["posts"]:
             admin.delete(f"posts/{post['id']}/").raise_for_status()
         self.admin = admin
         """Logged in as the owner, to act as a person would."""
 
-    def _settings(self) -> list[tuple[str, str]]:
+    def _settings(self) -> dict[str, str]:
         """Ghost takes any setting from the environment, with __ between the parts of its name."""
         settings: dict[str, Any] = {
             "url": self.url,
@@ -126,7 +125,8 @@ class ThrowawayGhost:
             "backgroundJobs.emailAnalytics": False,
             "security.staffDeviceVerification": False,
         }
-        return [
-            (name.replace(".", "__"), v if isinstance(v, str) else json.dumps(v))
-            for name, v in settings.items()
-        ]
+        variables = {}
+        for name, value in settings.items():
+            text = value if isinstance(value, str) else json.dumps(value)
+            variables[name.replace(".", "__")] = text
+        return variables

@@ -20,13 +20,14 @@ CACHE = "postgresql"
 class ThrowawayPostgres:
     def __enter__(self) -> Self:
         root = debian.build_once(CACHE, lambda folder: debian.unpack(folder, ["postgresql"]))
-        self._home, self._port = Path(tempfile.mkdtemp(prefix="pressonce-")), free_port()
-        self._as: dict[str, Any] = {"cwd": self._home}
+        self._home = Path(tempfile.mkdtemp(prefix="pressonce-"))
+        self._port = free_port()
+        self._process_options: dict[str, Any] = {"cwd": self._home}
         if os.geteuid() == 0:  # it refuses to run as root, and other users cannot read root's cache
             root = shutil.copytree(root, self._home / "programs", symlinks=True)
             shutil.chown(self._home, "nobody")
-            self._as["user"] = "nobody"
-        self._as["env"] = debian.environment(root)
+            self._process_options["user"] = "nobody"
+        self._process_options["env"] = debian.environment(root)
         self._programs = next(root.glob("usr/lib/postgresql/*/bin"))
         debian.run(
             self._programs / "initdb",
@@ -35,7 +36,7 @@ class ThrowawayPostgres:
             "-Atrust",
             "-EUTF8",
             "--no-sync",
-            **self._as,
+            **self._process_options,
         )
         self.start()
         return self
@@ -54,12 +55,15 @@ class ThrowawayPostgres:
             self._home,
         ]
         self._server = Server(
-            command, self._home / "log", lambda: self._run("SELECT 1"), **self._as
+            command, self._home / "log", lambda: self._run("SELECT 1"), **self._process_options
         )
 
     def kill(self) -> None:
-        """With no checkpoint, as in a crash. Its children leave the process group, so it must end them itself."""
-        debian.run(self._programs / "pg_ctl", "stop", "-Ddata", "-mimmediate", **self._as)
+        """Stop with no checkpoint, as in a crash."""
+        # Its children leave the process group, so it must end them itself.
+        debian.run(
+            self._programs / "pg_ctl", "stop", "-Ddata", "-mimmediate", **self._process_options
+        )
         self._server.stop()
 
     def new_database(self) -> str:
