@@ -23,7 +23,12 @@ from typing import Any, ClassVar, Self
 
 
 class PressonceError(Exception):
-    """Says what happened, and carries whatever is known of the post."""
+    """The base of every error here. Its message says what happened and what to do.
+
+    `outcome` and `exit_code` are what the command reports, and `retryable` says whether the same
+    call may work later. `job_id`, `key`, `post_id`, `url`, `status` and `retry_after` (seconds)
+    are None where they are not known.
+    """
 
     outcome: ClassVar[str] = "failed"
     exit_code: ClassVar[int] = 1
@@ -42,71 +47,87 @@ class PressonceError(Exception):
         vars(self).update(facts)
 
     def about(self, **facts: Any) -> Self:
-        """A twin with more facts, since one site-wide error may end many jobs."""
-        twin = copy.copy(self)
-        vars(twin).update({name: fact for name, fact in facts.items() if fact is not None})
-        return twin
+        """Return a copy with these facts added, since one error may end many jobs."""
+        error = copy.copy(self)
+        known = {name: fact for name, fact in facts.items() if fact is not None}
+        vars(error).update(known)
+        return error
 
     def saying(self, more: str) -> Self:
-        twin = copy.copy(self)
-        twin.args = (f"{self} {more}",)
-        return twin
+        """Return a copy whose message ends with `more`."""
+        error = copy.copy(self)
+        error.args = (f"{self} {more}",)
+        return error
 
 
 class InvalidInput(PressonceError, ValueError):
+    """The call or its input is wrong. Correct it; a retry cannot help."""
+
     exit_code = 2
 
 
 class Failed(PressonceError):
-    pass
+    """The job will not work until something is fixed. The message says what."""
 
 
 class LoginRefused(Failed):
-    pass
+    """The site did not accept the login."""
 
 
 class Blocked(Failed):
-    pass
+    """A firewall or a challenge page answered in the site's place."""
 
 
 class LedgerError(Failed):
-    pass
+    """The ledger could not be opened, read or written."""
 
 
 class Deferred(PressonceError):
+    """The job is not finished, and publishing it again later is safe. See `retry_after`."""
+
     outcome = "deferred"
     exit_code = 75
     retryable = True
 
 
 class Staged(Deferred):
+    """Only an unfinished draft exists. Publishing the job again finishes it."""
+
     outcome = "staged"
 
 
 class NotSent(Deferred):
-    pass
+    """Raised by a one-shot sender that is sure that nothing went out, so a retry is safe."""
 
 
 class Unanswered(Deferred):
-    pass
+    """Raised by a destination when a write got no answer and may still be running."""
 
 
 class Conflict(PressonceError):
+    """The job's post exists, but the input differs from it or a person changed it."""
+
     outcome = "conflict"
     exit_code = 3
 
 
 class Removed(PressonceError):
+    """A person deleted the job's post, so it is not published again."""
+
     outcome = "removed"
     exit_code = 3
 
 
 class Refused(PressonceError):
+    """A guard refused the job, and nothing was written. `guard` names which one."""
+
     outcome = "refused"
     exit_code = 3
     guard: str | None = None
 
 
 class Held(PressonceError):
+    """Only a person can tell what became of the job. `pressonce settle` records the answer."""
+
     outcome = "held"
     exit_code = 3

@@ -1,4 +1,4 @@
-"""Reading HTML without changing it. Every scan here is linear, as bodies may be large and broken."""
+"""Reading HTML without changing it. Each scan is linear, as bodies may be large and broken."""
 
 import html
 import re
@@ -8,11 +8,15 @@ from collections import Counter
 from pressonce._util.digest import digest
 
 BLOCK_TAGS = (
-    "address|article|aside|blockquote|br|dd|details|div|dl|dt|figcaption|figure|footer|h[1-6]|header|hr|li"
-    "|main|nav|ol|p|pre|section|summary|table|td|th|tr|ul"
+    "address|article|aside|blockquote|br|dd|details|div|dl|dt|figcaption|figure|footer"
+    "|h[1-6]|header|hr|li|main|nav|ol|p|pre|section|summary|table|td|th|tr|ul"
 )
+# A comment or a tag.
 _NOT_TEXT = re.compile(r"<!--.*?(?:-->|\Z)|</?[a-zA-Z][^<>]*>", re.S)
+# A run of anything but letters and digits.
 _NOT_WORD = re.compile(r"[\W_]+")
+# In this order: a comment, an element whose content is not markup, a tag, or a declaration.
+# The groups named open_* match where the text ends inside one.
 _TOKEN = re.compile(
     r"""<!--(?:-?>|.*?(?:--!?>|(?P<open_comment>\Z)))
       | <(?P<raw>script|style|textarea|title|xmp|iframe|noembed|noframes|noscript)(?=[\s/>])
@@ -23,10 +27,15 @@ _TOKEN = re.compile(
       | <[!?/][^>]*+(?:>|(?P<open_bogus>\Z))""",
     re.S | re.I | re.X,
 )
+# The name of an element that is void, or whose end tag is optional.
 _NEEDS_NO_END = re.compile(
     "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
     "|body|dd|dt|head|html|li|option|p|tbody|td|tfoot|th|thead|tr"
 )
+
+
+def with_unix_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def text_of(markup: str) -> str:
@@ -43,9 +52,12 @@ def words_digest(title: str, body: str) -> str:
 
 
 def elements_in(markup: str) -> set[str]:
-    return {
-        name.lower() for token in _TOKEN.finditer(markup) if (name := token["raw"] or token["name"])
-    }
+    names = set()
+    for token in _TOKEN.finditer(markup):
+        name = token["raw"] or token["name"]
+        if name:
+            names.add(name.lower())
+    return names
 
 
 def closers(markup: str) -> str:
@@ -63,11 +75,14 @@ def closers(markup: str) -> str:
         elif token["open_tag"] is not None:
             # With the tag finished, the element it opens may need an end of its own.
             quote = token["open_tag"].lstrip("= \t\r\n\f")[:1]
-            return f"{quote}>{closers(f'{markup}{quote}>')}"
-        elif name := (token["name"] or "").lower():
+            tag_end = f"{quote}>"
+            return tag_end + closers(markup + tag_end)
+        elif token["name"]:
+            name = token["name"].lower()
             if token["slash"]:
                 while depth[name]:
-                    depth[closed := stack.pop()] -= 1
+                    closed = stack.pop()
+                    depth[closed] -= 1
                     if closed == name:
                         break
             elif not token[0].endswith("/>") and not _NEEDS_NO_END.fullmatch(name):

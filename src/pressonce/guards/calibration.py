@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -27,24 +26,31 @@ class Calibration:
     @property
     def suggested_threshold(self) -> float | None:
         """A little above the closest pair that is not simply the same."""
-        closest = next((score for score, *_ in self.pairs if score < _SAME), None)
-        return (
-            None
-            if closest is None
-            else min(_SAME, max(0.5, math.ceil((closest + _MARGIN) * 20) / 20))
-        )
+        distinct = [score for score, _, _ in self.pairs if score < _SAME]
+        if not distinct:
+            return None
+        rounded_up = math.ceil((distinct[0] + _MARGIN) * 20) / 20  # to a multiple of 0.05
+        return min(_SAME, max(0.5, rounded_up))
 
 
 def calibrate(posts: Sequence[Copy]) -> Calibration:
+    """Compare each finished post with every other."""
     posts = [post for post in posts if post.state == "final"]
     traits = [traits_of(post.title, post.body) for post in posts]
-    openings = [(grams(each.opening), post) for each, post in zip(traits, posts, strict=True)]
-    pairs = [(similarity(one, other), a, b) for (one, a), (other, b) in combinations(openings, 2)]
-    titles, both = (
-        Counter(filter(None, marks))
-        for marks in ([t.title for t in traits], [t.both for t in traits])
-    )
-    repeats = (counts.total() - len(counts) for counts in (titles, both))
+    openings = [grams(each.opening) for each in traits]
+    pairs = []
+    for first, second in combinations(range(len(posts)), 2):
+        score = similarity(openings[first], openings[second])
+        pairs.append((score, posts[first], posts[second]))
+    pairs.sort(key=lambda pair: pair[0], reverse=True)
     return Calibration(
-        len(posts), next(repeats), next(repeats), sorted(pairs, key=lambda pair: -pair[0])
+        posts=len(posts),
+        same_title=_count_repeats([each.title for each in traits]),
+        same_title_and_opening=_count_repeats([each.both for each in traits]),
+        pairs=pairs,
     )
+
+
+def _count_repeats(digests: list[str]) -> int:
+    present = [digest for digest in digests if digest]
+    return len(present) - len(set(present))

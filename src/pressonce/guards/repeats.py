@@ -13,19 +13,34 @@ from pressonce.errors import Refused
 from pressonce.ledger import Record, Transaction
 from pressonce.model.article import Article
 from pressonce.model.copy import Copy, post_facts
-from pressonce.model.value import Value
+from pressonce.model.value import Value, signature_only
 
-_LATEST = (
-    1000  # records that a similarity policy compares with, since no index can find the similar
-)
+Policy = Literal["title-and-opening", "title", "opening", "off"]
+
+# How many records the policy "opening" compares with, since no index can find the similar.
+_LATEST = 1000
 
 
 class RepeatGuard(Value):
-    """A `source_id` is used once under any policy but "off"."""
+    """Makes a Publisher raise Refused for an article that it has had under another job id.
 
-    policy: Literal["title-and-opening", "title", "opening", "off"] = "title-and-opening"
+    Args:
+        policy: What counts as a repeat: the same "title-and-opening" line, the same "title", a
+            similar "opening" line, or nothing ("off"). Under any policy but "off", a
+            `source_id` is used only once.
+        threshold: For "opening", the similarity that is a repeat: above 0, and at most 1.
+
+    Raises:
+        InvalidInput: The policy is unknown, or the threshold is out of range.
+    """
+
+    policy: Policy = "title-and-opening"
     threshold: Annotated[float, Field(gt=0, le=1)] = 0.8
     """For the policy "opening": the similarity at which an opening line is a repeat."""
+
+    @signature_only
+    def __init__(self, *, policy: Policy = "title-and-opening", threshold: float = 0.8) -> None:
+        """Check the settings. Raises InvalidInput."""
 
     @property
     def by_title(self) -> bool:
@@ -35,6 +50,8 @@ class RepeatGuard(Value):
 
 @dataclass(frozen=True, slots=True)
 class Earlier:
+    """A post or a job that a new article might repeat. `name` is how a refusal calls it."""
+
     key: str
     traits: Traits
     source: str | None
@@ -48,11 +65,9 @@ class Earlier:
 
     @classmethod
     def in_ledger(cls, record: Record) -> Earlier:
-        post = (
-            f"post {record.receipt.post_id}, {record.receipt.url}"
-            if record.receipt
-            else "not yet finished"
-        )
+        post = "not yet finished"
+        if record.receipt:
+            post = f"post {record.receipt.post_id}, {record.receipt.url}"
         name = f"job {record.job_id or record.key!r} ({post})"
         return cls(record.key, record.traits, record.source, name, post_facts(record.receipt))
 
@@ -62,62 +77,67 @@ class Repeats:
 
     def __init__(self, guard: RepeatGuard, earlier: Iterable[Earlier] = ()) -> None:
         self._guard = guard
-        self._by_mark: dict[str | None, list[Earlier]] = {}
+        self._by_digest: dict[str | None, list[Earlier]] = {}
         self._openings: list[tuple[frozenset[str], Earlier]] = []
         for each in earlier:
             self.add(each)
 
     def add(self, earlier: Earlier) -> None:
-        for mark in filter(None, (earlier.source, self._mark(earlier.traits))):
-            self._by_mark.setdefault(mark, []).append(earlier)
+        for digest in filter(None, (earlier.source, self._digest_of(earlier.traits))):
+            self._by_digest.setdefault(digest, []).append(earlier)
         if self._guard.policy == "opening":
             self._openings.append((grams(earlier.traits.opening), earlier))
 
     def add_ledger(
         self, transaction: Transaction, destination: str, articles: Sequence[Article]
     ) -> None:
-        """Only the records that could match, so the cost does not grow with the ledger."""
-        marks = {self._mark(traits_of(article.title, article.html)) for article in articles} - {
-            None
-        }
-        records = [*transaction.records(destination, source={a.source for a in articles} - {None})]
+        """Add only the records that could match, so the cost does not grow with the ledger."""
+        sources = {article.source for article in articles} - {None}
+        traits = [traits_of(article.title, article.html) for article in articles]
+        digests = {self._digest_of(each) for each in traits} - {None}
+        records = list(transaction.records(destination, source=sources))
         if self._guard.policy == "opening":
             records += transaction.latest(destination, _LATEST)
+        elif self._guard.policy == "title":
+            records += transaction.records(destination, title=digests)
         else:
-            records += transaction.records(
-                destination, **{"title" if self._guard.policy == "title" else "both": marks}
-            )
+            records += transaction.records(destination, both=digests)
         for record in records:
             if record.state not in ("idle", "dropped"):
                 self.add(Earlier.in_ledger(record))
 
     def refusal(self, key: str, article: Article) -> Refused | None:
-        traits, own = traits_of(article.title, article.html), None
-        what = "title" if self._guard.policy == "title" else "title and opening line"
-        for mark, why in (
-            (article.source, "its source id was used by"),
-            (self._mark(traits), f"it has the {what} of"),
-        ):
-            if earlier := next(
-                (each for each in self._by_mark.get(mark, ()) if each.key != key), None
-            ):
-                return _refusal(why, earlier)
-        for theirs, earlier in reversed(self._openings[-2 * _LATEST :]):
-            score = similarity(own := own or grams(traits.opening), theirs)
+        """Return the error to end the job with if the article repeats another key's, or None."""
+        for earlier in self._by_digest.get(article.source, ()):
+            if earlier.key != key:
+                return _refusal("its source id was used by", earlier)
+
+        traits = traits_of(article.title, article.html)
+        compared = "title" if self._guard.policy == "title" else "title and opening line"
+        for earlier in self._by_digest.get(self._digest_of(traits), ()):
+            if earlier.key != key:
+                return _refusal(f"it has the {compared} of", earlier)
+
+        if not self._openings:
+            return None
+        own_grams = grams(traits.opening)
+        for their_grams, earlier in reversed(self._openings[-2 * _LATEST :]):
+            score = similarity(own_grams, their_grams)
             if score >= self._guard.threshold and earlier.key != key:
                 return _refusal(f"its opening line is {score:.0%} like that of", earlier)
         return None
 
-    def _mark(self, traits: Traits) -> str | None:
-        return {"title-and-opening": traits.both, "title": traits.title}.get(
-            self._guard.policy
-        ) or None
+    def _digest_of(self, traits: Traits) -> str | None:
+        """The digest that a repeat shares under this policy, if there is one."""
+        digests = {"title-and-opening": traits.both, "title": traits.title}
+        return digests.get(self._guard.policy) or None
 
 
 def _refusal(why: str, earlier: Earlier) -> Refused:
     return Refused(
         f"The repeat guard refused it: {why} {earlier.name}. Nothing was written. "
-        "If that is this job's post, `pressonce settle --post` adopts it. If a repeat is meant, pass --allow-repeat.",
+        "If that is this job's post, `pressonce settle --post` adopts it. "
+        "If a repeat is meant, pass --allow-repeat.",
         guard="repeat",
         **earlier.facts,
     )

@@ -6,9 +6,12 @@ from pressonce.errors import InvalidInput
 
 
 def slot_id(schedule: str, scheduled_at: datetime) -> str:
-    """The job id of one slot. Pass the time that the run was *scheduled* for, never the clock's.
+    """Return the job id of one slot of a schedule.
 
-    A late run that read the clock would take the next slot, and that slot's own run would post as well.
+    Pass the time that the run was *scheduled* for, never the clock's. A late run that read the
+    clock would take the next slot, and that slot's own run would post as well.
+
+    Raises InvalidInput if the schedule has no name or the time has no offset.
     """
     if not schedule.strip():
         raise InvalidInput("The schedule needs a name.")

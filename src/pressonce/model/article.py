@@ -1,12 +1,11 @@
 """What is to be published."""
 
-from __future__ import annotations
-
 import json
 import re
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     AwareDatetime,
@@ -20,8 +19,9 @@ from pydantic import (
 from pressonce._util.digest import digest
 from pressonce.content.images import Image, find_image, is_remote, local_sources
 from pressonce.content.marker import strip_markers
+from pressonce.content.markup import with_unix_line_ends
 from pressonce.errors import InvalidInput
-from pressonce.model.value import ONLY_TEXT, Name, Value
+from pressonce.model.value import ONLY_TEXT, Name, Value, signature_only
 
 MAX_BODY = 10_000_000
 MAX_MARKDOWN = 2_000_000
@@ -30,6 +30,25 @@ PUBLIC = ("publish", "future")
 
 
 class Article(Value):
+    """What to publish. It is checked when it is made, and cannot be changed afterwards.
+
+    Args:
+        title: Plain text, as is `excerpt`.
+        html: The body. Or give `markdown`, and `html` is made from it.
+        status: "future" needs a date.
+        date: A time with an offset. Or give `local_date`, a time on the site's own clock.
+        author: A user's id or name.
+        categories: Names, as are `tags`.
+        featured_image: An Image, the path of a file in the project, or a URL.
+        canonical_url: Where the original is. On Bluesky it becomes the link card.
+        source_id: What the article is about. The repeat guard lets each be used once.
+        images: The files to upload, by their `src` in the body.
+        folder: Where the body's local images are. It fills in `images`.
+
+    Raises:
+        InvalidInput: A field is unknown, missing or wrong, or an image cannot be used.
+    """
+
     title: Annotated[str, Field(max_length=2000), ONLY_TEXT]
     """Plain text, as is the excerpt."""
     html: Annotated[str, Field(max_length=MAX_BODY, repr=False), ONLY_TEXT] = ""
@@ -54,59 +73,49 @@ class Article(Value):
     """Where the original is. On Bluesky it becomes the link card."""
     custom_fields: dict[Name, Annotated[str, ONLY_TEXT]] = Field(default_factory=dict)
     source_id: Annotated[str, Field(min_length=1, max_length=2000), ONLY_TEXT] | None = None
-    """What the article is about, such as a feed item's URL. The repeat guard lets each be used once."""
+    """What the article is about, such as a feed item's URL. The repeat guard allows each once."""
     images: dict[str, InstanceOf[Image]] = Field(default_factory=dict, repr=False)
     """The files to upload, by their `src`. Passing `folder=` fills it in."""
 
-    if TYPE_CHECKING:
-
-        def __init__(
-            self, *, title: str, folder: str | Path | None = None, **fields: Any
-        ) -> None: ...
+    # The constructor takes more than the fields hold: lists, paths and `folder`.
+    @signature_only
+    def __init__(
+        self,
+        *,
+        title: str,
+        html: str = "",
+        markdown: str | None = None,
+        excerpt: str = "",
+        status: Status = "publish",
+        slug: str | None = None,
+        date: datetime | str | None = None,
+        local_date: datetime | str | None = None,
+        post_type: str = "post",
+        author: int | str | None = None,
+        categories: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        featured_image: Image | Path | str | None = None,
+        canonical_url: str | None = None,
+        custom_fields: Mapping[str, str] = {},
+        source_id: str | None = None,
+        images: Mapping[str, Image] = {},
+        folder: str | Path | None = None,
+    ) -> None:
+        """Check the fields, render Markdown and find local images. Raises InvalidInput."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_sources(cls, given: dict[str, Any]) -> dict[str, Any]:
         fields = dict(given)
-        folder, markdown, cover = (
-            fields.pop("folder", None),
-            fields.get("markdown"),
-            fields.get("featured_image"),
-        )
-        if isinstance(markdown, str) and len(markdown) <= MAX_MARKDOWN:
-            from pressonce.content.blocks import to_blocks
-
-            fields["markdown"] = markdown = re.sub("\r\n?", "\n", markdown).lstrip("\n").rstrip()
-            html = strip_markers(to_blocks(markdown))
-            if fields.get("html") not in (None, "", html):
-                raise ValueError("Give the body as html or as markdown, not both")
-            fields["html"] = html
-        problems = []
-
-        def find(src: str, alt: str = "") -> Image | None:
-            try:
-                return find_image(src, Path(folder or "."), alt)
-            except InvalidInput as problem:
-                problems.append(str(problem))
-                return None
-
-        if (
-            folder is not None
-            and isinstance(fields.get("html"), str)
-            and len(fields["html"]) <= MAX_BODY
-        ):
-            fields["images"] = {
-                src: find(src, alt) for src, alt in local_sources(fields["html"]).items()
-            }
-        if isinstance(cover, Path) or (isinstance(cover, str) and not is_remote(cover)):
-            fields["featured_image"] = find(str(cover))
-        if problems:
-            raise ValueError(" ".join(problems))
+        folder = fields.pop("folder", None)
+        _render_markdown(fields)
+        _find_images(fields, folder)
         return fields
 
     @field_validator("html")
     @classmethod
     def _without_markers(cls, html: str) -> str:
+        # The start tag of a <plaintext> element.
         if re.search(r"<plaintext[\s>]", html, re.I):
             raise ValueError("<plaintext> cannot be closed and would swallow the marker; use <pre>")
         return strip_markers(html)
@@ -114,12 +123,16 @@ class Article(Value):
     @field_validator("date", "local_date")
     @classmethod
     def _to_the_second(cls, date: datetime | None) -> datetime | None:
-        if date and not 1000 < date.year < 9999:
+        if date is None:
+            return None
+        if not 1000 < date.year < 9999:
             raise ValueError(f"the year {date.year} is out of range")
-        return date and (date.astimezone(UTC) if date.tzinfo else date).replace(microsecond=0)
+        if date.tzinfo:
+            date = date.astimezone(UTC)
+        return date.replace(microsecond=0)
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _check_fields_agree(self) -> Self:
         if not (self.title.strip() or self.html.strip()):
             raise ValueError("The article has neither a title nor a body")
         if self.status == "future" and not (self.date or self.local_date):
@@ -133,12 +146,11 @@ class Article(Value):
     @property
     def given(self) -> set[str]:
         """The names of the fields that are not at their default."""
-        fields = type(self).model_fields.items()
-        return {
-            name
-            for name, field in fields
-            if getattr(self, name) != field.get_default(call_default_factory=True)
-        }
+        names = set()
+        for name, field in type(self).model_fields.items():
+            if getattr(self, name) != field.get_default(call_default_factory=True):
+                names.add(name)
+        return names
 
     @property
     def source(self) -> str | None:
@@ -148,33 +160,71 @@ class Article(Value):
     @property
     def files(self) -> list[Image]:
         """Every image to upload, the cover included."""
-        return [
-            image
-            for image in (*self.images.values(), self.featured_image)
-            if isinstance(image, Image)
-        ]
+        files = list(self.images.values())
+        if isinstance(self.featured_image, Image):
+            files.append(self.featured_image)
+        return files
 
     @property
     def fingerprint(self) -> str:
-        """A digest of the input. Fields left at their default add nothing, so new ones never change it.
+        """A digest of the input.
 
-        Nor do line ends, blank space around the body, where the files lie, or how Markdown is rendered.
+        Fields left at their default add nothing, so new fields never change it. Nor do line
+        ends, blank space around the body, where the files lie, or how Markdown is rendered.
         """
-        apart = {"source_id", "images", "featured_image", "html"}
-        fields = self.model_dump(mode="json", exclude_defaults=True, exclude=apart)
-        cover = self.featured_image
-        extra = {
-            "html": self.markdown is None and self.html.replace("\r\n", "\n").strip(),
-            "images": {src: image.sha256 for src, image in self.images.items()},
-            "featured_image": cover.sha256 if isinstance(cover, Image) else cover,
-        }
-        return digest(
-            json.dumps(
-                fields | {name: value for name, value in extra.items() if value}, sort_keys=True
-            )
-        )
+        not_as_given = {"source_id", "images", "featured_image", "html"}
+        fields = self.model_dump(mode="json", exclude_defaults=True, exclude=not_as_given)
+        html = self.html.replace("\r\n", "\n").strip()
+        if html and self.markdown is None:
+            fields["html"] = html
+        if self.images:
+            fields["images"] = {src: image.sha256 for src, image in self.images.items()}
+        if isinstance(self.featured_image, Image):
+            fields["featured_image"] = self.featured_image.sha256
+        elif self.featured_image:
+            fields["featured_image"] = self.featured_image
+        return digest(json.dumps(fields, sort_keys=True))
 
 
 class Job(NamedTuple):
+    """An article, and the caller's lasting name for the work of publishing it."""
+
     job_id: str
     article: Article
+
+
+def _render_markdown(fields: dict[str, Any]) -> None:
+    """Fill in `html` from `markdown`. A wrong type or size is left for the field to report."""
+    markdown = fields.get("markdown")
+    if not isinstance(markdown, str) or len(markdown) > MAX_MARKDOWN:
+        return
+    # The parser is slow to import, and an HTML body does not need it.
+    from pressonce.content.blocks import to_blocks
+
+    markdown = with_unix_line_ends(markdown).lstrip("\n").rstrip()
+    html = strip_markers(to_blocks(markdown))
+    if fields.get("html") not in (None, "", html):
+        raise ValueError("Give the body as html or as markdown, not both")
+    fields["markdown"] = markdown
+    fields["html"] = html
+
+
+def _find_images(fields: dict[str, Any], folder: str | Path | None) -> None:
+    """Fill in `images`, and open a local `featured_image`. One error names every bad image."""
+    problems = []
+
+    def find(src: str, alt: str = "") -> Image | None:
+        try:
+            return find_image(src, Path(folder or "."), alt)
+        except InvalidInput as problem:
+            problems.append(str(problem))
+            return None
+
+    html = fields.get("html")
+    if folder is not None and isinstance(html, str) and len(html) <= MAX_BODY:
+        fields["images"] = {src: find(src, alt) for src, alt in local_sources(html).items()}
+    cover = fields.get("featured_image")
+    if isinstance(cover, Path) or (isinstance(cover, str) and not is_remote(cover)):
+        fields["featured_image"] = find(str(cover))
+    if problems:
+        raise ValueError(" ".join(problems))

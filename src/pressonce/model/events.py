@@ -14,6 +14,8 @@ log.addHandler(logging.NullHandler())
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """One step of a job, as the event callback receives it."""
+
     step: str
     """The write about to be sent, "wait", "still-held", or the job's outcome."""
     destination: str
@@ -25,19 +27,19 @@ class Event:
 
 
 def announce(event: Event, listener: Callable[[Event], object] | None) -> None:
+    """Log the event and pass it to the listener. What the listener raises is only logged."""
     about = {
         "job_id": event.job_id,
         "key": event.key,
         "step": event.step,
         "destination": event.destination,
     }
-    level = (
-        logging.WARNING
-        if event.step == "still-held"
-        else logging.INFO
-        if event.result
-        else logging.DEBUG
-    )
+    if event.step == "still-held":
+        level = logging.WARNING
+    elif event.result:
+        level = logging.INFO
+    else:
+        level = logging.DEBUG
     log.log(
         level,
         "%s: job %r (%s) on %s",

@@ -5,17 +5,22 @@ import unicodedata
 
 from pressonce._util.digest import digest
 from pressonce.content.key_pattern import KEY, PREFIX
+from pressonce.content.markup import with_unix_line_ends
 from pressonce.errors import InvalidInput
 
 MAX_JOB_ID = 1000
 
 
 def field_digest(value: str) -> str:
-    """Of a custom field's value, less what XML-RPC changes on the way: line ends, and blank space around it."""
-    return digest(re.sub("\r\n?", "\n", value).strip())
+    """Digest a custom field's value, less what XML-RPC changes: line ends and outer space."""
+    return digest(with_unix_line_ends(value).strip())
 
 
 def key_for(job_id: str) -> str:
+    """Return the publication key of a job id. It is the same on every machine and site.
+
+    Raises InvalidInput if the id is empty, too long or not text.
+    """
     if not isinstance(job_id, str) or not job_id.strip():
         raise InvalidInput(
             f"The job id must be text that is not empty, not {job_id!r}. "
@@ -25,6 +30,7 @@ def key_for(job_id: str) -> str:
         raise InvalidInput(
             f"The job id has {len(job_id):,} characters; the limit is {MAX_JOB_ID:,}."
         )
+    # A NUL or a surrogate, which databases cannot store.
     if re.search("[\0\ud800-\udfff]", job_id):
         raise InvalidInput(f"The job id {job_id!r} holds a character that is not text.")
     return PREFIX + digest(unicodedata.normalize("NFC", job_id), 26)

@@ -12,7 +12,11 @@ Outcome = Literal["created", "adopted", "updated", "found"]
 
 
 class Receipt(BaseModel):
-    """Where the job's post is. Act on this, not on `outcome`: a crash can swallow the one "created"."""
+    """Where the job's post is, and in what status.
+
+    Act on that, not on `outcome`: a crash can swallow the one "created". `warnings` says what was
+    asked for and is not on the site.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -31,6 +35,7 @@ class Receipt(BaseModel):
 
     @property
     def is_live(self) -> bool:
+        """Whether the post is published. A scheduled post is not live yet."""
         return self.status == "publish"
 
 

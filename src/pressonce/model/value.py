@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import (
     AfterValidator,
@@ -16,11 +18,13 @@ from pydantic import (
 
 from pressonce.errors import InvalidInput
 
+# A character that XML cannot carry: most controls, surrogates, U+FFFE and U+FFFF.
 _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _only_text(text: str) -> str:
-    if found := _NOT_TEXT.search(text):
+    found = _NOT_TEXT.search(text)
+    if found:
         raise ValueError(f"holds the control character U+{ord(found[0]):04X}; remove it")
     return text
 
@@ -32,7 +36,7 @@ Name = Annotated[
 
 
 class Value(BaseModel):
-    """Frozen, strict about names, and raising our own error in words."""
+    """A frozen model that raises InvalidInput for a wrong value or an unknown name."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -40,10 +44,30 @@ class Value(BaseModel):
         try:
             super().__init__(**fields)
         except ValidationError as error:
-            raise InvalidInput("; ".join(map(_in_words, error.errors())) + ".") from None
+            problems = [_describe(problem) for problem in error.errors()]
+            raise InvalidInput("; ".join(problems) + ".") from None
 
 
-def _in_words(problem: Any) -> str:
+_Init = TypeVar("_Init", bound=Callable[..., None])
+
+
+def signature_only(declared: _Init) -> _Init:
+    """Show a Value's declared `__init__` to type checkers and `help`, but run `Value.__init__`.
+
+    If Python bound the arguments itself, a missing or misspelt name in a user's data would be
+    a TypeError, where callers expect one InvalidInput that lists every problem.
+    """
+
+    @functools.wraps(declared)
+    def validate(self: Value, /, **fields: Any) -> None:
+        Value.__init__(self, **fields)
+
+    return cast(_Init, validate)
+
+
+def _describe(problem: Any) -> str:
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
     place = ".".join(map(str, problem["loc"]))
-    return f"{place}: {message[0].lower()}{message[1:]}" if place else message
+    if not place:
+        return message
+    return f"{place}: {message[0].lower()}{message[1:]}"
