@@ -1,4 +1,4 @@
-"""Markdown to HTML, in the exact form that WordPress's block editor saves, so that it opens with no warning."""
+"""Markdown to HTML, exactly as WordPress's block editor saves it, so it opens with no warning."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from pressonce.content.markup import BLOCK_TAGS, closers, text_of
 
 _DEEPEST = 1000  # characters of end tags
+# The start or end tag of a block-level element other than <br>.
 _BLOCK_TAG = re.compile(rf"</?(?!br\b)(?:{BLOCK_TAGS})\b", re.I)
 
 
@@ -42,27 +43,33 @@ def split_heading(source: str) -> tuple[str | None, str]:
     tokens = _markdown().parse("\n".join(lines[:3]))
     if not (tokens and tokens[0].type == "heading_open" and tokens[0].map):
         return None, source
-    title = _markdown().renderInline(tokens[1].content)
-    return " ".join(text_of(title).split()), "\n".join(lines[tokens[0].map[1] :])
+    heading = _markdown().renderInline(tokens[1].content)
+    title = " ".join(text_of(heading).split())
+    first_line_after = tokens[0].map[1]
+    return title, "\n".join(lines[first_line_after:])
 
 
 def _blocks(nodes: Iterable[Node]) -> str:
     blocks: list[str] = []
     raw: list[str] = []
-    unclosed = ""
+    end_tags = ""
     for node in nodes:
         if not raw and node.type != "html_block":
-            blocks.append(_BLOCKS.get(node.type, _no_block)(node) or _as_html(_render(node)))
+            convert = _BLOCKS.get(node.type, _no_block)
+            blocks.append(convert(node) or _as_html(_render(node)))
             continue
-        # An element such as <details> may span Markdown, and the editor wants it whole in one block.
+        # An element such as <details> may span Markdown, and the editor wants it in one block.
         raw.append(_render(node))
-        unclosed = closers(
-            "".join(f"<{name}>" for name in reversed(re.findall(r"</(.+?)>", unclosed))) + raw[-1]
-        )
-        if not unclosed or len(unclosed) > _DEEPEST:
+        open_elements = re.findall(r"</(.+?)>", end_tags)  # the name in each end tag
+        start_tags = "".join(f"<{name}>" for name in reversed(open_elements))
+        end_tags = closers(start_tags + raw[-1])
+        if not end_tags or len(end_tags) > _DEEPEST:
             blocks.append(_as_html("\n".join(raw)))
-            raw, unclosed = [], ""
-    return "\n\n".join([*blocks, _as_html("\n".join(raw))] if raw else blocks)
+            raw = []
+            end_tags = ""
+    if raw:
+        blocks.append(_as_html("\n".join(raw)))
+    return "\n\n".join(blocks)
 
 
 def _no_block(node: Node) -> None:
@@ -83,16 +90,18 @@ def _render(*nodes: Node) -> str:
 
 def _code(text: str) -> str:
     """WordPress would run a shortcode, or embed a lone URL, even inside code."""
-    return re.sub(
-        r"(?m)^(\s*https?:)//", r"\1&#47;&#47;", escape(text, quote=False).replace("[", "&#91;")
-    )
+    escaped = escape(text, quote=False).replace("[", "&#91;")
+    # The two slashes of a URL that starts a line.
+    return re.sub(r"(?m)^(\s*https?:)//", r"\1&#47;&#47;", escaped)
 
 
 def _as_html(markup: str) -> str:
     """For whatever has no block of its own."""
     if markup == "<!--more-->":
         return _block("more", markup)
-    return markup if re.search("<!-- /?wp:", markup) else _block("html", markup + closers(markup))
+    if "<!-- wp:" in markup or "<!-- /wp:" in markup:
+        return markup
+    return _block("html", markup + closers(markup))
 
 
 def _rich_text(node: Node) -> str | None:
@@ -101,11 +110,16 @@ def _rich_text(node: Node) -> str | None:
     is_raw = any(
         child.type == "html_inline" for inline in node.children for child in inline.children
     )
-    return text if not is_raw else None if _BLOCK_TAG.search(text) else text + closers(text)
+    if not is_raw:
+        return text
+    if _BLOCK_TAG.search(text):
+        return None
+    return text + closers(text)
 
 
 def _paragraph(node: Node) -> str | None:
-    if (text := _rich_text(node)) is None:
+    text = _rich_text(node)
+    if text is None:
         return None
     if [child.type for child in node.children[0].children] == ["image"]:
         return _block("image", f'<figure class="wp-block-image">{text}</figure>')
@@ -113,21 +127,20 @@ def _paragraph(node: Node) -> str | None:
 
 
 def _heading(node: Node) -> str | None:
-    text, tag = _rich_text(node), node.tag
-    return text and _block(
-        "heading", f'<{tag} class="wp-block-heading">{text}</{tag}>', level=int(tag[1])
-    )
+    text = _rich_text(node)
+    if not text:
+        return None
+    heading = f'<{node.tag} class="wp-block-heading">{text}</{node.tag}>'
+    return _block("heading", heading, level=int(node.tag[1]))
 
 
 def _list(node: Node) -> str | None:
     items = []
     for item in node.children:
-        first, rest = item.children[:1], item.children[1:]
-        text = _rich_text(first[0]) if first and first[0].type == "paragraph" else None
-        nested = [_list(child) if child.type.endswith("_list") else None for child in rest]
-        if text is None or None in nested:
+        block = _list_item(item)
+        if block is None:
             return None
-        items.append(_block("list-item", f"<li>{text}{''.join(filter(None, nested))}</li>"))
+        items.append(block)
     start = node.attrs.get("start")
     opening = f'<ol start="{start}">' if start is not None else f"<{node.tag}>"
     return _block(
@@ -138,6 +151,21 @@ def _list(node: Node) -> str | None:
     )
 
 
+def _list_item(node: Node) -> str | None:
+    """The editor's items hold one paragraph, and then only nested lists."""
+    if not node.children or node.children[0].type != "paragraph":
+        return None
+    content = _rich_text(node.children[0])
+    if content is None:
+        return None
+    for child in node.children[1:]:
+        nested = _list(child) if child.type.endswith("_list") else None
+        if nested is None:
+            return None
+        content += nested
+    return _block("list-item", f"<li>{content}</li>")
+
+
 def _quote(node: Node) -> str:
     return _block(
         "quote", f'<blockquote class="wp-block-quote">{_blocks(node.children)}</blockquote>'
@@ -145,6 +173,7 @@ def _quote(node: Node) -> str:
 
 
 def _fence(node: Node) -> str:
+    # The first word after the fence, as far as it is safe in a class name.
     language = re.match(r"[A-Za-z0-9]+", node.info.strip())
     name = language and f"language-{language[0]}"
     classes = f"wp-block-code {name or ''}".strip()

@@ -3,4 +3,5 @@
 import re
 
 PREFIX = "pk1"
+# The prefix, then 26 characters of lower-case base 32.
 KEY = re.compile(rf"{PREFIX}[a-z2-7]{{26}}")

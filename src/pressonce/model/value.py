@@ -66,7 +66,7 @@ def signature_only(declared: _Init) -> _Init:
 
 
 def _describe(problem: Any) -> str:
-    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    message: str = problem["msg"].removeprefix("Value error, ").rstrip(".")
     place = ".".join(map(str, problem["loc"]))
     if not place:
         return message

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 from zoneinfo import ZoneInfo
 
 from pressonce._util.project import project_folder
@@ -20,14 +20,16 @@ from pressonce.sources.dates import read_zone
 from pressonce.sources.documents import read_document
 from pressonce.sources.entry import Entry, Origin, Problem
 from pressonce.sources.fields import read_fields
-from pressonce.sources.inherited_drafts import Surroundings
+from pressonce.sources.inherited_drafts import InheritedDrafts
 from pressonce.sources.queues import read_csv, read_json_lines
 from pressonce.sources.status import read_word, status_of
 from pressonce.sources.withheld import reasons_to_withhold
 
-MAX_JOBS, MAX_QUEUE = 100_000, 2**30
+MAX_JOBS = 100_000
+MAX_QUEUE = 2**30  # bytes
 _DOCUMENTS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
 _FORMATS = _DOCUMENTS | {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
+# A hidden name, one with a leading _ (but for Jekyll's two folders), or a repository's own file.
 _NOT_ARTICLES = re.compile(
     r"\..*|_(?!posts$|drafts$).*|node_modules|(readme|changelog|license|contributing)\.\w+", re.I
 )
@@ -41,7 +43,17 @@ def read_jobs(
     timezone: str | None = None,
     format: str | None = None,
 ) -> list[Job]:
-    """The jobs in these files and folders, where `-` is standard input. One error lists every problem."""
+    """Return the jobs in these files and folders, where `-` is standard input.
+
+    Args:
+        job_id: The id of the only job, in place of its own.
+        status: The status of every job, in place of its own.
+        timezone: The zone of dates that have no offset, such as "Europe/Berlin".
+        format: "markdown", "html", "jsonl" or "csv", where a file's name does not say.
+
+    Raises:
+        InvalidInput: One error that lists every problem, each with its file and line.
+    """
     if format not in (None, *_FORMATS.values()):
         raise InvalidInput(f"The format {format!r} is none of markdown, html, jsonl and csv.")
     paths = [Path(path) for path in paths]
@@ -50,13 +62,16 @@ def read_jobs(
         None if status is None else read_word(status),
         read_zone(timezone) if timezone else None,
     )
-    for origin in dict.fromkeys(origin for path in paths for origin in _expand(path)):
+    origins: list[Origin] = []
+    for path in paths:
+        origins += _expand(path)
+    for origin in dict.fromkeys(origins):  # a file that is named twice is read once
         batch.read(origin, format)
     if job_id is not None and batch.count > 1:
         raise InvalidInput(
             f"--job-id names one job, and the input holds {batch.count}. Give each its own job_id."
         )
-    # Naming one file is a decision about that draft. A folder or a queue may hold any number of them.
+    # Naming one file is a decision about that draft. A folder or a queue may hold many.
     if batch.count > 1 or any(path.is_dir() for path in paths):
         batch.problems += batch.overridden_drafts
     if not batch.count and not batch.problems:
@@ -73,17 +88,18 @@ def _expand(path: Path) -> Iterator[Origin]:
         yield Origin(str(path), path)
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if not _NOT_ARTICLES.fullmatch(name))
-        for file in (
-            Path(folder, name) for name in sorted(names) if not _NOT_ARTICLES.fullmatch(name)
-        ):
-            if file.suffix.lower() in _DOCUMENTS:
+        for name in sorted(names):
+            file = Path(folder, name)
+            if file.suffix.lower() in _DOCUMENTS and not _NOT_ARTICLES.fullmatch(name):
                 yield Origin(str(file), file)
 
 
 def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
     path = origin.path
     size = path.stat().st_size if path else 0
-    if not (format := format or (_FORMATS.get(path.suffix.lower()) if path else "markdown")):
+    if not format:
+        format = _FORMATS.get(path.suffix.lower()) if path else "markdown"
+    if not format:
         raise Problem(
             f"Its name ends in none of {', '.join(_FORMATS)}. Say what it is with --format."
         )
@@ -96,11 +112,11 @@ def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
         text = file.read(MAX_BODY + 1)
     if len(text) > MAX_BODY:
         raise Problem(f"The file is over the limit of {MAX_BODY:,} characters.")
+    # The start of a JSON object.
     if not path and re.match(r'\s*\{\s*"', text):
         raise Problem("This looks like JSON Lines. Pass --format jsonl.")
-    yield read_document(
-        re.sub("\r(?!\n)", "\n", text), is_html=format == "html", is_jekyll=origin.is_jekyll
-    )
+    text = re.sub("\r(?!\n)", "\n", text)  # a carriage return that ends a line by itself
+    yield read_document(text, is_html=format == "html", is_jekyll=origin.is_jekyll)
 
 
 def _open(path: Path | None) -> TextIO:
@@ -119,7 +135,7 @@ class _Batch:
     problems: list[str] = field(default_factory=list)
     overridden_drafts: list[str] = field(default_factory=list)
     _places: dict[str, str] = field(default_factory=dict)
-    _surroundings: Surroundings = field(default_factory=Surroundings)
+    _inherited_drafts: InheritedDrafts = field(default_factory=InheritedDrafts)
 
     def read(self, origin: Origin, format: str | None) -> None:
         try:
@@ -129,7 +145,8 @@ class _Batch:
                     raise InvalidInput(
                         f"The input holds over {MAX_JOBS:,} articles. Publish it in parts."
                     )
-                for problem in [entry] if isinstance(entry, Problem) else self._add(entry, origin):
+                problems = [entry] if isinstance(entry, Problem) else self._add(entry, origin)
+                for problem in problems:
                     self.problems.append(f"{origin.name}:{problem.line}: {problem}")
         except Problem as problem:
             self.problems.append(f"{origin.name}:{problem.line}: {problem}")
@@ -142,7 +159,7 @@ class _Batch:
 
     def _add(self, entry: Entry, origin: Origin) -> Iterator[Problem]:
         place = f"{origin.name}:{entry.line}"
-        fields: dict[str, object] = {}
+        fields: dict[str, Any] = {}
         try:
             fields, problems = read_fields(entry, origin, self.zone)
             yield from problems
@@ -155,7 +172,7 @@ class _Batch:
             job_id = self._job_id(fields.pop("job_id", None), entry, origin, place)
         except InvalidInput as error:
             job_id = ""
-            yield Problem(str(error), line=entry.lines.get("jobid", entry.line))
+            yield Problem(str(error), line=entry.line_of("jobid"))
         title = fields.pop("title", None)
         if not title:
             yield Problem("It has no title. Give one, or start with a heading.", line=entry.line)
@@ -167,20 +184,19 @@ class _Batch:
             yield Problem(str(error), line=_line_of(str(error), entry, origin))
 
     def _status(self, entry: Entry, origin: Origin, place: str) -> str:
-        own, file = (
-            status_of(entry, has_default=bool(self.status)),
-            None if entry.is_row else origin.path,
-        )
+        own = status_of(entry, has_default=bool(self.status))
+        file = None if entry.is_row else origin.path
         if file and origin.lies_in("_drafts") and own in (None, *PUBLIC):
             own = "draft"
         is_silent = not own and "draft" not in entry.values
-        if (
-            file
-            and is_silent
-            and self.status in (None, *PUBLIC)
-            and (cause := self._surroundings.may_hide(file))
-        ):
-            doubt = f"It gives no status, and {cause} may make it a draft. Add `status: draft` or `status: publish`."
+        cause = None
+        if file and is_silent and self.status in (None, *PUBLIC):
+            cause = self._inherited_drafts.may_hide(file)
+        if cause:
+            doubt = (
+                f"It gives no status, and {cause} may make it a draft. "
+                "Add `status: draft` or `status: publish`."
+            )
             if not self.status:
                 raise Problem(doubt, line=entry.line)
             self.overridden_drafts.append(f"{place}: {doubt}")
@@ -193,22 +209,21 @@ class _Batch:
     def _job_id(self, own: object, entry: Entry, origin: Origin, place: str) -> str:
         job_id = own if self.job_id is None else self.job_id
         if job_id is None and origin.path and not entry.is_row:
-            path, project = (
-                origin.folder.resolve() / origin.path.name,
-                project_folder(origin.folder),
-            )
+            path = origin.folder.resolve() / origin.path.name
+            project = project_folder(origin.folder)
             job_id = path.relative_to(project).as_posix() if project else path.name
         if not isinstance(job_id, str):
-            raise InvalidInput(
-                "It has no job_id."
-                if entry.is_row
-                else "It needs --job-id, or job_id in front matter."
-            )
+            if entry.is_row:
+                raise InvalidInput("It has no job_id.")
+            raise InvalidInput("It needs --job-id, or job_id in front matter.")
+        # A number such as 12.0 or 1.2E+11.
         if entry.is_row and re.fullmatch(r"\d+\.0|\d([.,]\d+)?E\+\d+", job_id):
             raise InvalidInput(
-                f"The job id {job_id!r} looks like a number that a spreadsheet changed. Save it as text."
+                f"The job id {job_id!r} looks like a number that a spreadsheet changed. "
+                "Save it as text."
             )
-        if (first := self._places.setdefault(key_for(job_id), place)) != place:
+        first = self._places.setdefault(key_for(job_id), place)
+        if first != place:
             raise InvalidInput(f"The job id {job_id!r} is already used by {first}.")
         return job_id
 
@@ -218,5 +233,7 @@ def _line_of(message: str, entry: Entry, origin: Origin) -> int:
     quoted = re.search(r"'(.+?)'", message)
     if quoted and origin.path and not entry.is_row:
         with _open(origin.path) as file:
-            return next((n for n, line in enumerate(file, 1) if quoted[1] in line), entry.line)
+            for number, line in enumerate(file, 1):
+                if quoted[1] in line:
+                    return number
     return entry.line

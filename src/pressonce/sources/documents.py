@@ -8,25 +8,35 @@ from typing import Any
 
 import yaml
 
-from pressonce.content.markup import text_of
+from pressonce.content.markup import text_of, with_unix_line_ends
 from pressonce.sources.entry import Entry, Problem, by_plain_name, plain
 
 MAX_FRONT_MATTER = 100_000
+# The line of --- or +++ that opens front matter.
 _OPENING = re.compile(r"[\s\ufeff]*+(---|\+\+\+)[^\S\n]*\n")
+_YAML_CLOSING = re.compile(r"^(?:---|\.\.\.)[^\S\n]*$\n?", re.M)  # a line of --- or ...
+_TOML_CLOSING = re.compile(r"^\+\+\+[^\S\n]*$\n?", re.M)  # a line of +++
 # Settings outside front matter would be published as text, and a draft with them.
+# This matches one that can hide a post, such as `draft: true`, in YAML, TOML, JSON or a comment.
 _STRAY_SETTING = re.compile(
-    r"""(?:^|[{,])[ \t"'<!-]*+(?:(?:draft|published?|private)["']?\s*[:=]\s*["']?(?:true|false|yes|no|[01])
+    r"""(?:^|[{,])[ \t"'<!-]*+
+    (?:(?:draft|published?|private)["']?\s*[:=]\s*["']?(?:true|false|yes|no|[01])
     | status["']?\s*[:=]\s*["']?(?:draft|pending|private))["']?[ \t\r]*+(?:$|[,}]|-->)""",
     re.I | re.M | re.X,
 )
+# A mistyped fence with a setting after it, or a title or job_id with no fence at all.
 _BROKEN_FENCE = re.compile(
-    r"""\s*+(?:[-+–—;]{2,}+\w*+|—|\{)\s*\n\s*+["']?[\w-]+["']?\s*[:=]|\s*+(?:title|job_id)\s*[:=]""",
+    r"""\s*+(?:[-+–—;]{2,}+\w*+|—|\{)\s*\n\s*+["']?[\w-]+["']?\s*[:=]"""
+    r"""|\s*+(?:title|job_id)\s*[:=]""",
     re.I,
 )
+# A fenced block of code, or a <pre> element.
 _CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|<pre\b.*?(?:</pre>|\Z)", re.S | re.M)
+# Text in backticks, or a <code> element.
 _CODE_IN_LINE = re.compile(r"`[^`\n]++`|<code\b.*?(?:</code>|\Z)", re.S)
 # Elsewhere than in Jekyll, Liquid may be meant for dev.to, which runs it.
-_SHORTCODE, _LIQUID = re.compile(r"\{\{[<%]"), re.compile(r"\{[{%]")
+_SHORTCODE = re.compile(r"\{\{[<%]")  # Hugo's {{< or {{%
+_LIQUID = re.compile(r"\{[{%]")  # {{ or {%
 
 
 def read_document(text: str, *, is_html: bool, is_jekyll: bool) -> Entry:
@@ -44,11 +54,15 @@ def read_document(text: str, *, is_html: bool, is_jekyll: bool) -> Entry:
 
 
 def _front_matter(text: str) -> tuple[Entry, str]:
-    if not (opening := _OPENING.match(text)):
+    """Split a document into its front matter and its body."""
+    opening = _OPENING.match(text)
+    if not opening:
         return Entry({}), text
-    line, is_yaml = opening[0].count("\n") + 1, opening[1] == "---"
-    fence = re.compile(r"^(?:---|\.\.\.)[^\S\n]*$\n?" if is_yaml else r"^\+\+\+[^\S\n]*$\n?", re.M)
-    if not (closing := fence.search(text, opening.end(), opening.end() + MAX_FRONT_MATTER)):
+    line = opening[0].count("\n") + 1
+    is_yaml = opening[1] == "---"
+    fence = _YAML_CLOSING if is_yaml else _TOML_CLOSING
+    closing = fence.search(text, opening.end(), opening.end() + MAX_FRONT_MATTER)
+    if not closing:
         raise Problem(
             f"The front matter is not closed by a line of {opening[1]}, or is over 100 KB.",
             line=line - 1,
@@ -57,17 +71,18 @@ def _front_matter(text: str) -> tuple[Entry, str]:
     try:
         pairs = _yaml(matter) if is_yaml else list(tomllib.loads(matter).items())
     except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
-        mark, said = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
+        mark = getattr(error, "problem_mark", None)
+        reason = getattr(error, "problem", None) or error
         raise Problem(
-            f"The front matter cannot be read: {said}. A value with a colon in it needs quotes.",
+            f"The front matter cannot be read: {reason}. A value with a colon in it needs quotes.",
             line=line + (mark.line if mark else 0),
         ) from None
     if pairs is None:
         raise Problem("The front matter is not a list of `name: value` lines.", line=line)
-    lines = {
-        plain(re.split("[:=]", each)[0]): n
-        for n, each in reversed(list(enumerate(matter.split("\n"), line)))
-    }
+    lines: dict[str, int] = {}
+    for number, setting in enumerate(matter.split("\n"), line):
+        name = re.split("[:=]", setting)[0]
+        lines.setdefault(plain(name), number)
     return Entry(by_plain_name(pairs, line), line, lines), text[closing.end() :]
 
 
@@ -77,15 +92,18 @@ def _yaml(matter: str) -> list[tuple[Any, Any]] | None:
     node = loader.get_single_node()
     if node is None:
         return []
-    pairs: list[tuple[Any, Any]] | None = (
-        loader.construct_pairs(node, deep=True) if isinstance(node, yaml.MappingNode) else None
-    )
+    if not isinstance(node, yaml.MappingNode):
+        return None
+    pairs: list[tuple[Any, Any]] = loader.construct_pairs(node, deep=True)
     return pairs
 
 
 def _refuse_stray_settings(body: str, first_line: int) -> None:
     start = _without(_CODE, "\n".join(body[:5000].split("\n")[:30]))
-    if found := _STRAY_SETTING.search(start) or (first_line == 1 and _BROKEN_FENCE.match(start)):
+    found = _STRAY_SETTING.search(start)
+    if not found and first_line == 1:
+        found = _BROKEN_FENCE.match(start)
+    if found:
         raise Problem(
             "This looks like front matter, but would be published as text. "
             "Front matter must come first, between two lines of --- (or +++ for TOML).",
@@ -94,10 +112,12 @@ def _refuse_stray_settings(body: str, first_line: int) -> None:
 
 
 def _refuse_template_tags(body: str, first_line: int, tag: re.Pattern[str]) -> None:
-    """No destination runs them, so readers would see them, and whatever a comment tag was hiding."""
-    if tag.search(body) and (
-        found := tag.search(prose := _without(_CODE_IN_LINE, _without(_CODE, body)))
-    ):
+    """No destination runs them, so readers would see them, and what a comment tag was hiding."""
+    if not tag.search(body):
+        return
+    prose = _without(_CODE_IN_LINE, _without(_CODE, body))
+    found = tag.search(prose)
+    if found:
         raise Problem(
             f"The template tag that starts with {found[0]} would be published as text. "
             "Put what it stands for in its place, or mark it as code.",
@@ -113,19 +133,27 @@ def _without(code: re.Pattern[str], text: str) -> str:
 def _from_markdown(body: str, entry: Entry) -> tuple[str | None, str]:
     from pressonce.content.blocks import split_heading
 
-    body = re.sub("\r\n?", "\n", body)
-    return (None, body) if entry.values.get("title") else split_heading(body)
+    body = with_unix_line_ends(body)
+    if entry.values.get("title"):
+        return None, body
+    return split_heading(body)
 
 
 def _from_html(body: str, entry: Entry) -> tuple[str | None, str]:
+    """Return the title that the markup gives, if any, and the body of the article."""
     title = None
-    if re.match(r"\s*<(!doctype|html)\b", body, re.I) and (
-        start := re.search(r"<body\b[^>]*>", body, re.I)
-    ):
-        title = re.search(r"<title>([^<]*)", body[: start.start()], re.I)
-        body = re.split("(?i)</body>", body[start.end() :])[0]
-    if not entry.values.get("title") and (
-        heading := re.match(r"\s*<h1\b[^>]*>(.*?)</h1>\s*", body, re.I | re.S)
-    ):
-        title, body = heading, body[heading.end() :]
-    return (" ".join(text_of(title[1]).split()) if title else None), body
+    is_whole_page = re.match(r"\s*<(!doctype|html)\b", body, re.I)
+    body_tag = is_whole_page and re.search(r"<body\b[^>]*>", body, re.I)
+    if body_tag:
+        head = body[: body_tag.start()]
+        title = re.search(r"<title>([^<]*)", head, re.I)
+        body = re.split("(?i)</body>", body[body_tag.end() :])[0]
+    if not entry.values.get("title"):
+        # An <h1> that comes before all else.
+        heading = re.match(r"\s*<h1\b[^>]*>(.*?)</h1>\s*", body, re.I | re.S)
+        if heading:
+            title = heading
+            body = body[heading.end() :]
+    if not title:
+        return None, body
+    return " ".join(text_of(title[1]).split()), body

@@ -12,11 +12,15 @@ from pressonce.errors import InvalidInput
 
 
 class Problem(InvalidInput):
+    """Something wrong with an input, and the line where it is."""
+
     line: int = 1
 
 
 @dataclass
 class Entry:
+    """The names and values of one document, or of one row of a queue."""
+
     values: dict[str, Any]
     """By their plain names."""
     line: int = 1
@@ -24,9 +28,14 @@ class Entry:
     """Where each value is, if not on `line`."""
     is_row: bool = False
 
+    def line_of(self, name: str) -> int:
+        return self.lines.get(name, self.line)
+
 
 @dataclass(frozen=True)
 class Origin:
+    """A file to read, or standard input if it has no path."""
+
     name: str
     path: Path | None
 
@@ -43,9 +52,12 @@ class Origin:
 
 
 def plain(name: object) -> str:
-    """`Job ID`, `job-id` and `jobId` are one name. A custom field's own name is kept as it is."""
-    if custom := re.fullmatch(r"\s*(?:meta|custom_fields)[.:]\s*(.*?)\s*", str(name), re.I):
+    """`Job ID`, `job-id` and `jobId` are one name. A custom field keeps its own spelling."""
+    # meta.NAME or custom_fields.NAME, with a dot or a colon.
+    custom = re.fullmatch(r"\s*(?:meta|custom_fields)[.:]\s*(.*?)\s*", str(name), re.I)
+    if custom:
         return f"meta:{custom[1]}"
+    # Anything but letters and digits.
     return re.sub(r"[\W_]+", "", str(name)).casefold()
 
 

@@ -22,8 +22,9 @@ _ALIASES = {
     "excerpt": "excerpt postexcerpt description summary",
     "slug": "slug postname",
     "date_gmt": "postdategmt dategmt",
-    "date": "scheduledat scheduledfor scheduleddate scheduledate publishdate publishat publishon publishedat "
-    "publishedon publisheddate datepublished publicationdate pubdate pubdatetime date postdate",
+    "date": "scheduledat scheduledfor scheduleddate scheduledate publishdate publishat "
+    "publishon publishedat publishedon publisheddate datepublished publicationdate pubdate "
+    "pubdatetime date postdate",
     "post_type": "posttype",
     "author": "author postauthor",
     "categories": "categories category postcategory",
@@ -40,11 +41,51 @@ NOTHING = ("", "~", "null", "NULL", "0000-00-00 00:00:00")
 def read_fields(
     entry: Entry, origin: Origin, zone: ZoneInfo | None
 ) -> tuple[dict[str, Any], list[Problem]]:
+    """Return the entry's values under an Article's names, and what was wrong with any of them."""
+    values = entry.values
+    if values.get("timezone"):
+        zone = read_zone(_text(values["timezone"]))
+    readers = _readers(entry, origin, zone)
+
     fields: dict[str, Any] = {}
     problems: list[Problem] = []
-    values, is_jekyll = entry.values, origin.is_jekyll
-    zone = read_zone(_text(values["timezone"])) if values.get("timezone") else zone
-    readers: dict[str, Callable[[Any], Any]] = {
+    for alias, name in NAMES.items():
+        value = values.get(alias)
+        if name in fields or _is_blank(name, value):
+            continue
+        read = readers.get(alias) or readers.get(name, _text)
+        try:
+            fields[name] = read(value)
+        except InvalidInput as error:
+            problems.append(Problem(f"{name}: {error}", line=entry.line_of(alias)))
+
+    for name, value in values.items():
+        if name.startswith("meta:") and value:
+            custom_fields = fields.setdefault("custom_fields", {})
+            custom_fields[name.removeprefix("meta:")] = str(value)
+    # Hugo's `type` names a layout, so only this one value is taken from it.
+    if values.get("type") == "page":
+        fields.setdefault("post_type", "page")
+    # Jekyll dates a post by the YYYY-MM-DD that starts its name, and holds it back until then.
+    if origin.path and origin.is_jekyll and not entry.is_row:
+        date_in_name = re.match(r"\d{4}-\d\d?-\d\d?", origin.path.name)
+        if date_in_name and "date" not in fields:
+            fields["date"] = read_date(date_in_name[0], zone)
+    date = fields.pop("date", None)
+    date = fields.pop("date_gmt", date)
+    if date:
+        fields["date" if date.tzinfo else "local_date"] = date
+    return fields, problems
+
+
+def _readers(
+    entry: Entry, origin: Origin, zone: ZoneInfo | None
+) -> dict[str, Callable[[Any], Any]]:
+    """How to read each value that is not plain text, by its alias or else by its field."""
+    is_jekyll = origin.is_jekyll
+    # Jekyll splits `categories` at spaces, but not `category`.
+    split_categories = is_jekyll and "category" not in entry.values
+    return {
         "posttitle": _unescaped,
         "postexcerpt": _unescaped,
         "html": _body,
@@ -52,56 +93,44 @@ def read_fields(
         "date": lambda value: read_date(_text(value), zone),
         "date_gmt": lambda value: read_date(_text(value), ZoneInfo("UTC")).astimezone(UTC),
         "tags": lambda value: _names(value, by_spaces=is_jekyll),
-        "categories": lambda value: _names(value, by_spaces=is_jekyll and "category" not in values),
-        "featured_image": lambda value: (
-            _text(value.get("image", "") if isinstance(value, dict) else value) or None
-        ),
-        "author": lambda value: _text(
-            value[0] if isinstance(value, list) and len(value) == 1 else value
-        ),
+        "categories": lambda value: _names(value, by_spaces=split_categories),
+        "featured_image": _cover,
+        "author": _author,
         "custom_fields": _custom_fields,
     }
-    for alias, name in NAMES.items():
-        value = values.get(alias)
-        is_blank = isinstance(value, str) and value.strip() in (
-            ("",) if name in ("title", "job_id") else NOTHING
-        )
-        if name not in fields and value is not None and not is_blank:
-            try:
-                fields[name] = readers.get(alias, readers.get(name, _text))(value)
-            except InvalidInput as error:
-                problems.append(
-                    Problem(f"{name}: {error}", line=entry.lines.get(alias, entry.line))
-                )
-    if columns := {
-        name[5:]: str(value) for name, value in values.items() if name.startswith("meta:") and value
-    }:
-        fields["custom_fields"] = fields.get("custom_fields", {}) | columns
-    # Hugo's `type` names a layout, so only this one value is taken from it.
-    if values.get("type") == "page":
-        fields.setdefault("post_type", "page")
-    # Jekyll dates a post by its name, and holds it back until then.
-    if (
-        origin.path
-        and is_jekyll
-        and not entry.is_row
-        and (named := re.match(r"\d{4}-\d\d?-\d\d?", origin.path.name))
-    ):
-        fields["date"] = fields.get("date") or read_date(named[0], zone)
-    if date := fields.pop("date_gmt", None) or fields.get("date"):
-        fields.pop("date", None)
-        fields["date" if date.tzinfo else "local_date"] = date
-    return fields, problems
+
+
+def _is_blank(name: str, value: object) -> bool:
+    if not isinstance(value, str):
+        return value is None
+    if name in ("title", "job_id"):  # these may really be "null"
+        return not value.strip()
+    return value.strip() in NOTHING
+
+
+def _cover(value: object) -> str | None:
+    if isinstance(value, dict):
+        value = value.get("image", "")
+    return _text(value) or None
+
+
+def _author(value: object) -> str:
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    return _text(value)
 
 
 def _text(value: object) -> str:
     if isinstance(value, list | dict):
         raise InvalidInput("It must be text, not a list or a table. Put it in quotes.")
-    return str(value).lower() if isinstance(value, bool) else str(value).strip()
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).strip()
 
 
 def _unescaped(value: object) -> str:
     """WordPress's own columns hold entities where ours hold plain text."""
+    # Only an entity with its semicolon, so that "&copy=1" in a URL stays.
     return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), _text(value))
 
 
@@ -113,7 +142,8 @@ def _names(value: object, *, by_spaces: bool) -> tuple[str, ...]:
     if not isinstance(value, list):
         text = _text(value)
         value = text.split() if by_spaces and "," not in text else re.split("[,|]", text)
-    return tuple(dict.fromkeys(filter(None, map(_text, value))))
+    names = [_text(each) for each in value]
+    return tuple(dict.fromkeys(name for name in names if name))
 
 
 def _custom_fields(value: object) -> dict[str, str]:

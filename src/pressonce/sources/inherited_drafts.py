@@ -1,4 +1,4 @@
-"""What may make a file a draft although the file does not say so: its name, its folders, and their settings."""
+"""What may make a file a draft without its saying so: its name, its folders, their settings."""
 
 from __future__ import annotations
 
@@ -14,13 +14,16 @@ import yaml
 from pressonce._util.project import project_folder
 from pressonce.sources.entry import Problem
 
+# A Hugo setting that hides a page: draft or headless set to true, or render turned off.
 _HIDES = r"""\b(?:(?:draft|headless)\W+true|render\W+(?:never|link|false))\b"""
+# Such a setting anywhere after the word "cascade".
 _CASCADE = re.compile(rf"\A(?>.*?\bcascade\b).*?{_HIDES}", re.I | re.S)
-# Hugo hands a cascade down to all below it, and the other files of a bundle are parts of its index.
-_HUGO = dict.fromkeys(
+# Hugo hands a cascade down to all below it.
+_HUGO_FILES = dict.fromkeys(
     ("_index.md", "hugo.toml", "hugo.yaml", "config.toml", "config.yaml"), _CASCADE
 )
-_HUGO["index.md"] = re.compile(rf"\A\s*+(---|\+\+\+).*\n(?:(?!\1).*\n)*?{_HIDES}", re.I)
+# The files of a bundle are parts of its index. This matches such a setting in its front matter.
+_HUGO_FILES["index.md"] = re.compile(rf"\A\s*+(---|\+\+\+).*\n(?:(?!\1).*\n)*?{_HIDES}", re.I)
 _READ = 200_000  # characters of a file of settings
 
 
@@ -30,7 +33,7 @@ class _Rule(NamedTuple):
     pattern: str = "*"
 
 
-class Surroundings:
+class InheritedDrafts:
     """For one batch, so that each folder is read once."""
 
     def __init__(self) -> None:
@@ -42,58 +45,56 @@ class Surroundings:
         if ".draft" in map(str.lower, path.suffixes):
             return "its name"
         rules = self._rules_over(path.parent)
-        file = path.parent.resolve() / path.name if rules else path
-        return next(
-            (
-                r.cause
-                for r in rules
-                if fnmatchcase(file.relative_to(r.folder).as_posix(), r.pattern)
-            ),
-            None,
-        )
+        if not rules:
+            return None
+        file = path.parent.resolve() / path.name
+        for rule in rules:
+            if fnmatchcase(file.relative_to(rule.folder).as_posix(), rule.pattern):
+                return rule.cause
+        return None
 
     def _read_upwards(self, start: Path) -> list[_Rule]:
-        folder, project = start.resolve(), project_folder(start)
-        return [
-            rule
-            for each in (folder, *folder.parents)
-            if not project or each.is_relative_to(project)
-            for rule in self._rules_in(each)
-        ]
+        project = project_folder(start)
+        innermost = start.resolve()
+        rules = []
+        for folder in (innermost, *innermost.parents):
+            if not project or folder.is_relative_to(project):
+                rules += self._rules_in(folder)
+        return rules
 
 
 def _rules_in(folder: Path) -> list[_Rule]:
-    is_for_drafts = folder.name.lower() in ("draft", "drafts", "unpublished")
-    rules = [_Rule(f"the folder {folder.name}", folder)] if is_for_drafts else []
-    rules += [
-        _Rule(str(folder / name), folder)
-        for name, sign in _HUGO.items()
-        if sign.search(_text(folder / name))
-    ]
-    jekyll = folder / "_config.yml"
-    return rules + [
-        _Rule(str(jekyll), folder, pattern) for pattern in _unpublished_by_default(jekyll)
-    ]
+    rules = []
+    if folder.name.lower() in ("draft", "drafts", "unpublished"):
+        rules.append(_Rule(f"the folder {folder.name}", folder))
+    for name, hiding_setting in _HUGO_FILES.items():
+        if hiding_setting.search(_text(folder / name)):
+            rules.append(_Rule(str(folder / name), folder))
+    jekyll_config = folder / "_config.yml"
+    for pattern in _unpublished_by_default(jekyll_config):
+        rules.append(_Rule(str(jekyll_config), folder, pattern))
+    return rules
 
 
 def _unpublished_by_default(config: Path) -> list[str]:
-    if "published" not in (text := _text(config)):
+    """Patterns for the paths to which Jekyll's `defaults` give `published: false`."""
+    text = _text(config)
+    if "published" not in text:
         return []
+    patterns = []
     try:
-        defaults = yaml.safe_load(text).get("defaults") or ()
-        scopes = [
-            each.get("scope") or {} for each in defaults if each["values"].get("published") is False
-        ]
-        paths = [
-            str(scope.get("path") or "").strip("/")
-            for scope in scopes
-            if scope.get("type") != "drafts"
-        ]
+        for default in yaml.safe_load(text).get("defaults") or ():
+            if default["values"].get("published") is not False:
+                continue
+            scope = default.get("scope") or {}
+            if scope.get("type") != "drafts":
+                path = str(scope.get("path") or "").strip("/")
+                patterns += [path, f"{path}/*".lstrip("/")]
     except (yaml.YAMLError, ValueError, AttributeError, LookupError, TypeError):
         raise Problem(
             f"{config} may make it a draft, and cannot be read. Mend it, or give a status."
         ) from None
-    return [pattern for path in paths for pattern in (path, f"{path}/*".lstrip("/"))]
+    return patterns
 
 
 def _text(path: Path) -> str:

@@ -52,11 +52,14 @@ def read_csv(text: Iterable[str]) -> Iterator[Entry | Problem]:
     )
     line = above + 1
     try:
-        header = list(map(plain, names := next(rows)))
-        by_plain_name(zip(names, names, strict=True), line)
+        names = next(rows)
+        header = [plain(name) for name in names]
+        by_plain_name(zip(names, names, strict=True), line)  # raises if a name is given twice
         line = above + rows.line_num + 1
         for cells in rows:
-            if any(map(str.strip, cells)) and list(map(plain, cells[:3])) != header[:3]:
+            is_blank = not any(cell.strip() for cell in cells)
+            repeats_header = [plain(cell) for cell in cells[:3]] == header[:3]
+            if not is_blank and not repeats_header:
                 yield _row(header, cells, line)
             line = above + rows.line_num + 1
     except csv.Error as error:
@@ -65,29 +68,27 @@ def read_csv(text: Iterable[str]) -> Iterator[Entry | Problem]:
 
 def _find_header(top: list[str]) -> tuple[int, str]:
     """The header names the delimiter, which guessing from bodies full of commas could not."""
-    for n, line in enumerate(top):
+    for index, line in enumerate(top):
+        start = line[:10_000].rstrip("\r\n")
         for delimiter in ",;\t|":
-            cells = next(
-                csv.reader(
-                    [line[:10_000].rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True
-                ),
-                [],
-            )
+            rows = csv.reader([start], delimiter=delimiter, skipinitialspace=True)
+            cells = next(rows, [])
             if {"job_id", "title"} <= {NAMES.get(plain(cell)) for cell in cells}:
-                return n, delimiter
+                return index, delimiter
     raise Problem(
         f"No header row with the columns job_id and title is in the first {_HEADER_WITHIN} lines."
     )
 
 
 def _row(header: list[str], cells: list[str], line: int) -> Entry | Problem:
-    unnamed = (
-        [cell for name, cell in zip(header, cells, strict=False) if not name] if header[0] else []
-    )
-    if any(map(str.strip, [*unnamed, *cells[len(header) :]])):
+    unnamed = cells[len(header) :]
+    if header[0]:
+        unnamed += [cell for name, cell in zip(header, cells, strict=False) if not name]
+    if any(cell.strip() for cell in unnamed):
         return Problem(
             "The row has more cells than the header has names. Put quotes around text.", line=line
         )
-    if cut_off := STATUS_NAMES.intersection(header[len(cells) :]):
+    cut_off = STATUS_NAMES.intersection(header[len(cells) :])
+    if cut_off:
         return Problem(f"The row ends before its {min(cut_off)} cell.", line=line)
     return Entry(dict(zip(header, cells, strict=False)), line, is_row=True)
