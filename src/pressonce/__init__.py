@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from pressonce.publisher import Publisher
     from pressonce.upkeep.lookup import Absent
 
-_HOMES = {
+_MODULE_OF = {
     "Absent": "upkeep.lookup",
     "Article": "model.article",
     "AsyncPublisher": "aio",
@@ -61,14 +61,51 @@ _HOMES = {
     "key_for": "model.key",
 }
 __all__ = [
-    "Absent", "Article", "AsyncPublisher", "Blocked", "Bluesky", "Conflict", "Deferred", "DevTo", "Event", "Failed",
-    "Ghost", "Held", "Image", "InvalidInput", "Job", "LedgerError", "LoginRefused", "NotSent", "OneShot", "Planned",
-    "PressonceError", "Publisher", "Receipt", "Refused", "Removed", "RepeatGuard", "Sent", "Staged", "WordPress",
-    "WordPressXmlRpc", "key_for", "slot_id",
-]  # fmt: skip
+    "Absent",
+    "Article",
+    "AsyncPublisher",
+    "Blocked",
+    "Bluesky",
+    "Conflict",
+    "Deferred",
+    "DevTo",
+    "Event",
+    "Failed",
+    "Ghost",
+    "Held",
+    "Image",
+    "InvalidInput",
+    "Job",
+    "LedgerError",
+    "LoginRefused",
+    "NotSent",
+    "OneShot",
+    "Planned",
+    "PressonceError",
+    "Publisher",
+    "Receipt",
+    "Refused",
+    "Removed",
+    "RepeatGuard",
+    "Sent",
+    "Staged",
+    "WordPress",
+    "WordPressXmlRpc",
+    "key_for",
+    "slot_id",
+]
 
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'pressonce' has no attribute {name!r}")
-    return getattr(import_module(f"pressonce.{_HOMES[name]}"), name)
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'pressonce' has no attribute {name!r}")
+        module = import_module(f"pressonce.{_MODULE_OF[name]}")
+        return getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    """Show `help()` and tab completion the names that have not loaded yet."""
+    return sorted({*globals(), *__all__})

@@ -34,7 +34,23 @@ Jobs = Mapping[str, Article] | Iterable[tuple[str, Article]]
 
 
 class Publisher:
-    """Publishes each job once on one destination. It is safe to share between threads."""
+    """Publishes each job once on one destination. It is safe to share between threads.
+
+    Args:
+        destination: The site and login, such as `WordPress(...)`.
+        ledger: The file or URL of the ledger. By default PRESSONCE_LEDGER, or a local file.
+        grace: The seconds after which a silent writer counts as dead. By default
+            PRESSONCE_GRACE, or 30.
+        timeout: The seconds allowed for a job. By default four grace periods and a minute.
+        label: The words before the key in a post's visible marker.
+        repeats: What counts as a repeat of an earlier post. By default `RepeatGuard()`.
+        only_when: The condition under which this process may write. By default
+            PRESSONCE_ONLY_WHEN.
+        on_event: Called with an `Event` for each step of each job.
+
+    Raises `InvalidInput` for a bad option. Any method that uses the ledger may raise
+    `LedgerError`. Use it in a `with` block, or call `close`.
+    """
 
     def __init__(
         self,
@@ -48,16 +64,23 @@ class Publisher:
         only_when: str | None = None,
         on_event: Callable[[Event], object] | None = None,
     ) -> None:
-        grace = _seconds(
-            "grace period", os.environ.get("PRESSONCE_GRACE") or 30 if grace is None else grace, 1
-        )
-        # Long enough to outwait a crashed writer's lease and draft, and then to claim that draft.
-        timeout = _seconds("timeout", 4 * grace + 60 if timeout is None else timeout, 0.001)
+        if grace is None:
+            grace = _seconds("grace period", os.environ.get("PRESSONCE_GRACE") or 30, least=1)
+        else:
+            grace = _seconds("grace period", grace, least=1)
+        if timeout is None:
+            # Long enough to outwait a crashed writer's lease and draft, then claim that draft.
+            timeout = 4 * grace + 60
+        timeout = _seconds("timeout", timeout, least=0.001)
+
         self.destination = destination
         self.ledger = Ledger(ledger or default_location(), destination.address)
-        label, repeats = check_label(label), repeats or RepeatGuard()
         self.options = RunOptions(
-            timing=Timing(grace), timeout=timeout, label=label, repeats=repeats, on_event=on_event
+            timing=Timing(grace),
+            timeout=timeout,
+            label=check_label(label),
+            repeats=repeats or RepeatGuard(),
+            on_event=on_event,
         )
         only_when = only_when or os.environ.get("PRESSONCE_ONLY_WHEN")
         self._writer_guard = WriterGuard.parse(only_when) if only_when else None
@@ -70,7 +93,16 @@ class Publisher:
         if_changed: IfChanged = "conflict",
         allow_repeat: bool = False,
     ) -> Receipt:
-        """The job's one post, made now or adopted. Any other outcome is raised."""
+        """Make the job's one post, or adopt the post that it has. Return its receipt.
+
+        `if_changed` says what to do when the job has a post and `article` differs: raise a
+        "conflict", "update" the post, or "force" the update over a person's edit. `allow_repeat`
+        passes over the repeat guard.
+
+        Raises `InvalidInput` before any write; `Deferred` when a later call can finish the job;
+        and `Conflict`, `Removed`, `Refused`, `Held` or `Failed` when the job ends with no
+        receipt.
+        """
         [result] = self.publish_many(
             [(job_id, article)], if_changed=if_changed, allow_repeat=allow_repeat
         )
@@ -81,50 +113,73 @@ class Publisher:
     def publish_many(
         self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
     ) -> list[Result]:
-        """A receipt or an error for each job, in order. Bad input is raised before any write."""
-        checked, options = _checked(jobs), self._options_for(if_changed, allow_repeat)
+        """Publish a mapping of job ids to articles, or pairs of them, as `publish` does.
+
+        Returns a receipt or an error for each job, in order: a job's error is not raised. Raises
+        `InvalidInput`, before any write, for a bad job or option.
+        """
+        checked = _checked_jobs(jobs)
+        options = self._options_for(if_changed, allow_repeat)
         try:
             self.check_writer()
         except Refused as refusal:
-            return [
-                self._announced(refusal.about(job_id=job.job_id, key=key_for(job.job_id)))
-                for job in checked
-            ]
+            return [self._refuse(job, refusal) for job in checked]
         return Run(self.destination, self.ledger, options).publish(checked)
 
     def preview(
         self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
     ) -> list[Result | Planned]:
-        """What `publish_many` would do with each job. It writes nothing, to the site or to the ledger."""
+        """Say what `publish_many` would do. Nothing is written, to the site or the ledger.
+
+        Returns for each job, in order, a `Planned` write, or the receipt or error that it would
+        get. Raises `InvalidInput` for a bad job or option.
+        """
         announce_held(self.destination, self.ledger, self.options.on_event)
-        return preview(
-            self.destination,
-            self.ledger,
-            self._options_for(if_changed, allow_repeat),
-            _checked(jobs),
-        )
+        options = self._options_for(if_changed, allow_repeat)
+        return preview(self.destination, self.ledger, options, _checked_jobs(jobs))
 
     def find(self, job_id_or_key: str) -> Receipt | None:
-        """Ask the site. None means surely absent; a draft, a trashed post or a failed lookup is raised."""
+        """Ask the site for a job's post. Return its receipt, or None if it is surely absent.
+
+        Raises `Staged` for an unfinished draft, `Removed` for a trashed post, `InvalidInput` for
+        a bad id, and `Failed` or `Deferred` if the site cannot be read.
+        """
         [result] = self.find_many([job_id_or_key])
         if isinstance(result, PressonceError):
             raise result
-        return None if isinstance(result, Absent) else result
+        if isinstance(result, Absent):
+            return None
+        return result
 
     def find_many(self, job_ids_or_keys: Iterable[str]) -> list[Result | Absent]:
+        """Ask the site for the posts of many jobs.
+
+        Returns for each, in order, a receipt, `Absent`, or the error that `find` would raise.
+        Raises `InvalidInput` for a bad id.
+        """
         records = [Record(job_id=job_id, key=key) for job_id, key in map(identify, job_ids_or_keys)]
-        found = lookup.findings(self.destination.open(writing=False), records, self.options.timeout)
-        return [each.result for some in found for each in some]
+        session = self.destination.open(writing=False)
+        results: list[Result | Absent] = []
+        for batch in lookup.findings(session, records, self.options.timeout):
+            results.extend(finding.result for finding in batch)
+        return results
 
     def receipt(self, job_id_or_key: str) -> Receipt | None:
-        """What the ledger last recorded. It makes no request."""
-        key = identify(job_id_or_key)[1]
+        """Return the receipt that the ledger last recorded, or None. It makes no request.
+
+        Raises `InvalidInput` for a bad id.
+        """
+        _, key = identify(job_id_or_key)
         record = self.ledger.records([key]).get(key)
         return record.receipt if record else None
 
     def recover(self) -> list[Result | Absent]:
-        """Look up every unfinished job and record what is final. It never creates or promotes."""
-        return lookup.recover(self._writing(), self.ledger, self.options.timeout)
+        """Look up every unfinished job and record what is final. It never creates or promotes.
+
+        Returns a receipt, `Absent` or an error for each. Raises `Refused` where the writer guard
+        forbids writing.
+        """
+        return lookup.recover(self._open_for_writing(), self.ledger, self.options.timeout)
 
     def settle(
         self,
@@ -134,11 +189,19 @@ class Publisher:
         retry: bool = False,
         drop: bool = False,
     ) -> Receipt | None:
-        """Record a person's verdict: this `post` is the job's, it may `retry`, or `drop` it."""
-        if [post is not None, retry, drop].count(True) != 1:
+        """Record a person's verdict: this `post` is the job's, it may `retry`, or `drop` it.
+
+        `post` is an id or a URL. Returns its receipt, or None for the other two verdicts.
+
+        Raises `InvalidInput` unless exactly one verdict is given, `Conflict` if the site
+        contradicts it, `Refused` where the writer guard forbids writing, and `Failed` or
+        `Deferred` if the site cannot be read.
+        """
+        verdicts = [post is not None, retry, drop]
+        if verdicts.count(True) != 1:
             raise InvalidInput("Give exactly one verdict: --post ID_OR_URL, --retry or --drop.")
         job_id, key = identify(job_id_or_key)
-        session = self._writing()
+        session = self._open_for_writing()
         job = self.ledger.records([key]).get(key) or Record(key=key, job_id=job_id)
         try:
             with within(self.options.timeout):
@@ -155,38 +218,64 @@ class Publisher:
         return None
 
     def reconcile(self) -> duplicates.Reconciled:
-        """Add the site's keyed posts to the ledger, and note duplicates."""
-        return duplicates.reconcile(self._writing(), self.ledger)
+        """Add the site's keyed posts to the ledger, and note duplicates. Return the counts.
+
+        Raises `Refused` where the writer guard forbids writing, and `Failed` or `Deferred` if
+        the site cannot be read.
+        """
+        return duplicates.reconcile(self._open_for_writing(), self.ledger)
 
     def reap(self, *, apply: bool = False) -> list[duplicates.Surplus]:
-        """Duplicates, clones and abandoned drafts. With `apply`, all but the clones are removed."""
-        session = self._writing() if apply else self.destination.open(writing=True)
+        """Return the duplicates, edited clones and abandoned drafts on the site.
+
+        With `apply`, all but the clones are removed, and each entry says whether that worked.
+        Raises `Refused` if the writer guard forbids that, and `Failed` or `Deferred` if the site
+        cannot be read.
+        """
+        if apply:
+            self.check_writer()
+        # Even a dry run needs a writer's session: a reader's may stop at the first final copy.
+        session = self.destination.open(writing=True)
         return duplicates.reap(
             session, self.ledger, self.options.timing.grace, self.options.timeout, apply=apply
         )
 
     def status(self) -> health.Health:
+        """Return the jobs that are held, unfinished, overdue or duplicated, with totals.
+
+        Raises `Failed` or `Deferred` if the site cannot be read.
+        """
         with within(self.options.timeout):
             return health.health(self.destination, self.ledger)
 
     def held(self) -> list[Record]:
-        """The jobs that wait for a person. It makes no request."""
+        """Return the records of the jobs that wait for a person. It makes no request."""
         return held_jobs(self.destination, self.ledger)
 
     def history(self, job_id_or_key: str) -> list[LedgerEvent]:
-        return self.ledger.events(key=[identify(job_id_or_key)[1]])
+        """Return what the ledger noted about a job. It makes no request.
+
+        Raises `InvalidInput` for a bad id.
+        """
+        _, key = identify(job_id_or_key)
+        return self.ledger.events(key=[key])
 
     def calibrate(self) -> Calibration:
-        """How the site's recent posts score against each other."""
+        """Return how the site's recent posts score against each other, to tune `RepeatGuard`.
+
+        Raises `Failed` or `Deferred` if the site cannot be read.
+        """
         with within(self.options.timeout):
-            return calibrate(require(self.destination.open(writing=False), Listing).recent())
+            session = self.destination.open(writing=False)
+            return calibrate(require(session, Listing).recent())
 
     def check_writer(self) -> None:
-        """Raises `Refused` where the writer guard forbids writing."""
+        """Raise `Refused` if the writer guard (`only_when`) forbids writing here."""
         if self._writer_guard:
             self._writer_guard.check()
 
     def close(self) -> None:
+        """Close the connections to the destination and to the ledger."""
         self.destination.close()
         self.ledger.close()
 
@@ -196,38 +285,43 @@ class Publisher:
     def __exit__(self, *exc_info: object) -> None:
         self.close()
 
-    def _writing(self) -> Session:
+    def _open_for_writing(self) -> Session:
         self.check_writer()
         return self.destination.open(writing=True)
 
     def _options_for(self, if_changed: IfChanged, allow_repeat: bool) -> RunOptions:
-        if if_changed not in get_args(IfChanged):
+        choices = get_args(IfChanged)
+        if if_changed not in choices:
             raise InvalidInput(
-                f"if_changed must be one of {', '.join(get_args(IfChanged))}, not {if_changed!r}."
+                f"if_changed must be one of {', '.join(choices)}, not {if_changed!r}."
             )
-        repeats = RepeatGuard(policy="off") if allow_repeat else self.options.repeats
-        return replace(self.options, if_changed=if_changed, repeats=repeats)
+        options = replace(self.options, if_changed=if_changed)
+        if allow_repeat:
+            return replace(options, repeats=RepeatGuard(policy="off"))
+        return options
 
-    def _announced(self, result: Result) -> Result:
-        announce(
-            Event(result.outcome, self.destination.address, result.job_id, result.key, result),
-            self.options.on_event,
-        )
+    def _refuse(self, job: Job, refusal: Refused) -> Result:
+        """Return the refusal as this job's result, and tell the listener."""
+        result = refusal.about(job_id=job.job_id, key=key_for(job.job_id))
+        event = Event(result.outcome, self.destination.address, result.job_id, result.key, result)
+        announce(event, self.options.on_event)
         return result
 
 
-def _checked(jobs: Jobs) -> list[Job]:
-    return [_job(job) for job in (jobs.items() if isinstance(jobs, Mapping) else jobs)]
+def _checked_jobs(jobs: Jobs) -> list[Job]:
+    pairs = jobs.items() if isinstance(jobs, Mapping) else jobs
+    return [_checked_job(pair) for pair in pairs]
 
 
-def _job(job: object) -> Job:
-    if not (isinstance(job, tuple | list) and len(job) == 2 and isinstance(job[1], Article)):
+def _checked_job(pair: object) -> Job:
+    if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[1], Article)):
         raise InvalidInput("Each job must be a pair: (job_id, Article).")
-    key_for(job[0])
-    return Job(*job)
+    job = Job(*pair)
+    key_for(job.job_id)  # Raises for a bad id now, before any job of the batch is written.
+    return job
 
 
-def _seconds(name: str, given: str | float, least: float) -> float:
+def _seconds(name: str, given: str | float, *, least: float) -> float:
     try:
         if least <= float(given) < math.inf:
             return float(given)

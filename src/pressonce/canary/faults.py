@@ -1,4 +1,4 @@
-"""Faults at the edge of any destination: between what the site did and what the publisher hears."""
+"""Faults for any destination, between what the site did and what the publisher hears."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ Moment = Literal["before_look", "before_stage", "after_stage", "after_final"]
 
 
 def lose_reply() -> None:
+    """Raise `Unanswered`, as if the reply to a write never came."""
     raise Unanswered("The reply was lost on purpose.")
 
 
@@ -22,24 +23,29 @@ class Faulty(Destination):
     """Calls `faults[moment]` the first time that moment comes, and `before_look` every time."""
 
     def __init__(self, inner: Destination, faults: Mapping[Moment, Callable[[], object]]) -> None:
-        self.inner, self.address, self.kind = inner, inner.address, inner.kind
+        self.inner = inner
+        self.address = inner.address
+        self.kind = inner.kind
         self.pending = dict(faults)
 
     def open(self, *, writing: bool) -> Session:
+        """Return a session of the inner destination that strikes at each moment."""
         return cast(Session, _FaultySession(self.inner.open(writing=writing), self))
 
     def strike(self, moment: Moment) -> None:
-        if (
-            fault := self.pending.get(moment)
-            if moment == "before_look"
-            else self.pending.pop(moment, None)
-        ):
+        """Call the fault that is pending for this moment, if there is one."""
+        if moment == "before_look":
+            fault = self.pending.get(moment)
+        else:
+            fault = self.pending.pop(moment, None)
+        if fault:
             fault()
 
 
 class _FaultySession:
     def __init__(self, inner: Session, owner: Faulty) -> None:
-        self._inner, self._strike = inner, owner.strike
+        self._inner = inner
+        self._strike = owner.strike
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._inner, name)
@@ -52,12 +58,12 @@ class _FaultySession:
         self._strike("before_stage")
         answers = self._inner.stage(submissions)
         self._strike("after_stage")
-        return self._heard(answers)
+        return self._strike_if_final(answers)
 
     def promote(self, drafts: Any) -> Any:
-        return self._heard(require(self._inner, Drafts).promote(drafts))
+        return self._strike_if_final(require(self._inner, Drafts).promote(drafts))
 
-    def _heard(self, answers: Sequence[object]) -> Sequence[object]:
+    def _strike_if_final(self, answers: Sequence[object]) -> Sequence[object]:
         if any(isinstance(answer, Copy) and answer.state == "final" for answer in answers):
             self._strike("after_final")
         return answers

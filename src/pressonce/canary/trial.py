@@ -1,4 +1,4 @@
-"""What every scenario is made of: real publishers, real workers, and a count that trusts neither."""
+"""What scenarios are made of: real publishers, real workers, and a count that trusts neither."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from pressonce.canary.faults import Faulty, Moment
 from pressonce.canary.results import Check, Report
@@ -19,40 +18,48 @@ from pressonce.destinations.protocol import Destination
 from pressonce.errors import Deferred, Held, PressonceError
 from pressonce.model.article import Job
 from pressonce.model.copy import Copy
+from pressonce.model.events import Event
 from pressonce.model.receipt import Receipt, Result
 from pressonce.publisher import Publisher
 
 Listener = Callable[[Report], object]
 
+NOT_LISTED = "The site's listing does not show the post, so its copies could not be counted."
+
 
 class Disproved(Exception):
-    pass
+    """Fails a check: the site broke the promise."""
 
 
 class Undecided(Exception):
-    pass
+    """Leaves a check inconclusive: it could not be made."""
 
 
 class Weak(Exception):
-    pass
+    """Passes a check, with a weakness that the user should know of."""
 
 
 def refuse_if_alarmed(publisher: Publisher) -> None:
+    """Raise `Held` if an earlier canary was live twice, and nobody has settled it."""
     for record in publisher.ledger.having(state=["held"]):
         if record.alarm:
             raise Held(
-                f"{record.alarm} No further canary is sent until a person has looked at the site and run "
-                f"`pressonce settle {record.key} --post ID`.",
+                f"{record.alarm} No further canary is sent until a person has looked at "
+                f"the site and run `pressonce settle {record.key} --post ID`.",
                 job_id=record.job_id,
                 key=record.key,
             )
 
 
 class Trial:
+    """One canary run: it fills in the report, and tells the listener of each change."""
+
     def __init__(
         self, destination: Destination, report: Report, listener: Listener | None, label: str
     ) -> None:
-        self.destination, self.report, self.label = destination, report, label
+        self.destination = destination
+        self.report = report
+        self.label = label
         self.stopping = threading.Event()
         self._listener = listener or (lambda report: None)
 
@@ -60,27 +67,33 @@ class Trial:
     def check(self, name: str) -> Iterator[Check]:
         """Run a check. It passes only if it ends without raising, having said what it saw."""
         check = next(check for check in self.report.checks if check.name == name)
-        check.state, check.started = "running", time.monotonic()
+        check.state = "running"
+        check.started = time.monotonic()
         self._listener(self.report)
         watching = request_watcher.set(partial(check.note, "canary", "request"))
         try:
             yield check
             check.state = "pass"
         except Weak as weakness:
-            check.state, check.detail = "weakness", str(weakness)
+            check.state = "weakness"
+            check.detail = str(weakness)
         except (Undecided, Deferred) as doubt:
-            check.state, check.detail = "inconclusive", str(doubt)
+            check.state = "inconclusive"
+            check.detail = str(doubt)
         except (Disproved, PressonceError) as failure:
-            check.state, check.detail = "fail", str(failure)
+            check.state = "fail"
+            check.detail = str(failure)
         finally:
             request_watcher.reset(watching)
             check.seconds = time.monotonic() - check.started
             self._listener(self.report)
 
-    def close(self, why: str) -> None:
+    def close(self) -> None:
+        """Mark every check that did not finish as inconclusive."""
         for check in self.report.checks:
             if check.state in ("waiting", "running"):
-                check.state, check.detail = "inconclusive", why
+                check.state = "inconclusive"
+                check.detail = "Not run, as an earlier step did not pass."
         self._listener(self.report)
 
     def publish(
@@ -92,12 +105,18 @@ class Trial:
         grace: float,
         faults: Mapping[Moment, Callable[[], object]] | None = None,
     ) -> Result:
-        destination = Faulty(self.destination, {"before_look": self._go_on, **(faults or {})})
+        """Publish the job in this process, through `faults`. Return its receipt or error."""
+        destination = Faulty(
+            self.destination, {"before_look": self._stop_if_interrupted, **(faults or {})}
+        )
         watching = request_watcher.set(partial(check.note, actor, "request"))
-        options: dict[str, Any] = {"ledger": ledger, "grace": grace, "label": self.label}
+
+        def note_step(event: Event) -> None:
+            check.note(actor, "step", event.step)
+
         try:
             with Publisher(
-                destination, on_event=lambda e: check.note(actor, "step", e.step), **options
+                destination, ledger=ledger, grace=grace, label=self.label, on_event=note_step
             ) as publisher:
                 return publisher.publish_many([job])[0]
         finally:
@@ -106,26 +125,26 @@ class Trial:
     def crash(
         self, check: Check, job: Job, ledger: str | Path, grace: float, moment: Moment
     ) -> None:
-        order = Order(
-            self.destination,
-            job,
-            {"ledger": ledger, "grace": grace, "label": self.label},
-            die_at=moment,
-        )
-        if result := run_worker(order, partial(check.note, "worker")):
-            raise (
-                result
-                if isinstance(result, PressonceError)
-                else Undecided("The worker was never killed.")
-            )
+        """Publish the job in a worker that is killed at `moment`.
+
+        Raises the job's error, or `Undecided`, if the worker ends before that.
+        """
+        options = {"ledger": ledger, "grace": grace, "label": self.label}
+        order = Order(self.destination, job, options, die_at=moment)
+        result = run_worker(order, partial(check.note, "worker"))
+        if isinstance(result, PressonceError):
+            raise result
+        if result:
+            raise Undecided("The worker was never killed.")
 
     def the_one_post(self, job: Job, *results: Result | None) -> Copy:
-        """Count by title, in a listing. Neither the key nor the lookup under test is relied on."""
-        posts = [
-            post
-            for post in require(self.destination.open(writing=False), Listing).recent()
-            if post.title == job.article.title
-        ]
+        """Return the job's one post. It counts by title, so the lookup under test has no say.
+
+        Raises `Disproved` for a second post or a receipt that names another, `Undecided` if none
+        is listed, and any error among `results`.
+        """
+        listing = require(self.destination.open(writing=False), Listing)
+        posts = [post for post in listing.recent() if post.title == job.article.title]
         if len(posts) > 1:
             numbers = ", ".join(post.id for post in posts)
             raise Disproved(
@@ -135,13 +154,12 @@ class Trial:
             if not isinstance(result, Receipt):
                 raise result or Undecided("A worker gave no result.")
         if not posts:
-            raise Undecided(
-                "The site's listing does not show the post, so its copies could not be counted."
-            )
-        if {getattr(result, "post_id", None) for result in results} - {posts[0].id}:
-            raise Disproved(f"The site holds post {posts[0].id}, but a receipt names another.")
-        return posts[0]
+            raise Undecided(NOT_LISTED)
+        [post] = posts
+        if any(result and result.post_id != post.id for result in results):
+            raise Disproved(f"The site holds post {post.id}, but a receipt names another.")
+        return post
 
-    def _go_on(self) -> None:
+    def _stop_if_interrupted(self) -> None:
         if self.stopping.is_set():
             raise Undecided("Interrupted.")

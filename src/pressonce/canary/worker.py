@@ -26,6 +26,8 @@ _START = "import gc; gc.disable(); from pressonce.canary.worker import main; mai
 
 @dataclass(frozen=True)
 class Order:
+    """What a worker is to publish, and where it is to stop."""
+
     destination: Destination
     job: Job
     options: dict[str, Any]
@@ -40,71 +42,73 @@ def run_worker(
     note: Callable[[str, str], None] = lambda kind, text: None,
     gate: threading.Barrier | None = None,
 ) -> Result | None:
-    """The job's result, or None if the worker died as ordered. At `wait_at` it waits for the `gate`."""
+    """Carry out the order in a new process. At `wait_at` it waits for the `gate`.
+
+    Returns the job's result, or None if the worker died as ordered.
+    """
     command = [sys.executable, "-c", _START]
     env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-    pipes: dict[str, Any] = {
-        "stdin": subprocess.PIPE,
-        "stdout": subprocess.PIPE,
-        "start_new_session": True,
-    }
-    with subprocess.Popen(command, env=env, **pipes) as worker:
+    with subprocess.Popen(
+        command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+    ) as worker:
         assert worker.stdin
         assert worker.stdout
         # The order holds the password, so it goes by pipe and never by command line or file.
         pickle.dump(order, worker.stdin)
         worker.stdin.flush()
-        has_passed = False
+        passed_gate = False
         try:
             while True:
-                kind, said = pickle.load(worker.stdout)
+                kind, payload = pickle.load(worker.stdout)
                 if kind == "result":
-                    return said  # type: ignore[no-any-return]
-                note(kind, said)
+                    return payload  # type: ignore[no-any-return]
+                note(kind, payload)
                 if kind == "crash":
                     worker.kill()
                     return None
                 if kind == "gate" and gate:
                     gate.wait()
-                    has_passed = True
+                    passed_gate = True
                     worker.stdin.write(b"\n")
                     worker.stdin.flush()
         except (EOFError, threading.BrokenBarrierError):
             worker.kill()
             return Failed("A worker process ended before it reached its mark.")
         finally:
-            if gate and not has_passed:  # the others must not wait for one that will never come
+            # The others must not wait for one that will never come.
+            if gate and not passed_gate:
                 gate.abort()
 
 
 def main() -> None:
+    """Be the worker: read an order from standard input, and report on standard output."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     order: Order = pickle.load(sys.stdin.buffer)
-    pipe, lock = sys.stdout.buffer, threading.Lock()
+    pipe = sys.stdout.buffer
+    lock = threading.Lock()
     sys.stdout = sys.stderr  # an adapter's prints must not get into the pipe
 
-    def tell(kind: str, said: object) -> None:
+    def send(kind: str, payload: object) -> None:
         with lock:
-            pickle.dump((kind, said), pipe)
+            pickle.dump((kind, payload), pipe)
             pipe.flush()
 
-    def stop(kind: str, text: str) -> Callable[[], None]:
+    def pause(kind: str, text: str) -> Callable[[], None]:
         def wait_for_parent() -> None:
-            tell(kind, text)
+            send(kind, text)
             if not sys.stdin.buffer.read(1):  # the parent is gone
                 os._exit(1)
 
         return wait_for_parent
 
-    faults = {
-        order.die_at: stop("crash", "killed with SIGKILL"),
-        order.wait_at: stop("gate", "held until all have looked"),
-    }
-    request_watcher.set(lambda line: tell("request", line))
-    destination = Faulty(
-        order.destination, {moment: fault for moment, fault in faults.items() if moment}
-    )
+    faults: dict[Moment, Callable[[], None]] = {}
+    if order.die_at:
+        faults[order.die_at] = pause("crash", "killed with SIGKILL")
+    if order.wait_at:
+        faults[order.wait_at] = pause("gate", "held until all have looked")
+    request_watcher.set(lambda line: send("request", line))
+    destination = Faulty(order.destination, faults)
     with Publisher(
-        destination, on_event=lambda event: tell("step", event.step), **order.options
+        destination, on_event=lambda event: send("step", event.step), **order.options
     ) as publisher:
-        tell("result", publisher.publish_many([order.job])[0])
+        send("result", publisher.publish_many([order.job])[0])

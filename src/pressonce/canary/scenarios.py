@@ -1,0 +1,146 @@
+"""The faults that the private canary tries. Each must leave its job with one post."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from pressonce.canary.faults import Moment, lose_reply
+from pressonce.canary.posts import CanaryPosts
+from pressonce.canary.results import Check
+from pressonce.canary.trial import Disproved, Trial, Undecided
+from pressonce.canary.worker import Order, run_worker
+from pressonce.destinations.capabilities import Drafts, Removal, require
+from pressonce.destinations.protocol import Session
+from pressonce.errors import PressonceError, Removed
+from pressonce.model.article import Job
+from pressonce.model.copy import Copy
+from pressonce.model.receipt import Result
+
+RACERS = 4
+
+
+class Scenarios:
+    """Each scenario has a job and ledgers of its own, so they can run side by side."""
+
+    def __init__(self, trial: Trial, posts: CanaryPosts, folder: Path, grace: float) -> None:
+        self._trial = trial
+        self._destination = trial.destination
+        self._posts = posts
+        self._folder = folder
+        self._grace = grace
+
+    def all(self) -> list[Callable[[], None]]:
+        """Return the scenarios that suit the destination, in the order to start them."""
+        scenarios: list[Callable[[], None]] = [
+            partial(self._killed, "killed staged", "after_stage"),
+            self._race,
+            partial(self._killed, "killed final", "after_final"),
+            self._life_cycle,
+        ]
+        if "future" in self._destination.quiet_statuses:
+            scenarios.append(self._scheduled)
+        return scenarios
+
+    def _scheduled(self) -> None:
+        with self._trial.check("scheduled") as check:
+            if self._posts.status != self._destination.quiet_statuses[0]:
+                raise Undecided(
+                    "This user may not schedule a post. Run the canary as a user who may publish."
+                )
+            far_ahead = datetime.now(UTC) + timedelta(days=3650)
+            job = self._posts.job("scheduled", status="future", date=far_ahead)
+            first = self._publish(check, "first", job, "scheduled first")
+            retry = self._publish(check, "retry", job, "scheduled retry")
+            post = self._trial.the_one_post(job, first, retry)
+            check.detail = f"a retry with no ledger adopted post {post.id}"
+
+    def _killed(self, name: str, moment: Moment) -> None:
+        with self._trial.check(name) as check:
+            job = self._posts.job(name)
+            self._trial.crash(check, job, self._folder / name, self._grace, moment)
+            result = self._publish(check, "retry", job, name)
+            post = self._trial.the_one_post(job, result)
+            verb = "adopted" if result.outcome == "adopted" else "finished"
+            check.detail = f"1 post; the retry {verb} {post.id}"
+
+    def _race(self) -> None:
+        with self._trial.check("race") as check, ThreadPoolExecutor(RACERS) as pool:
+            job = self._posts.job("race")
+            gate = threading.Barrier(RACERS)
+            racers = []
+            for number in range(1, RACERS + 1):
+                # With a ledger each, no lease keeps them apart: only the site can.
+                options = {"ledger": self._folder / f"race {number}", "label": self._trial.label}
+                order = Order(self._destination, job, options, wait_at="before_stage")
+                note = partial(check.note, f"writer {number}")
+                racers.append(pool.submit(run_worker, order, note, gate))
+            results = [racer.result() for racer in racers]
+            post = self._trial.the_one_post(job, *results)
+            check.detail = f"1 post; all {RACERS} returned {post.id}"
+
+    def _life_cycle(self) -> None:
+        """Take one post through a lost reply, a lost ledger, the trash and deletion."""
+        job = self._posts.job("life")
+        session = self._destination.open(writing=True)
+        post = self._lost_reply(job)
+        if post:
+            self._lost_ledger(job, post)
+            self._trashed(session, job, post)
+            self._deleted(session, job, post)
+
+    def _lost_reply(self, job: Job) -> Copy | None:
+        post = None
+        with self._trial.check("lost reply") as check:
+
+            def lose() -> None:
+                check.note("first", "crash", "the site's reply is dropped")
+                lose_reply()
+
+            faults: dict[Moment, Callable[[], None]] = {"after_stage": lose, "after_final": lose}
+            ledger = self._folder / "life"
+            result = self._trial.publish(check, "first", job, ledger, self._grace, faults)
+            post = self._trial.the_one_post(job, result)
+            check.detail = f"1 post, {post.id}"
+        return post
+
+    def _lost_ledger(self, job: Job, post: Copy) -> None:
+        with self._trial.check("lost ledger") as check:
+            result = self._publish(check, "retry", job, "life lost")
+            self._trial.the_one_post(job, result)
+            check.detail = f"1 post; the retry adopted {post.id}"
+
+    def _trashed(self, session: Session, job: Job, post: Copy) -> None:
+        with self._trial.check("trash") as check:
+            check.note("person", "person", f"removes post {post.id}")
+            [error] = require(session, Removal).remove([post])
+            _raise_if_error(error)
+            result = self._publish(check, "retry", job, "life trash")
+            self._trial.the_one_post(job)
+            if result.post_id != post.id:
+                _raise_if_error(result)
+                raise Disproved("The retry made a new post.")
+            check.detail = f"a retry with no ledger found {post.id} and wrote nothing"
+
+    def _deleted(self, session: Session, job: Job, post: Copy) -> None:
+        with self._trial.check("deleted") as check:
+            check.note("person", "person", f"deletes post {post.id} for good")
+            [error] = require(session, Drafts).discard([post])
+            _raise_if_error(error)
+            result = self._publish(check, "retry", job, "life")
+            if not isinstance(result, Removed):
+                _raise_if_error(result)
+                raise Disproved("The deleted post was made again.")
+            check.detail = "the retry reported it removed"
+
+    def _publish(self, check: Check, actor: str, job: Job, ledger: str) -> Result:
+        return self._trial.publish(check, actor, job, self._folder / ledger, self._grace)
+
+
+def _raise_if_error(answer: object) -> None:
+    if isinstance(answer, PressonceError):
+        raise answer
