@@ -1,4 +1,4 @@
-"""The `pressonce` command. Each command imports what it needs when it runs, so `--help` is quick."""
+"""The `pressonce` command. Each command imports what it needs when run, so `--help` is quick."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ import gc
 
 
 def main() -> None:
-    # Imports make many objects and free none. Looking at them would take a fifth of a short command's time.
+    # Imports make many objects and free none.
+    # Collecting would take a fifth of a short command's time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    # Importing these registers their commands.
     from pressonce.cli import checking, extras, ledgers, publishing, upkeep  # noqa: F401
     from pressonce.cli.app import app
 

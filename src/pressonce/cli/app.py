@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import Field, dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,15 +22,19 @@ app = typer.Typer(
 )
 
 
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
 @dataclass
 class Flags:
     """How to reach the site and the ledger."""
 
     url: Annotated[str | None, typer.Option(help="The site's address.")] = None
     user: Annotated[str | None, typer.Option(help="The user to log in as.")] = None
-    adapter: Annotated[str | None, typer.Option(help="The kind of site.  [default: wordpress]")] = (
-        None
-    )
+    adapter: Annotated[
+        str | None,
+        typer.Option(help="The kind of site.  [default: wordpress]"),
+    ] = None
     to: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A site named in pressonce.toml.")
     ] = None
@@ -47,37 +51,46 @@ class Flags:
 def command(
     group: typer.Typer = app, *, flags: tuple[str, ...] | None = None
 ) -> Callable[[Callable[..., int]], None]:
-    """Register `work(flags, out, ...) -> exit code`. It gains the shared `flags`, by default all, and --json."""
-    shared = {field.name: field for field in fields(Flags) if flags is None or field.name in flags}
+    """Register `work(flags, out, ...) -> exit code` as a command.
+
+    It gains --json, and the shared options that `flags` names, by default all.
+    """
+    shared = [field for field in fields(Flags) if flags is None or field.name in flags]
 
     def register(work: Callable[..., int]) -> None:
         @wraps(work)
         def run(*, as_json: bool, **given: Any) -> None:
             out = Output(as_json)
+            shared_values = {field.name: given.pop(field.name) for field in shared}
             try:
-                code = work(Flags(**{name: given.pop(name) for name in shared}), out, **given)
+                code = work(Flags(**shared_values), out, **given)
             except PressonceError as error:
                 out.result(error)
                 code = error.exit_code
             raise typer.Exit(code)
 
-        as_json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
-        extra = [
-            *((f.name, f.default, f.type) for f in shared.values()),
-            ("as_json", False, as_json),
-        ]
-        parameters = [
-            *list(inspect.signature(work).parameters.values())[2:],
-            *(
-                inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=d, annotation=a)
-                for n, d, a in extra
-            ),
-        ]
+        # Typer reads the options of a command from its signature.
+        parameters = _parameters(work, shared)
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         group.command(work.__name__.rstrip("_"))(run)
 
     return register
+
+
+def _parameters(work: Callable[..., int], shared: list[Field[Any]]) -> list[inspect.Parameter]:
+    """Return the command's own parameters, then the shared flags, then --json."""
+    _flags, _out, *parameters = inspect.signature(work).parameters.values()
+    for field in shared:
+        parameters.append(_keyword(field.name, field.type, field.default))
+    parameters.append(_keyword("as_json", JsonFlag, False))
+    return parameters
+
+
+def _keyword(name: str, annotation: object, default: object) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
 
 
 def _print_version(asked: bool) -> None:

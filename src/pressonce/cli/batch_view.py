@@ -1,4 +1,4 @@
-"""A batch as it runs: results in order, a progress bar on a terminal, a summary, and receipts as CSV."""
+"""A batch as it runs: results in order, a progress bar, a summary, and receipts as CSV."""
 
 from __future__ import annotations
 
@@ -16,22 +16,22 @@ from pressonce.cli.output import COLUMNS, Output, as_record
 if TYPE_CHECKING:
     from pressonce.model.events import Event
 
-_LONG = 10  # jobs
+_MOST_JOBS_WITHOUT_BAR = 10
 
 
 @contextmanager
 def batch_view(
     out: Output, job_ids: Sequence[str], site: str | None
 ) -> Iterator[Callable[[Event], None]]:
-    waiting, done = deque(job_ids), {}
+    """Yield an event listener that prints each result once all before it are printed."""
+    waiting = deque(job_ids)
+    done = {}
     with ExitStack() as stack:
-        advance = (
-            _progress_bar(stack, len(job_ids), site)
-            if len(job_ids) > _LONG and sys.stderr.isatty()
-            else None
-        )
+        advance = None
+        if len(job_ids) > _MOST_JOBS_WITHOUT_BAR and sys.stderr.isatty():
+            advance = _progress_bar(stack, len(job_ids), site)
 
-        def hear(event: Event) -> None:
+        def on_event(event: Event) -> None:
             if event.step == "still-held":
                 out.warn(f"Still held: {event.job_id or event.key}. {event.detail}")
             if event.result:
@@ -41,7 +41,7 @@ def batch_view(
                 if advance:
                     advance()
 
-        yield hear
+        yield on_event
 
 
 def _progress_bar(stack: ExitStack, total: int, site: str | None) -> Callable[[], None]:
@@ -60,7 +60,8 @@ def _progress_bar(stack: ExitStack, total: int, site: str | None) -> Callable[[]
 
 def summary(results: Sequence[object]) -> str:
     counts = Counter(getattr(result, "outcome", "") for result in results)
-    return f"{len(results)} jobs: {', '.join(f'{count} {outcome}' for outcome, count in counts.most_common())}."
+    outcomes = ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())
+    return f"{len(results)} jobs: {outcomes}."
 
 
 def write_receipts(path: Path, results: Sequence[tuple[str, object]]) -> None:
@@ -70,9 +71,12 @@ def write_receipts(path: Path, results: Sequence[tuple[str, object]]) -> None:
         for site, result in results:
             record = as_record(result)
             note = record.get("error") or " ".join(record.get("warnings", ()))
-            rows.writerow(map(_as_text, [*(record[name] for name in COLUMNS), site, note]))
+            cells = [record[name] for name in COLUMNS] + [site, note]
+            rows.writerow(map(_as_text, cells))
 
 
 def _as_text(cell: str | None) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell and re.match(r"\s*[=+@-]|[\t\r]", cell) else cell or ""
+    if cell and re.match(r"\s*[=+@-]|[\t\r]", cell):
+        return f"'{cell}"
+    return cell or ""

@@ -33,14 +33,19 @@ def canary_view(out: Output) -> Iterator[Callable[[Report], object]]:
     try:
         yield latest.append
     finally:  # also after Ctrl-C, when the last line names what could not be removed
-        for check in latest[-1].checks if latest else ():
-            record = {
-                "check": check.name,
-                "state": check.state,
-                "detail": check.detail,
-                "seconds": round(check.seconds, 2),
-            }
-            out.say(f"{check.state:<13}{check.promise:<39} {check.detail}", **record)
+        if latest:
+            _print_checks(out, latest[-1])
+
+
+def _print_checks(out: Output, report: Report) -> None:
+    for check in report.checks:
+        out.say(
+            f"{check.state:<13}{check.promise:<39} {check.detail}",
+            check=check.name,
+            state=check.state,
+            detail=check.detail,
+            seconds=round(check.seconds, 2),
+        )
 
 
 def _table(report: Report) -> Table:

@@ -29,7 +29,9 @@ def canary(
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML page.")] = None,
 ) -> int:
-    """Prove on this site, with real crashes and races, that a job makes one post. By default nothing is public."""
+    """Prove on this site, with real crashes and races, that a job makes one post.
+    By default nothing is public.
+    """
     from pressonce.canary import run_canary, run_live_canary
     from pressonce.cli.canary_view import canary_view
     from pressonce.cli.settings import one_site
@@ -43,14 +45,15 @@ def canary(
         signal.signal(stop, signal.default_int_handler)
     with one_site(flags).publisher() as publisher, canary_view(out) as show:
         if job_id is None:
-            found = run_canary(publisher, on_change=show)
+            proof = run_canary(publisher, on_change=show)
         else:
-            found = run_live_canary(publisher, job_id, on_change=show)
-    for path, render in ((junit, found.to_junit), (report, found.to_html)):
-        if path:
-            path.write_text(render(), encoding="utf-8")
-    out.say(f"\n{found.summary}", verdict=found.verdict, summary=found.summary)
-    return 0 if found.passed else 1
+            proof = run_live_canary(publisher, job_id, on_change=show)
+    if junit:
+        junit.write_text(proof.to_junit(), encoding="utf-8")
+    if report:
+        report.write_text(proof.to_html(), encoding="utf-8")
+    out.say(f"\n{proof.summary}", verdict=proof.verdict, summary=proof.summary)
+    return 0 if proof.passed else 1
 
 
 @command()
@@ -59,11 +62,14 @@ def doctor(flags: Flags, out: Output) -> int:
     from pressonce.cli.settings import one_site
 
     with one_site(flags).publisher() as publisher:
-        found = list(_diagnoses(publisher))
-    for each in found:
-        fix = f"\n{'':23}Fix: {each.fix}" if each.fix else ""
-        out.say(f"{each.state:<9}{each.topic:<14}{each.detail}{fix}", **each._asdict())
-    return int(any(each.state == "problem" for each in found))
+        diagnoses = list(_diagnoses(publisher))
+    for diagnosis in diagnoses:
+        text = f"{diagnosis.state:<9}{diagnosis.topic:<14}{diagnosis.detail}"
+        if diagnosis.fix:
+            text += f"\n{'':23}Fix: {diagnosis.fix}"
+        out.say(text, **diagnosis._asdict())
+    has_problem = any(diagnosis.state == "problem" for diagnosis in diagnoses)
+    return 1 if has_problem else 0
 
 
 def _diagnoses(publisher: "Publisher") -> Iterator["Diagnosis"]:
@@ -78,7 +84,9 @@ def _diagnoses(publisher: "Publisher") -> Iterator["Diagnosis"]:
     except PressonceError as error:
         yield Diagnosis("Ledger", "problem", str(error))
         return
-    detail = f"{publisher.ledger.store.name}: {states.count('unfinished')} unfinished, {states.count('held')} held"
-    yield Diagnosis(
-        "Ledger", "warning" if states else "ok", detail, "Run `pressonce status`." if states else ""
-    )
+    counts = f"{states.count('unfinished')} unfinished, {states.count('held')} held"
+    detail = f"{publisher.ledger.store.name}: {counts}"
+    if states:
+        yield Diagnosis("Ledger", "warning", detail, "Run `pressonce status`.")
+    else:
+        yield Diagnosis("Ledger", "ok", detail)

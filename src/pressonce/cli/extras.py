@@ -9,6 +9,8 @@ from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, check_writable
 from pressonce.errors import InvalidInput
 
+_PLUGIN_ZIP = Path("pressonce-companion.zip")
+
 
 @command(flags=())
 def adapters(flags: Flags, out: Output) -> int:
@@ -18,9 +20,13 @@ def adapters(flags: Flags, out: Output) -> int:
     for name in adapter_names():
         try:
             adapter = load_adapter(name)
-            kind, promise, stamps = str(adapter.kind), adapter.promise, adapter.stamps
+            kind = str(adapter.kind)
+            promise = adapter.promise
+            stamps = adapter.stamps
         except InvalidInput as error:
-            kind, promise, stamps = "broken", str(error), ()
+            kind = "broken"
+            promise = str(error)
+            stamps = ()
         out.say(
             f"{name:<18}{kind:<10}{promise}", name=name, kind=kind, stamps=stamps, promise=promise
         )
@@ -31,14 +37,13 @@ def adapters(flags: Flags, out: Output) -> int:
 def companion(
     flags: Flags,
     out: Output,
-    file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path(
-        "pressonce-companion.zip"
-    ),
+    file: Annotated[Path, typer.Argument(help="Where to write it.")] = _PLUGIN_ZIP,
 ) -> int:
     """Write the optional WordPress plugin, as the zip that wp-admin uploads."""
     from pressonce.destinations.wordpress.companion.client import plugin_zip
 
-    file = file / "pressonce-companion.zip" if file.is_dir() else file
+    if file.is_dir():
+        file = file / _PLUGIN_ZIP
     if file.suffix != ".zip":
         raise typer.BadParameter("The file's name must end in .zip.")
     check_writable(file)

@@ -22,7 +22,7 @@ app.add_typer(group, name="ledger")
 File = Annotated[Path, typer.Argument(help="JSON Lines; - is the standard stream.")]
 
 
-def _store(flags: Flags) -> "Store":
+def _open_ledger(flags: Flags) -> "Store":
     from pressonce.cli.settings import one_site
     from pressonce.ledger import default_location, open_store
 
@@ -34,20 +34,22 @@ def export(flags: Flags, out: Output, file: File = Path("-")) -> int:
     """Write the whole ledger, for every destination."""
     from pressonce.ledger import journal
 
-    with closing(_store(flags)) as store:
-        if not len(whole := journal.export(store)):
+    with closing(_open_ledger(flags)) as store:
+        history = journal.export(store)
+        if len(history) == 0:
             raise InvalidInput(
                 f"The ledger {store.name} is empty or does not exist. Check PRESSONCE_LEDGER."
             )
     if str(file) == "-":
-        sys.stdout.writelines(whole.lines())
+        sys.stdout.writelines(history.lines())
         return 0
     try:
         with file.open("x", encoding="utf-8") as output:
-            output.writelines(whole.lines())
+            output.writelines(history.lines())
     except OSError as error:
         raise InvalidInput(f"{file} cannot be written: {error.strerror}.") from None
-    jobs, events = len(whole.records), len(whole.events)
+    jobs = len(history.records)
+    events = len(history.events)
     out.say(f"Wrote {jobs} jobs and {events} events to {file}.", jobs=jobs, events=events)
     return 0
 
@@ -59,14 +61,14 @@ def import_(flags: Flags, out: Output, file: File) -> int:
 
     history = journal.Journal()
     try:
-        with io.TextIOWrapper(
-            sys.stdin.buffer if str(file) == "-" else file.open("rb"), "utf-8-sig"
-        ) as lines:
+        stream = sys.stdin.buffer if str(file) == "-" else file.open("rb")
+        with io.TextIOWrapper(stream, "utf-8-sig") as lines:
             history.read(lines, str(file))
     except OSError as error:
         raise InvalidInput(f"{file} cannot be read: {error.strerror}.") from None
-    with closing(_store(flags)) as store:
-        news = journal.merge(store, history)
-    jobs, events = len(news.records), len(news.events)
+    with closing(_open_ledger(flags)) as store:
+        added = journal.merge(store, history)
+    jobs = len(added.records)
+    events = len(added.events)
     out.say(f"Added {jobs} jobs and {events} events.", jobs=jobs, events=events)
     return 0

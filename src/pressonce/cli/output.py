@@ -9,12 +9,13 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from pressonce.errors import InvalidInput, PressonceError
 
 COLUMNS = ("job_id", "key", "outcome", "post_id", "url", "status")
 _CONTROL = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# From best to worst. A batch exits with the worst code among its jobs.
 _EXIT_RANK = (0, 75, 3, 1, 2)
 
 
@@ -26,31 +27,29 @@ def printable(text: str) -> str:
 def as_record(result: object) -> dict[str, Any]:
     record = {name: getattr(result, name, None) or None for name in COLUMNS}
     if isinstance(result, PressonceError):
-        return record | {
-            "error": str(result),
-            "retryable": result.retryable,
-            "guard": getattr(result, "guard", None),
-        }
-    return record | {
-        name: getattr(result, name)
-        for name in ("is_live", "stamps", "warnings")
-        if hasattr(result, name)
-    }
+        record["error"] = str(result)
+        record["retryable"] = result.retryable
+        record["guard"] = getattr(result, "guard", None)
+        return record
+    for name in ("is_live", "stamps", "warnings"):
+        if hasattr(result, name):
+            record[name] = getattr(result, name)
+    return record
 
 
 def check_writable(*paths: Path | None) -> None:
-    """Before the work, so that its result is not lost at the end."""
+    """Raise `InvalidInput` before the work, so that its result is not lost at the end."""
     for path in filter(None, paths):
-        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        target = path if path.exists() else path.parent
+        if path.is_dir() or not os.access(target, os.W_OK):
             raise InvalidInput(
                 f"{path} cannot be written. Check that its folder exists and is yours."
             )
 
 
 def exit_code(results: Iterable[object]) -> int:
-    return max(
-        (getattr(result, "exit_code", 0) for result in results), key=_EXIT_RANK.index, default=0
-    )
+    codes = [getattr(result, "exit_code", 0) for result in results]
+    return max(codes, key=_EXIT_RANK.index, default=0)
 
 
 class Output:
@@ -59,26 +58,26 @@ class Output:
         self._last_error = ""
 
     def say(self, text: str, **record: Any) -> None:
-        """`text` for a person, or else `record` for a program."""
-        if record or not self.as_json:
-            self._print(
-                json.dumps(record, default=str) if self.as_json else printable(text), sys.stdout
-            )
+        """Print `text` for a person, or with --json `record` for a program."""
+        if not self.as_json:
+            self._print(printable(text), sys.stdout)
+        elif record:
+            self._print(json.dumps(record, default=str), sys.stdout)
 
     def warn(self, text: str) -> None:
         self._print(printable(text), sys.stderr)
 
     def result(self, result: object, site: str | None = None) -> None:
-        record = as_record(result) | ({"site": site} if site else {})
+        """Print a job's receipt or error, with any explanation on standard error."""
+        record = as_record(result)
+        if site:
+            record["site"] = site
         name = (record["job_id"] or record["key"] or "").replace("\n", "\\n")
-        status = f"({record['status']})" if record["status"] not in (None, "publish") else None
         if name or self.as_json:
-            self.say(
-                "  ".join(
-                    filter(None, [f"{record['outcome']:<8}", site, name, record["url"], status])
-                ),
-                **record,
-            )
+            columns = [f"{record['outcome']:<8}", site, name, record["url"]]
+            if record["status"] not in (None, "publish"):
+                columns.append(f"({record['status']})")
+            self.say("  ".join(filter(None, columns)), **record)
         if self.as_json and name:
             return
         # One outage ends a whole batch, and is worth saying once.
@@ -88,10 +87,9 @@ class Output:
         for warning in record.get("warnings", ()):
             self.warn(f"  Note: {warning}")
 
-    def _print(self, line: str, stream: Any) -> None:
+    def _print(self, line: str, stream: TextIO) -> None:
         # A closed pipe must not stop a batch halfway.
         with suppress(BrokenPipeError):
             encoding = stream.encoding or "utf-8"
-            print(
-                line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True
-            )
+            encodable = line.encode(encoding, "backslashreplace").decode(encoding)
+            print(encodable, file=stream, flush=True)

@@ -1,13 +1,16 @@
 """The commands publish, find and recover."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, check_writable, exit_code
 from pressonce.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from pressonce.engine.results import IfChanged
 
 
 @command()
@@ -63,24 +66,21 @@ def publish(
         job_id = _slot_id(job_id, slot, scheduled_at, timezone)
     jobs = read_jobs(paths, job_id=job_id, status=status, timezone=timezone, format=format)
     sites = chosen_sites(flags, near=paths[0])
-    for (
-        site
-    ) in sites:  # a wrong setting for the last site is reported before the first is written to
+    # A wrong setting for the last site is reported before the first is written to.
+    for site in sites:
         site.publisher()
+
+    job_ids = [job.job_id for job in jobs]
+    if_changed = _if_changed(update=update, force=force)
     results: list[tuple[str, object]] = []
-    options: dict[str, Any] = {"allow_repeat": allow_repeat}
-    options["if_changed"] = "force" if force else "update" if update else "conflict"
     for site in sites:
         with (
-            batch_view(out, [job.job_id for job in jobs], site.name) as hear,
-            site.publisher(on_event=hear) as publisher,
+            batch_view(out, job_ids, site.name) as on_event,
+            site.publisher(on_event=on_event) as publisher,
         ):
-            done = (
-                publisher.preview(jobs, **options)
-                if dry_run
-                else publisher.publish_many(jobs, **options)
-            )
-        for result in done:
+            run = publisher.preview if dry_run else publisher.publish_many
+            site_results = run(jobs, if_changed=if_changed, allow_repeat=allow_repeat)
+        for result in site_results:
             results.append((site.name or publisher.destination.address, result))
             if dry_run:
                 out.result(result, site.name)
@@ -91,6 +91,14 @@ def publish(
     return exit_code(result for _, result in results)
 
 
+def _if_changed(*, update: bool, force: bool) -> "IfChanged":
+    if force:
+        return "force"
+    if update:
+        return "update"
+    return "conflict"
+
+
 def _slot_id(
     job_id: str | None, slot: str | None, scheduled_at: str | None, timezone: str | None
 ) -> str:
@@ -99,7 +107,8 @@ def _slot_id(
 
     if job_id is not None or not (slot and scheduled_at):
         raise InvalidInput("--slot and --scheduled-at go together, in place of --job-id.")
-    return slot_id(slot, read_date(scheduled_at, read_zone(timezone) if timezone else None))
+    zone = read_zone(timezone) if timezone else None
+    return slot_id(slot, read_date(scheduled_at, zone))
 
 
 @command()
@@ -115,12 +124,16 @@ def find(
         results = publisher.find_many(jobs)
     for result in results:
         out.result(result)
-    return 1 if any(result.outcome == "absent" for result in results) else exit_code(results)
+    if any(result.outcome == "absent" for result in results):
+        return 1
+    return exit_code(results)
 
 
 @command()
 def recover(flags: Flags, out: Output) -> int:
-    """Look up every unfinished job, and record those that have a post. It never creates or promotes."""
+    """Look up every unfinished job, and record those that have a post.
+    It never creates or promotes.
+    """
     from pressonce.cli.settings import one_site
 
     with one_site(flags).publisher() as publisher:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
 from pydantic import Field
 
-from pressonce._util.project import CONFIG, project_folder
+from pressonce._util.project import CONFIG
 from pressonce.cli.app import Flags
+from pressonce.cli.config_file import find_config, read_config
 from pressonce.content.marker import LABEL
 from pressonce.destinations.protocol import Destination
 from pressonce.destinations.registry import load_adapter
@@ -23,6 +23,7 @@ from pressonce.publisher import Publisher
 
 _FROM_ENVIRONMENT = ("url", "user", "adapter", "api_root", "ca_file", "allow_http")
 _SHARED = ("ledger", "grace", "timeout", "label", "only_when", "repeat_policy", "repeat_threshold")
+_CONNECTION = {"user", "api_root", "ca_file", "allow_http", "request_timeout", "max_in_flight"}
 
 
 class Settings(Value):
@@ -59,10 +60,16 @@ class ChosenSite:
         adapter: Any = load_adapter(settings.adapter)
         if not settings.url:
             raise InvalidInput(
-                f"No site was given. Set PRESSONCE_URL, pass --url, or name one in {CONFIG} with --to."
+                f"No site was given. Set PRESSONCE_URL, pass --url, "
+                f"or name one in {CONFIG} with --to."
             )
-        if not adapter.needs_login:
-            return cast(Destination, adapter(settings.url, **settings.options))
+        options = settings.options
+        if adapter.needs_login:
+            options = self._connection_options() | options
+        return cast(Destination, adapter(settings.url, **options))
+
+    def _connection_options(self) -> dict[str, Any]:
+        settings = self.settings
         login = {
             "password": os.environ.get(settings.password_env),
             "token": os.environ.get(settings.token_env),
@@ -71,64 +78,48 @@ class ChosenSite:
             raise InvalidInput(
                 f"No password was given. Set {settings.password_env} in the environment."
             )
-        if unset := [name for name in settings.headers_env.values() if not os.environ.get(name)]:
-            raise InvalidInput(f"{CONFIG} takes a header from {unset[0]}, which is not set.")
-        headers = {
-            header: os.environ[name].strip() for header, name in settings.headers_env.items()
-        }
-        plain = {"user", "api_root", "ca_file", "allow_http", "request_timeout", "max_in_flight"}
-        given = settings.model_dump(include=plain) | login | {"headers": headers}
-        given = {name: value for name, value in given.items() if value} | settings.options
-        destination: Destination = adapter(settings.url, **given)
-        return destination
+        headers = {}
+        for header, variable in settings.headers_env.items():
+            if not os.environ.get(variable):
+                raise InvalidInput(f"{CONFIG} takes a header from {variable}, which is not set.")
+            headers[header] = os.environ[variable].strip()
+        options = settings.model_dump(include=_CONNECTION) | login | {"headers": headers}
+        return {name: value for name, value in options.items() if value}
 
     def publisher(self, **options: Any) -> Publisher:
         shared = self.settings.model_dump(include=set(_SHARED), exclude_none=True)
-        guard = {
-            name: shared.pop(f"repeat_{name}")
-            for name in ("policy", "threshold")
-            if f"repeat_{name}" in shared
-        }
+        guard = {}
+        if "repeat_policy" in shared:
+            guard["policy"] = shared.pop("repeat_policy")
+        if "repeat_threshold" in shared:
+            guard["threshold"] = shared.pop("repeat_threshold")
         return Publisher(self.destination(), repeats=RepeatGuard(**guard), **shared, **options)
 
 
 def chosen_sites(flags: Flags, near: Path | None = None) -> list[ChosenSite]:
-    """`near` is the folder of the input, whose project comes before that of the working folder."""
-    top = _read_config(flags.config or _find_config(near))
-    named = top.pop("sites", {})
-    given = {
-        name: os.environ.get(f"PRESSONCE_{name.upper()}") for name in (*_FROM_ENVIRONMENT, *_SHARED)
-    }
-    given |= {
-        name: value
-        for name, value in vars(flags).items()
-        if name in Settings.model_fields and value
-    }
-    given = {name: value for name, value in given.items() if value}
+    """Return the sites that --to names, or else the default one. `near` is the input's path."""
+    defaults = read_config(flags.config or find_config(near))
+    tables = defaults.pop("sites", {})
+    overrides = _overrides(flags)
     if not flags.to:
-        return [ChosenSite(None, _checked(top | given))]
+        return [ChosenSite(None, _checked(defaults | overrides))]
     if flags.url or flags.user or flags.adapter:
         raise InvalidInput(
             "--to takes the address, user and adapter from pressonce.toml. Leave out those flags."
         )
-    if unknown := [name for name in flags.to if name not in named]:
-        raise InvalidInput(
-            f"{CONFIG} has no [sites.{unknown[0]}]. It has: {', '.join(named) or 'none'}."
-        )
+    for name in flags.to:
+        if name not in tables:
+            known = ", ".join(tables) or "none"
+            raise InvalidInput(f"{CONFIG} has no [sites.{name}]. It has: {known}.")
 
-    def site(name: str) -> ChosenSite:
+    sites = []
+    for name in dict.fromkeys(flags.to):
         # A named site inherits no address or login, so one client's password never reaches another.
-        prefix = "PRESSONCE_" + re.sub(r"\W", "_", name).upper()
-        secrets = {"password_env": f"{prefix}_PASSWORD", "token_env": f"{prefix}_TOKEN"}
-        inherited, overriding = (
-            {n: source[n] for n in _SHARED if n in source} for source in (top, given)
-        )
-        allow_http = {"allow_http": True} if flags.allow_http else {}
-        return ChosenSite(
-            name, _checked(secrets | inherited | named[name] | overriding | allow_http)
-        )
-
-    return [site(name) for name in dict.fromkeys(flags.to)]
+        values = _secret_variables(name) | _shared(defaults) | tables[name] | _shared(overrides)
+        if flags.allow_http:
+            values["allow_http"] = True
+        sites.append(ChosenSite(name, _checked(values)))
+    return sites
 
 
 def one_site(flags: Flags) -> ChosenSite:
@@ -145,29 +136,23 @@ def _checked(values: dict[str, Any]) -> Settings:
         raise InvalidInput(f"A setting is wrong, in {CONFIG} or the environment. {error}") from None
 
 
-def _find_config(near: Path | None) -> Path | None:
-    folders = (project_folder(start) for start in (near, Path.cwd()) if start)
-    return next(
-        (folder / CONFIG for folder in folders if folder and (folder / CONFIG).is_file()), None
-    )
+def _overrides(flags: Flags) -> dict[str, Any]:
+    """Return the settings that the environment and the flags give. A flag wins."""
+    overrides: dict[str, Any] = {}
+    for name in (*_FROM_ENVIRONMENT, *_SHARED):
+        value = os.environ.get(f"PRESSONCE_{name.upper()}")
+        if value:
+            overrides[name] = value
+    for name, value in vars(flags).items():
+        if value and name in Settings.model_fields:
+            overrides[name] = value
+    return overrides
 
 
-def _read_config(path: Path | None) -> dict[str, Any]:
-    if not path:
-        return {}
-    try:
-        config = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InvalidInput(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from None
-    sites = config.get("sites", {})
-    if not isinstance(sites, dict) or not all(isinstance(site, dict) for site in sites.values()):
-        raise InvalidInput(f"{path}: give each site a table of its own, such as [sites.acme].")
-    for table in (config, *sites.values()):
-        if table.keys() & {"password", "token"}:
-            raise InvalidInput(
-                f"{path} holds a secret. Put it in the environment, and name it with password_env."
-            )
-        for name in ("ledger", "ca_file"):
-            if isinstance(table.get(name), str) and not re.search("://|^:memory:$", table[name]):
-                table[name] = str(path.parent / os.path.expanduser(table[name]))
-    return config
+def _shared(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: values[name] for name in _SHARED if name in values}
+
+
+def _secret_variables(site_name: str) -> dict[str, str]:
+    prefix = "PRESSONCE_" + re.sub(r"\W", "_", site_name).upper()
+    return {"password_env": f"{prefix}_PASSWORD", "token_env": f"{prefix}_TOKEN"}

@@ -11,6 +11,7 @@ from pressonce.cli.output import Output, exit_code
 if TYPE_CHECKING:
     from pressonce.ledger import Record
     from pressonce.publisher import Publisher
+    from pressonce.upkeep.duplicates import Surplus
 
 _ADVICE = {
     "held": "Look at the site, then run `pressonce settle JOB` with --post, --retry or --drop.",
@@ -50,9 +51,9 @@ def status(
             out.say(f"  {_ADVICE[state]}")
     counts = {
         "done": health.done,
-        **{state: len(groups[state]) for state in ("unfinished", "held", "overdue")},
-    }
-    counts |= {
+        "unfinished": len(health.unfinished),
+        "held": len(health.held),
+        "overdue": len(health.overdue),
         "duplicates_detected": health.duplicates_detected,
         "duplicates_removed": health.duplicates_removed,
     }
@@ -62,7 +63,8 @@ def status(
 
 
 def _say_job(out: Output, state: str, record: "Record") -> None:
-    post_id, url = (record.receipt.post_id, record.receipt.url) if record.receipt else (None, None)
+    post_id = record.receipt.post_id if record.receipt else None
+    url = record.receipt.url if record.receipt else None
     note = record.alarm or record.note
     line = "  ".join(filter(None, [f"{state:<10}", record.job_id or record.key, url, note]))
     out.say(
@@ -73,7 +75,8 @@ def _say_job(out: Output, state: str, record: "Record") -> None:
 def _history(publisher: "Publisher", job: str, out: Output) -> int:
     from pressonce.model.key import identify
 
-    if not (events := publisher.history(job)):
+    events = publisher.history(job)
+    if not events:
         out.warn(f"The ledger has nothing on {job!r}. `pressonce find` asks the site.")
         return 1
     for event in events:
@@ -84,7 +87,9 @@ def _history(publisher: "Publisher", job: str, out: Output) -> int:
             event=event.name,
             detail=event.detail,
         )
-    return 3 if identify(job)[1] in [record.key for record in publisher.held()] else 0
+    _, key = identify(job)
+    is_held = any(record.key == key for record in publisher.held())
+    return 3 if is_held else 0
 
 
 @command()
@@ -105,19 +110,23 @@ def settle(
         receipt = publisher.settle(job, post=post, retry=retry, drop=drop)
     if receipt:
         out.result(receipt)
+    elif retry:
+        out.say(f"The job {job} may be published again.", job=job, verdict="retry")
     else:
-        said = "may be published again" if retry else "is dropped"
-        out.say(f"The job {job} {said}.", job=job, verdict="retry" if retry else "drop")
+        out.say(f"The job {job} is dropped.", job=job, verdict="drop")
     return 0
 
 
 @command()
 def reconcile(flags: Flags, out: Output) -> int:
-    """Add the site's keyed posts to the ledger, and note duplicates. It can rebuild a lost ledger."""
+    """Add the site's keyed posts to the ledger, and note duplicates.
+    It can rebuild a lost ledger.
+    """
     with _publisher(flags) as publisher:
         done = publisher.reconcile()
     out.say(
-        f"{done.jobs} jobs on the site, {done.added} new to the ledger, {done.duplicates} duplicates.",
+        f"{done.jobs} jobs on the site, {done.added} new to the ledger, "
+        f"{done.duplicates} duplicates.",
         **done._asdict(),
     )
     return 0
@@ -134,17 +143,26 @@ def reap(
     """Show duplicates, edited clones and abandoned drafts."""
     with _publisher(flags) as publisher:
         found = publisher.reap(apply=apply)
-    for each in found:
-        fate = (
-            "removed" if each.is_removed else f"not removed: {each.error}" if each.error else "left"
-        )
-        kept = f"; post {each.kept_id} is kept" if each.kept_id else ""
-        out.say(f"{each.kind}: post {each.post_id} ({each.url}), {fate}{kept}", **each._asdict())
+    for surplus in found:
+        out.say(_describe(surplus), **surplus._asdict())
     if not found:
         out.say("No duplicate and no abandoned draft.")
-    elif not apply and any(each.kind != "clone" for each in found):
+    elif not apply and any(surplus.kind != "clone" for surplus in found):
         out.say("Nothing was changed. --apply removes all but the clones.")
-    return exit_code(each.error for each in found)
+    return exit_code(surplus.error for surplus in found)
+
+
+def _describe(surplus: "Surplus") -> str:
+    if surplus.is_removed:
+        fate = "removed"
+    elif surplus.error:
+        fate = f"not removed: {surplus.error}"
+    else:
+        fate = "left"
+    line = f"{surplus.kind}: post {surplus.post_id} ({surplus.url}), {fate}"
+    if surplus.kept_id:
+        line += f"; post {surplus.kept_id} is kept"
+    return line
 
 
 @command()
@@ -155,16 +173,16 @@ def calibrate(flags: Flags, out: Output) -> int:
     for score, one, other in found.pairs[:10]:
         line = f'{score:>4.0%}  {one.id} "{one.title[:40]}" and {other.id} "{other.title[:40]}"'
         out.say(line, similarity=round(score, 3), post_ids=[one.id, other.id])
-    median = found.pairs[len(found.pairs) // 2][0] if found.pairs else 0.0
+    scores = [score for score, _, _ in found.pairs]
+    median = scores[len(scores) // 2] if scores else 0.0
     threshold = found.suggested_threshold
-    advice = (
-        f"{threshold:.2f} is clear of every pair that is not the same"
-        if threshold
-        else "too few posts to choose one"
-    )
+    if threshold:
+        advice = f"{threshold:.2f} is clear of every pair that is not the same"
+    else:
+        advice = "too few posts to choose one"
     out.say(
-        f"Of {found.posts} posts, the policy title-and-opening would have refused {found.same_title_and_opening}, "
-        f"and the policy title {found.same_title}.\n"
+        f"Of {found.posts} posts, the policy title-and-opening would have refused "
+        f"{found.same_title_and_opening}, and the policy title {found.same_title}.\n"
         f"Opening lines: the median pair scores {median:.0%}. Threshold: {advice}.",
         posts=found.posts,
         same_title=found.same_title,
