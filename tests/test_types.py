@@ -44,14 +44,17 @@ WRONG = {
 
 
 @pytest.fixture(scope="module")
-def error_codes():
+def error_codes(tmp_path_factory):
     """Map each call to the codes of its errors, from one run of mypy."""
     lines = PREAMBLE.splitlines() + [f"    {call}" for call in (*RIGHT, *WRONG)]
-    command = [sys.executable, "-m", "mypy", "--strict", "-c", "\n".join(lines)]
+    program = tmp_path_factory.mktemp("types") / "calls.py"
+    program.write_text("\n".join(lines))
+    # Run from the root, it shares the cache of `make lint`.
+    command = [sys.executable, "-m", "mypy", "--strict", program]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 1, done.stdout + done.stderr
     codes = {line.strip(): set() for line in lines}
-    for number, code in re.findall(r"^<string>:(\d+): error: .*\[(.+)\]$", done.stdout, re.M):
+    for number, code in re.findall(r"calls\.py:(\d+): error: .*\[(.+)\]$", done.stdout, re.M):
         codes[lines[int(number) - 1].strip()].add(code)
     return codes
 
