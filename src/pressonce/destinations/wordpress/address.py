@@ -16,26 +16,33 @@ _MOST_REDIRECTS = 5
 
 
 def home_of(url: httpx.URL) -> httpx.URL:
-    return url.copy_with(
-        path=_PASTED_TAIL.sub("", url.path).rstrip("/") + "/", query=None, fragment=None
-    )
+    """Return the site's front page, given that or the address of its admin, login or API."""
+    folder = _PASTED_TAIL.sub("", url.path).rstrip("/")
+    return url.copy_with(path=f"{folder}/", query=None, fragment=None)
 
 
 def uncached() -> dict[str, str]:
-    """Some hosts cache even logged-in reads, and would serve our own empty lookup back."""
+    """Return a query parameter that no cache has seen.
+
+    Some hosts cache even logged-in reads, and would serve our own empty lookup back.
+    """
     return {"_pressonce": secrets.token_hex(6)}
 
 
-def settle(url: httpx.URL, ask: Callable[[httpx.URL], httpx.Response]) -> httpx.Response:
-    """Follow redirects now, with no login. Later, one would turn a POST into a GET."""
+def follow_redirects(url: httpx.URL, ask: Callable[[httpx.URL], httpx.Response]) -> httpx.Response:
+    """Return the first reply that is no redirect. Raise `Failed` if one leaves the site or loops.
+
+    It is done once, with no login. Later, a redirect would turn a POST into a GET.
+    """
     for _ in range(_MOST_REDIRECTS):
         response = ask(url)
         if not response.has_redirect_location:
             return response
         target = url.join(response.headers["location"])
         if not is_same_site(url, target):
+            elsewhere = f"{target.scheme}://{site_name(home_of(target))}"
             raise Failed(
-                f"{url.netloc.decode()} redirects to {target.scheme}://{site_name(home_of(target))}. "
+                f"{url.netloc.decode()} redirects to {elsewhere}. "
                 "The login was not sent there. If that is your site, give its address."
             )
         url = target
@@ -43,9 +50,13 @@ def settle(url: httpx.URL, ask: Callable[[httpx.URL], httpx.Response]) -> httpx.
 
 
 def check_is_the_site_meant(given: httpx.URL, *own_addresses: str) -> None:
-    """A mistyped subsite is answered by the network's main site, which must not get the post."""
+    """Raise `Failed` unless the site that answered has the path that the user gave.
+
+    A mistyped subsite is answered by the network's main site, which must not get the post.
+    """
     known = [httpx.URL(address) for address in own_addresses if address]
-    if known and given.path.rstrip("/") not in [url.path.rstrip("/") for url in known]:
+    known_paths = [url.path.rstrip("/") for url in known]
+    if known and given.path.rstrip("/") not in known_paths:
         raise Failed(
             f"The WordPress that answers at {site_name(given)} calls itself {known[0]}. "
             "Nothing was published. If that is your site, give that address."

@@ -15,7 +15,7 @@ DISCARDED = "pressonce-discarded"
 DELETED = "deleted"
 """The status of a post that only the companion plugin remembers."""
 UNSAVED = "auto-draft"
-"""The status of an id that was taken and has no post yet. An XML-RPC create gives it its custom fields first."""
+"""The status of an id that was taken and has no post yet. See quirks.py."""
 TIMES = ("date", "modified", "date_gmt", "modified_gmt")
 PAGE = 100
 BATCH = 25
@@ -52,27 +52,40 @@ class Row:
     date: datetime | None = None
     modified: datetime | None = None
     saved_after_date: float = 0.0
-    """Seconds from its date to its last save. Zero for a draft that was never published or dated."""
+    """Seconds from its date to its last save. Zero for a draft never published or dated."""
     age: float = 0.0
+    """Seconds that have certainly passed since its last save."""
 
 
 def times_of(texts: Iterable[str | None], now: datetime) -> dict[str, Any]:
     """A row's time fields, from the post's `TIMES`."""
-    # Imports leave dates of zero, which come out as the year 0 or -1.
-    date, modified, date_gmt, modified_gmt = (
-        datetime.fromisoformat(text).replace(tzinfo=UTC) if text and text >= "0001" else None
-        for text in texts
-    )
+    date, modified, date_gmt, modified_gmt = map(_parse_time, texts)
+    saved_after_date: float = 0
+    if modified and date:
+        saved_after_date = abs((modified - date).total_seconds())
+    age: float = 0
+    if modified_gmt:
+        # Times are cut to whole seconds, so the save may have been up to a second later.
+        age = (now - modified_gmt).total_seconds() - 1
     return {
         "date": date_gmt,
         "modified": modified_gmt,
-        "saved_after_date": abs((modified - date).total_seconds()) if modified and date else 0,
-        "age": (now - modified_gmt).total_seconds() - 1 if modified_gmt else 0,
+        "saved_after_date": saved_after_date,
+        "age": age,
     }
+
+
+def _parse_time(text: str | None) -> datetime | None:
+    # Imports leave dates of zero, which come out as the year 0 or -1.
+    if not text or text < "0001":
+        return None
+    return datetime.fromisoformat(text).replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """One page of a listing."""
+
     rows: list[Row]
     total: int | None = None
     hidden: int = 0
@@ -81,19 +94,23 @@ class Page:
 
 
 class Found(NamedTuple):
+    """A lookup's answer by key: the posts, how many were hidden, and the keys being written."""
+
     rows: Mapping[str, list[Row]]
     hidden: Mapping[str, int]
     busy: frozenset[str] = frozenset()
 
 
 class Api(Protocol):
+    """Reading and writing posts. A batch gives a result or an error for each post, in order."""
+
     create_revises: bool
     """Whether a new post already has a revision."""
     finds_slugs: bool
     """Whether `by_slugs` can find any post."""
 
     def types(self) -> Collection[str]:
-        """The content types that this user may edit. It checks the login, so it is called first."""
+        """The content types that this user may edit. It checks the login, so it goes first."""
 
     def posts(
         self,
@@ -110,19 +127,22 @@ class Api(Protocol):
         """Published posts, whoever wrote them: the matches for `search`, or else the last one."""
 
     def others_live(self, post_type: str, slugs: Collection[str]) -> list[Row]:
-        """For a user who may list only their own: the newest published posts, and those with these slugs."""
+        """For a user who lists only their own: the newest live posts, and these slugs' holders."""
 
     def is_searchable(self, row: Row, text: str) -> bool:
         """Whether a search for `text`, which is in this post, finds it."""
 
-    def by_ids(self, post_type: str, ids: Collection[int]) -> list[Row]: ...
+    def by_ids(self, post_type: str, ids: Collection[int]) -> list[Row]:
+        """Those of these posts that exist and that this user may edit."""
 
-    def by_slugs(self, post_type: str, slugs: Collection[str]) -> list[Row]: ...
+    def by_slugs(self, post_type: str, slugs: Collection[str]) -> list[Row]:
+        """The posts that hold these slugs, as far as `finds_slugs` allows."""
 
     def get(self, post_type: str, post_id: int) -> Row | None:
         """One post by a route that no query filter touches. None only if it does not exist."""
 
-    def has_revisions(self, row: Row) -> bool: ...
+    def has_revisions(self, row: Row) -> bool:
+        """Whether the site shows any revision of this post."""
 
     def can(self, post_type: str, capability: str) -> bool | None:
         """None where the site does not say."""
@@ -133,11 +153,14 @@ class Api(Protocol):
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
         """Those custom fields that a create can carry."""
 
-    def create(self, posts: Sequence[tuple[str, Fields]]) -> list[Row | PressonceError]: ...
+    def create(self, posts: Sequence[tuple[str, Fields]]) -> list[Row | PressonceError]:
+        """Save new posts, each from its type and fields."""
 
-    def update(self, posts: Sequence[tuple[str, int, Fields]]) -> list[Row | PressonceError]: ...
+    def update(self, posts: Sequence[tuple[str, int, Fields]]) -> list[Row | PressonceError]:
+        """Change posts, each from its type, id and fields."""
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
         """For good. A post that is already gone is no error."""
 
-    def trash(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]: ...
+    def trash(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
+        """Move posts to the trash. A post that is already gone is no error."""

@@ -15,6 +15,8 @@ AFTER_THE_WORD = "pressonce-image"
 
 
 class Term(NamedTuple):
+    """A tag or a category."""
+
     id: int
     name: str
     """As plain text."""
@@ -22,12 +24,16 @@ class Term(NamedTuple):
 
 
 class Media(NamedTuple):
+    """An attachment, with the word that names its content: see `word_for`."""
+
     id: int
     url: str
     word: str
 
 
 class User(NamedTuple):
+    """An author, with the display name and the login or slug."""
+
     id: int
     names: tuple[str, ...]
 
@@ -38,7 +44,10 @@ def word_for(image: Image) -> str:
 
 
 class Library(Protocol):
-    def taxonomies(self, post_type: str) -> Collection[str]: ...
+    """What a post refers to by id. Each method raises the site's error if it cannot ask."""
+
+    def taxonomies(self, post_type: str) -> Collection[str]:
+        """The names of the taxonomies that this type of post has."""
 
     def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
         """Of "categories" or "tags": all, or some that should include those named."""
@@ -48,12 +57,17 @@ class Library(Protocol):
     ) -> list[tuple[int, bool] | PressonceError]:
         """From each name and parent: the id, and whether this call made it."""
 
-    def delete_terms(self, field: str, ids: Collection[int]) -> None: ...
+    def delete_terms(self, field: str, ids: Collection[int]) -> None:
+        """Delete terms. One that cannot be deleted is left, with no error."""
 
-    def media(self, images: Collection[Image]) -> list[Media]: ...
+    def media(self, images: Collection[Image]) -> list[Media]:
+        """The attachments that hold these images, twins included."""
 
-    def upload(self, image: Image) -> Media: ...
+    def upload(self, image: Image) -> Media:
+        """Add an image, whether or not the site already has it."""
 
-    def delete_media(self, ids: Collection[int]) -> None: ...
+    def delete_media(self, ids: Collection[int]) -> None:
+        """Delete attachments. One that cannot be deleted is left, with no error."""
 
-    def users(self, name: str) -> list[User]: ...
+    def users(self, name: str) -> list[User]:
+        """Some authors, who include any of this name."""

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -14,21 +15,28 @@ import httpx
 from pressonce._util.batches import caught
 from pressonce._util.concurrency import in_parallel
 from pressonce.destinations.http import Http
-from pressonce.destinations.wordpress.address import check_is_the_site_meant, settle, uncached
+from pressonce.destinations.wordpress.address import (
+    check_is_the_site_meant,
+    follow_redirects,
+    uncached,
+)
 from pressonce.destinations.wordpress.api import SiteError
 from pressonce.errors import Blocked, Deferred, Failed, PressonceError, Unanswered
 
 _JSON_START = re.compile(r'\{"|\[\s*[{\]]')
+_WEB_PAGE = re.compile("<html|<script", re.I)
 _INDEX = "url,home,namespaces,authentication"
 _MOST_FALSE_STARTS = 50
 _NO_BATCHES = ("rest_no_route", "rest_batch_not_allowed", "rest_invalid_param")
 
 
 class RestClosed(Failed):
-    pass
+    """No REST API answers at the address."""
 
 
 class Call(NamedTuple):
+    """One write, to be sent alone or in a batch."""
+
     route: str
     params: dict[str, Any]
     body: dict[str, Any] | None = None
@@ -36,27 +44,32 @@ class Call(NamedTuple):
 
 
 def json_in(response: httpx.Response) -> Any:
-    """The reply's JSON, even with a BOM, a PHP notice or a cache's comment around it. None if it has none."""
+    """Return the reply's JSON, even amid a BOM, a PHP notice or a cache's comment, or else None."""
     with suppress(ValueError, RecursionError):
         return response.json()
-    text, decoder = response.text, json.JSONDecoder()
-    # A web page holds scraps of JSON, and a reply that was cut short holds whole rows.
-    is_api = "json" in response.headers.get("content-type", "") or not re.search(
-        "<html|<script", text, re.I
-    )
-    for start, _ in zip(
-        _JSON_START.finditer(text), range(_MOST_FALSE_STARTS if is_api else 0), strict=False
-    ):
+    text = response.text
+    is_json = "json" in response.headers.get("content-type", "")
+    if not is_json and _WEB_PAGE.search(text):  # a web page holds scraps of JSON
+        return None
+    decoder = json.JSONDecoder()
+    for match in islice(_JSON_START.finditer(text), _MOST_FALSE_STARTS):
         with suppress(ValueError, RecursionError):
-            value, end = decoder.raw_decode(text, start.start())
-            if text[: start.start()].rstrip()[-1:] not in (":", ",", "[") and text[end:].lstrip()[
-                :1
-            ] in ("", "<"):
+            value, end = decoder.raw_decode(text, match.start())
+            if _stands_alone(before=text[: match.start()], after=text[end:]):
                 return value
     return None
 
 
+def _stands_alone(before: str, after: str) -> bool:
+    """A reply that was cut short holds whole rows, and none of them may pass for the reply."""
+    is_nested = before.rstrip().endswith((":", ",", "["))
+    next_character = after.lstrip()[:1]
+    return not is_nested and next_character in ("", "<")
+
+
 class Rest:
+    """One login at one site's REST API. `discover` comes before any other call."""
+
     def __init__(
         self,
         http: Http,
@@ -68,57 +81,72 @@ class Rest:
         self.http = http
         self.home = home
         self.index: dict[str, Any] = {}
-        self._root = self._given_root = api_root
+        self._given_root = api_root
+        self._root = api_root
         self._login = {"Authorization": authorization}
         self._explain_login = explain_login
-        self._batches = True
+        self._has_batches = True
         self.is_private = api_root is not None
 
     def discover(self) -> None:
-        """Find the API's root, sending no login until the address is settled."""
+        """Find the API's root, sending no login until its address is final.
+
+        Raises `Blocked` if a firewall answers, and `RestClosed` if no API does.
+        """
         if self._given_root:
             with suppress(Failed):  # WordPress.com has no index there
                 response = self.http.read("GET", self._url("/", {"_fields": _INDEX}))
-                self.index = index if isinstance(index := json_in(response), dict) else {}
+                index = json_in(response)
+                self.index = index if isinstance(index, dict) else {}
             return
         problems: list[PressonceError] = []
         for root in (self.home.copy_with(params={"rest_route": "/"}), self.home.join("wp-json/")):
-            asked = root.copy_merge_params({"_fields": _INDEX} | uncached())
-            response = settle(asked, lambda url: self.http.read("GET", url))
-            index = json_in(response)
-            # Some sites show even their index only to those who are logged in.
-            is_private = (
-                response.status_code in (401, 403) and isinstance(index, dict) and "code" in index
-            )
-            if is_private or (isinstance(index, dict) and "namespaces" in index):
-                origin = {"scheme": response.url.scheme, "netloc": response.url.netloc}
-                self._root, self.home = root.copy_with(**origin), self.home.copy_with(**origin)
-                self.is_private = is_private
-                self.index = self.get("/", _fields=_INDEX) if is_private else index
-                check_is_the_site_meant(
-                    self.home, self.index.get("home", ""), self.index.get("url", "")
-                )
+            index_url = root.copy_merge_params({"_fields": _INDEX} | uncached())
+            response = follow_redirects(index_url, lambda url: self.http.read("GET", url))
+            if self._accept_root(root, response):
                 return
             problems.append(self.http.foreign(response))
-        raise next(
-            (problem for problem in problems if isinstance(problem, Blocked)), None
-        ) or RestClosed(
-            f"No WordPress REST API answers at {self.home}. {problems[-1]} Nothing was published. Check the address."
+        for problem in problems:
+            if isinstance(problem, Blocked):
+                raise problem
+        raise RestClosed(
+            f"No WordPress REST API answers at {self.home}. {problems[-1]} "
+            "Nothing was published. Check the address."
         )
 
+    def _accept_root(self, root: httpx.URL, response: httpx.Response) -> bool:
+        """Use this root from now on, if the reply shows that the API is there."""
+        index = json_in(response)
+        if not isinstance(index, dict):
+            return False
+        # Some sites show even their index only to those who are logged in.
+        is_private = response.status_code in (401, 403) and "code" in index
+        if not is_private and "namespaces" not in index:
+            return False
+        origin = {"scheme": response.url.scheme, "netloc": response.url.netloc}
+        self._root = root.copy_with(**origin)
+        self.home = self.home.copy_with(**origin)
+        self.is_private = is_private
+        self.index = self.get("/", _fields=_INDEX) if is_private else index
+        check_is_the_site_meant(self.home, self.index.get("home", ""), self.index.get("url", ""))
+        return True
+
     def get(self, route: str, **params: Any) -> Any:
-        return self.get_with_headers(route, **params)[0]
+        """Return a route's JSON, read past any cache, or raise the site's error."""
+        body, _ = self.get_with_headers(route, **params)
+        return body
 
     def get_with_headers(
         self, route: str, *, is_unique: bool = True, **params: Any
     ) -> tuple[Any, httpx.Headers]:
-        response = self.http.read(
-            "GET", self._url(route, params | (uncached() if is_unique else {})), headers=self._login
-        )
+        """As `get`, with the reply's headers. Unless `is_unique`, a cache may answer."""
+        if is_unique:
+            params |= uncached()
+        response = self.http.read("GET", self._url(route, params), headers=self._login)
         return self._body(response), response.headers
 
     def describe(self, route: str) -> dict[str, Any]:
-        """A route's schema, which is public on most sites. Empty if the site has no such route."""
+        """Return a route's schema, which most sites make public. Empty if it has no such route."""
         url = self._url(route, {"_method": "OPTIONS"} | uncached())
         response = self.http.read("GET", url, headers=self._login if self.is_private else {})
         schema = json_in(response)
@@ -126,26 +154,27 @@ class Rest:
 
     def ask(self, route: str, body: dict[str, Any]) -> Any:
         """A POST that changes nothing."""
-        return self._body(
-            self.http.read("POST", self._url(route, {}), headers=self._login, json=body)
-        )
+        response = self.http.read("POST", self._url(route, {}), headers=self._login, json=body)
+        return self._body(response)
 
     def post(self, call: Call, *, headers: dict[str, str] | None = None, **request: Any) -> Any:
-        # Hosts block other methods, and WordPress takes the real one from the query.
-        params = call.params if call.method == "POST" else call.params | {"_method": call.method}
+        """Send one write and return its JSON. Raises `Unanswered` if its outcome is unknown."""
+        params = call.params
+        if call.method != "POST":
+            # Hosts block other methods, and WordPress takes the real one from the query.
+            params = params | {"_method": call.method}
         url = self._url(call.route, params)
-        response = self.http.write(
-            "POST", url, headers=self._login | (headers or {}), json=call.body, **request
-        )
+        headers = self._login | (headers or {})
+        response = self.http.write("POST", url, headers=headers, json=call.body, **request)
         return self._body(response, wrote=True)
 
     def post_all(self, calls: Sequence[Call]) -> list[Any]:
         """Each call's reply or error. Up to 25 go in one request, where the site allows that."""
-        if len(calls) > 1 and self._batches:
+        if len(calls) > 1 and self._has_batches:
             replies = self._batch(calls)
             if replies is not None:
                 return replies
-            self._batches = False
+            self._has_batches = False
         return in_parallel(lambda call: caught(self.post, call), calls)
 
     def _batch(self, calls: Sequence[Call]) -> list[Any] | None:
@@ -159,22 +188,26 @@ class Rest:
             for call in calls
         ]
         reply = caught(self.post, Call("/batch/v1", {}, {"requests": requests}))
+        if isinstance(reply, Failed):
+            return None
         if isinstance(reply, PressonceError):
-            return None if isinstance(reply, Failed) else [reply] * len(calls)
+            return [reply] * len(calls)
         responses = reply.get("responses") if isinstance(reply, dict) else None
         if not isinstance(responses, list) or len(responses) != len(calls):
-            return [Unanswered(f"{self.home.host} gave an incomplete answer to a batch.")] * len(
-                calls
-            )
-        replies = [
-            self.error(r["body"], r["status"]) if r["status"] >= 400 else r["body"]
-            for r in responses
-        ]
-        codes = [getattr(reply, "code", "") for reply in replies]
-        return [
-            caught(self.post, call) if code in _NO_BATCHES else reply
-            for call, code, reply in zip(calls, codes, replies, strict=True)
-        ]
+            incomplete = Unanswered(f"{self.home.host} gave an incomplete answer to a batch.")
+            return [incomplete] * len(calls)
+
+        results = [self._unpack(response) for response in responses]
+        for position, call in enumerate(calls):
+            # Not every route takes batches. Such a call has not run, so it can go alone.
+            if getattr(results[position], "code", "") in _NO_BATCHES:
+                results[position] = caught(self.post, call)
+        return results
+
+    def _unpack(self, response: dict[str, Any]) -> Any:
+        if response["status"] >= 400:
+            return self.error(response["body"], response["status"])
+        return response["body"]
 
     def _url(self, route: str, params: dict[str, Any]) -> httpx.URL:
         assert self._root
@@ -187,24 +220,27 @@ class Rest:
 
     def _body(self, response: httpx.Response, *, wrote: bool = False) -> Any:
         body = json_in(response)
+        # After a crash, a read can be tried again, but a write may have been saved.
+        crash = Unanswered if wrote else Deferred
         if isinstance(body, dict) and "code" in body and "message" in body:
             # A notice printed early leaves the HTTP status at 200.
             data = body.get("data")
             status = data.get("status", 400) if isinstance(data, dict) else response.status_code
             error = self.error(body, status)
             if body["code"] == "internal_server_error":  # PHP crashed, perhaps after it had saved
-                raise (Unanswered if wrote else Deferred)(f"{error}.")
+                raise crash(f"{error}.")
             raise error
         if response.is_server_error:
-            raise (Unanswered if wrote else Deferred)(
-                f"{self.home.host} answered {response.status_code}."
-            )
+            raise crash(f"{self.home.host} answered {response.status_code}.")
         if body is None or not response.is_success:
             raise self.http.foreign(response, wrote=wrote)
         return body
 
     def error(self, body: dict[str, Any], status: int) -> PressonceError:
+        """Return our error for one of WordPress's. A refused login comes with its cause."""
         code = self.http.quote(body.get("code"))
         said = f"{self.home.host} said: {self.http.quote(body.get('message'))} ({status} {code})"
         error = SiteError(said, code=code, data=body.get("data"))
-        return self._explain_login(error) if status == 401 else error
+        if status == 401:
+            return self._explain_login(error)
+        return error

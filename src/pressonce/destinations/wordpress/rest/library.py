@@ -17,106 +17,110 @@ from pressonce.destinations.wordpress.rest.client import Call
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.errors import PressonceError
 
-_MEDIA = "id,slug,source_url"
+_MEDIA_FIELDS = "id,slug,source_url"
 _SLUGS_PER_REQUEST = 40
 
 
 class RestLibrary:
+    """The `Library` protocol, over REST."""
+
     def __init__(self, api: RestApi) -> None:
-        self._api, self._rest = api, api.rest
+        self._api = api
+        self._rest = api.rest
 
     def taxonomies(self, post_type: str) -> Collection[str]:
         return list(self._api.types()[post_type].get("taxonomies", ()))
 
     def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
-        def page(**query: Any) -> tuple[list[Term], int]:
-            query |= {"per_page": PAGE, "orderby": "id", "_fields": "id,name,parent"}
-            terms, headers = self._rest.get_with_headers(f"/wp/v2/{field}", **query)
-            found = [
-                Term(term["id"], html.unescape(term["name"]), term.get("parent", 0))
-                for term in terms
-            ]
-            return found, int(headers.get("x-wp-totalpages", 1))
-
         if names is None:
-            first, count = page()
-            return first + [
-                term
-                for terms, _ in in_parallel(lambda n: page(page=n), range(2, count + 1))
-                for term in terms
-            ]
-        # Search matches substrings, without end. A term with another slug shows up when it is created.
-        groups = chunks(sorted({slug_for(name) for name in names} - {""}), _SLUGS_PER_REQUEST)
-        return [
-            term
-            for terms, _ in in_parallel(lambda some: page(slug=",".join(some)), groups)
-            for term in terms
+            terms, page_count = self._term_page(field)
+            numbers = range(2, page_count + 1)
+            pages = in_parallel(lambda number: self._term_page(field, page=number), numbers)
+        else:
+            # Search matches substrings, without end, so terms are asked for by slug. One with
+            # another slug shows up when we try to create it.
+            terms = []
+            slugs = sorted({slug_for(name) for name in names} - {""})
+            groups = chunks(slugs, _SLUGS_PER_REQUEST)
+            pages = in_parallel(lambda group: self._term_page(field, slug=",".join(group)), groups)
+        for more, _ in pages:
+            terms += more
+        return terms
+
+    def _term_page(self, field: str, **query: Any) -> tuple[list[Term], int]:
+        """Return one page of terms, and how many pages there are."""
+        query |= {"per_page": PAGE, "orderby": "id", "_fields": "id,name,parent"}
+        items, headers = self._rest.get_with_headers(f"/wp/v2/{field}", **query)
+        terms = [
+            Term(item["id"], html.unescape(item["name"]), item.get("parent", 0)) for item in items
         ]
+        return terms, int(headers.get("x-wp-totalpages", 1))
 
     def create_terms(
         self, field: str, terms: Sequence[tuple[str, int]]
     ) -> list[tuple[int, bool] | PressonceError]:
-        calls = [
-            Call(
-                f"/wp/v2/{field}",
-                {"_fields": "id"},
-                {"name": html.escape(name, False)} | ({"parent": up} if up else {}),
-            )
-            for name, up in terms
-        ]
-        return [
-            _term_id(reply)
-            for replies in in_parallel(self._rest.post_all, chunks(calls, BATCH))
-            for reply in replies
-        ]
+        calls = []
+        for name, parent in terms:
+            body: dict[str, Any] = {"name": html.escape(name, quote=False)}
+            if parent:
+                body["parent"] = parent
+            calls.append(Call(f"/wp/v2/{field}", {"_fields": "id"}, body))
+        batches = in_parallel(self._rest.post_all, chunks(calls, BATCH))
+        return [_term_id(reply) for replies in batches for reply in replies]
 
     def delete_terms(self, field: str, ids: Collection[int]) -> None:
-        for some in chunks(list(ids), BATCH):
-            self._rest.post_all(
-                [Call(f"/wp/v2/{field}/{n}", {"force": "true"}, None, "DELETE") for n in some]
-            )
+        calls = [_deletion(f"/wp/v2/{field}/{term_id}") for term_id in ids]
+        for batch in chunks(calls, BATCH):
+            self._rest.post_all(batch)
 
     def media(self, images: Collection[Image]) -> list[Media]:
-        def read(slugs: Sequence[str]) -> Any:
-            return self._rest.get(
-                "/wp/v2/media", slug=",".join(slugs), per_page=PAGE, _fields=_MEDIA
-            )
+        groups = chunks([_slug(image) for image in images], _SLUGS_PER_REQUEST)
+        return [media for page in in_parallel(self._media_by_slugs, groups) for media in page]
 
-        pages = in_parallel(read, chunks([_slug(image) for image in images], _SLUGS_PER_REQUEST))
+    def _media_by_slugs(self, slugs: Sequence[str]) -> list[Media]:
+        items = self._rest.get(
+            "/wp/v2/media", slug=",".join(slugs), per_page=PAGE, _fields=_MEDIA_FIELDS
+        )
         return [
-            Media(item["id"], item["source_url"], item["slug"].partition("-")[0])
-            for page in pages
-            for item in page
+            Media(item["id"], item["source_url"], word=item["slug"].partition("-")[0])
+            for item in items
         ]
 
     def upload(self, image: Image) -> Media:
-        # The name is plain ASCII, for the header, and unique, so that racing uploads never share a file.
-        stem = re.sub(r"[^a-z0-9]+", "-", slug_for(image.path.stem)).strip("-")[:60] or "image"
-        name = f"{stem}-{secrets.token_hex(3)}.{image.extension}"
-        about = {
+        params = {
             "slug": _slug(image),
             "title": html.escape(image.path.stem),
             "description": word_for(image),
+            "alt_text": image.alt[:500],
+            "_fields": _MEDIA_FIELDS,
         }
-        call = Call("/wp/v2/media", about | {"alt_text": image.alt[:500], "_fields": _MEDIA})
         headers = {
             "Content-Type": image.mime,
-            "Content-Disposition": f'attachment; filename="{name}"',
+            "Content-Disposition": f'attachment; filename="{_new_file_name(image)}"',
         }
-        item = self._rest.post(call, headers=headers, content=image.read())
+        item = self._rest.post(Call("/wp/v2/media", params), headers=headers, content=image.read())
         return Media(item["id"], item["source_url"], word_for(image))
 
     def delete_media(self, ids: Collection[int]) -> None:
         for media_id in ids:
-            self._rest.post_all(
-                [Call(f"/wp/v2/media/{media_id}", {"force": "true"}, None, "DELETE")]
-            )
+            self._rest.post_all([_deletion(f"/wp/v2/media/{media_id}")])
 
     def users(self, name: str) -> list[User]:
         users = self._rest.get(
             "/wp/v2/users", search=name, who="authors", per_page=PAGE, _fields="id,name,slug"
         )
         return [User(user["id"], (html.unescape(user["name"]), user["slug"])) for user in users]
+
+
+def _deletion(route: str) -> Call:
+    return Call(route, {"force": "true"}, method="DELETE")
+
+
+def _new_file_name(image: Image) -> str:
+    """Plain ASCII, for the header, and unique, so that racing uploads never share a file."""
+    ascii_stem = re.sub(r"[^a-z0-9]+", "-", slug_for(image.path.stem)).strip("-")
+    stem = ascii_stem[:60] or "image"
+    return f"{stem}-{secrets.token_hex(3)}.{image.extension}"
 
 
 def _slug(image: Image) -> str:
@@ -127,4 +131,6 @@ def _slug(image: Image) -> str:
 def _term_id(reply: Any) -> tuple[int, bool] | PressonceError:
     if isinstance(reply, SiteError) and reply.code == "term_exists":
         return int(reply.data["term_id"]), False
-    return reply if isinstance(reply, PressonceError) else (int(reply["id"]), True)
+    if isinstance(reply, PressonceError):
+        return reply
+    return int(reply["id"]), True

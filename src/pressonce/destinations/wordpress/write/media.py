@@ -1,4 +1,4 @@
-"""From local images to attachments, each uploaded once. They are known by their content, not by a ledger."""
+"""From local images to attachments, each uploaded once."""
 
 from __future__ import annotations
 
@@ -17,61 +17,78 @@ _LATE_UPLOAD = 10.0  # seconds to watch for an upload that went unanswered
 
 
 class Uploads:
+    """Finds or uploads images. They are known by their content, not by a ledger."""
+
     def __init__(self, library: Library) -> None:
         self._library = library
         self._known: dict[str, Media] = {}
 
     def resolve(self, images: Collection[Image]) -> dict[str, Media | PressonceError]:
-        """By each image's SHA-256."""
+        """Return each image's attachment, or why it has none, by the image's SHA-256."""
+        # Of several files with one content, the first is the one to send.
         by_word = {word_for(image): image for image in reversed(list(images))}
-        self._read([image for word, image in by_word.items() if word not in self._known])
-        missing = {word: image for word, image in by_word.items() if word not in self._known}
-        sent = self._send(missing)
+        self._read(self._unknown(by_word).values())
+        replies = self._upload(self._unknown(by_word))
 
+        results: dict[str, Media | PressonceError] = {}
+        for word, image in by_word.items():
+            result = self._known.get(word) or replies[word]
+            if isinstance(result, PressonceError):
+                result = result.saying(f"That was the upload of {image.path.name}.")
+            results[image.sha256] = result
+        return results
+
+    def _unknown(self, images: dict[str, Image]) -> dict[str, Image]:
+        return {word: image for word, image in images.items() if word not in self._known}
+
+    def _upload(self, images: dict[str, Image]) -> dict[str, Media | PressonceError]:
+        """Send these images, and leave one attachment for each. Return the uploads' replies."""
+        replies = self._send(images)
         # A host may answer 5xx after the file arrived, and a rival may have sent it too.
-        listed = self._read(missing.values())
-        # A month's first uploads race to make its folder. WordPress refuses the losers, in the site's own language.
-        if refused := {
-            w: missing[w]
-            for w in missing.keys() - self._known.keys()
-            if isinstance(sent[w], SiteError)
-        }:
-            sent |= self._send(refused)
-            listed = self._read(missing.values())
-        watch_until = time.monotonic() + min(_LATE_UPLOAD, time_left() / 2)
-        lost = {word for word, reply in sent.items() if isinstance(reply, Unanswered)}
-        while lost - self._known.keys() and time.monotonic() < watch_until:
-            time.sleep(0.5)
-            listed = self._read(missing.values())
-        own = [reply for reply in sent.values() if isinstance(reply, Media)] + [
-            m for m in listed if m.word in lost
-        ]
-        for media in own:
-            self._known.setdefault(media.word, media)
-        # Twins that share one file must both stay: deleting either would delete it.
-        self._library.delete_media(
-            {m.id for m in own if m.id > (kept := self._known[m.word]).id and m.url != kept.url}
-        )
-        return {
-            image.sha256: self._known.get(word) or _about(sent[word], image)
-            for word, image in by_word.items()
+        listed = self._read(images.values())
+
+        # A month's first uploads race to make its folder. WordPress refuses the losers in the
+        # site's own language, so every refusal gets a second try.
+        refused = {
+            word: image
+            for word, image in self._unknown(images).items()
+            if isinstance(replies[word], SiteError)
         }
+        if refused:
+            replies |= self._send(refused)
+            listed = self._read(images.values())
+
+        # An unanswered upload may still arrive, so it is watched for and not sent again.
+        unanswered = {word for word, reply in replies.items() if isinstance(reply, Unanswered)}
+        watch_until = time.monotonic() + min(_LATE_UPLOAD, time_left() / 2)
+        while unanswered - self._known.keys() and time.monotonic() < watch_until:
+            time.sleep(0.5)
+            listed = self._read(images.values())
+
+        own = [reply for reply in replies.values() if isinstance(reply, Media)]
+        own += [media for media in listed if media.word in unanswered]
+        self._keep_oldest(own)
+        return replies
+
+    def _keep_oldest(self, own: list[Media]) -> None:
+        """Remember our own uploads, but take back each one that has an older twin."""
+        twins = set()
+        for media in own:
+            kept = self._known.setdefault(media.word, media)
+            # Twins that share one file must both stay: deleting either would delete it.
+            if media.id > kept.id and media.url != kept.url:
+                twins.add(media.id)
+        self._library.delete_media(twins)
 
     def _send(self, images: dict[str, Image]) -> dict[str, Media | PressonceError]:
         replies = in_parallel(lambda image: caught(self._library.upload, image), images.values())
         return dict(zip(images, replies, strict=True))
 
     def _read(self, images: Collection[Image]) -> list[Media]:
-        listed = self._library.media(images) if images else []
-        self._known |= {
-            media.word: media for media in sorted(listed, reverse=True)
-        }  # the oldest wins
+        """Ask the site for these images' attachments. Remember and return them."""
+        if not images:
+            return []
+        listed = self._library.media(images)
+        for media in sorted(listed, reverse=True):  # of twins, the oldest comes last and wins
+            self._known[media.word] = media
         return listed
-
-
-def _about(reply: Media | PressonceError, image: Image) -> Media | PressonceError:
-    return (
-        reply.saying(f"That was the upload of {image.path.name}.")
-        if isinstance(reply, PressonceError)
-        else reply
-    )

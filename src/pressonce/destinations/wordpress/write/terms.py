@@ -6,90 +6,113 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from pressonce.destinations.wordpress.library import Library, Term
+from pressonce.destinations.wordpress.library import Library
 from pressonce.errors import Failed, PressonceError
 
 Place = tuple[str, int]
 """A name, as compared, and its parent's id."""
+_TOP_LEVEL = 0
+_PATH_SEPARATOR = re.compile(r"(?<!\\)/| > ")
 
 
 def same_name(name: str) -> str:
-    """WordPress cannot hold two terms that differ only in case or spacing."""
+    """Return a name as compared: no two terms can differ only in case or spacing."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 class TermResolver:
+    """Finds or creates the terms of one field, "categories" or "tags", and remembers their ids."""
+
     def __init__(self, library: Library, field: str) -> None:
-        self._library, self._field = library, field
+        self._library = library
+        self._field = field
         self._is_tree = field == "categories"
         self._ids: dict[Place, int] = {}
-        self._is_listed = False
+        self._has_all_terms = False
 
     def resolve(self, names: Collection[str]) -> dict[str, int | PressonceError]:
-        unknown = [name for name in names if (same_name(name), 0) not in self._ids]
-        if unknown and not self._is_listed:
+        """Return each name's id, or why it has none. A category may be written Parent/Child."""
+        unknown = [name for name in names if not self._is_top_level(name)]
+        if unknown and not self._has_all_terms:
             self._read(unknown)
         results: dict[str, int | PressonceError] = {}
         paths: dict[str, list[str]] = {}
         for name in names:
-            anywhere = (
-                [n for (known, _), n in self._ids.items() if known == same_name(name)]
-                if self._is_tree
-                else []
-            )
-            if (same_name(name), 0) in self._ids or not anywhere:
-                results[name], paths[name] = 0, self._path(name)
-            elif len(anywhere) == 1:
-                results[name] = anywhere[0]
+            nested = self._nested_ids(name)
+            if not nested:
+                paths[name] = self._path(name)
+            elif len(nested) == 1:
+                results[name] = nested[0]
             else:
                 results[name] = Failed(
                     f"Several categories are called {name!r}. Write it as Parent/{name}."
                 )
-        # A level at a time, since a child needs its parent's id.
-        while steps := {
-            n: (p.pop(0), up) for n, p in paths.items() if p and isinstance(up := results[n], int)
-        }:
-            made = self._ensure(steps.values())
-            results |= {name: made[same_name(step), up] for name, (step, up) in steps.items()}
-        return results
+        return results | self._walk(paths)
+
+    def _is_top_level(self, name: str) -> bool:
+        return (same_name(name), _TOP_LEVEL) in self._ids
+
+    def _nested_ids(self, name: str) -> list[int]:
+        """The subcategories that a name could mean. A top-level one of that name comes first."""
+        if not self._is_tree or self._is_top_level(name):
+            return []
+        wanted = same_name(name)
+        return [term_id for (known, _), term_id in self._ids.items() if known == wanted]
 
     def _path(self, name: str) -> list[str]:
-        if not self._is_tree or (same_name(name), 0) in self._ids:
+        # A category that exists, such as "CI/CD", is not split.
+        if not self._is_tree or self._is_top_level(name):
             return [name]
-        return [
-            part.strip().replace("\\/", "/")
-            for part in re.split(r"(?<!\\)/| > ", name)
-            if part.strip()
-        ] or [name]
+        parts = [part.strip() for part in _PATH_SEPARATOR.split(name)]
+        path = [part.replace("\\/", "/") for part in parts if part]
+        return path or [name]
 
-    def _ensure(self, wanted: Collection[tuple[str, int]]) -> dict[Place, int | PressonceError]:
-        places = {(same_name(name), up): (name, up) for name, up in wanted}
+    def _walk(self, paths: dict[str, list[str]]) -> dict[str, int | PressonceError]:
+        """Follow all paths a level at a time, since a child needs its parent's id."""
+        reached: dict[str, int | PressonceError] = dict.fromkeys(paths, _TOP_LEVEL)
+        depth = max(map(len, paths.values()), default=0)
+        for level in range(depth):
+            steps = {}
+            for name, path in paths.items():
+                parent = reached[name]
+                if level < len(path) and isinstance(parent, int):
+                    steps[name] = (path[level], parent)
+            found = self._find_or_create(steps.values())
+            for name, (part, parent_id) in steps.items():
+                reached[name] = found[same_name(part), parent_id]
+        return reached
+
+    def _find_or_create(
+        self, terms: Collection[tuple[str, int]]
+    ) -> dict[Place, int | PressonceError]:
+        places = {(same_name(name), parent): (name, parent) for name, parent in terms}
         missing = {place: term for place, term in places.items() if place not in self._ids}
-        errors: dict[Place, PressonceError] = {}
-        if missing:
-            replies = dict(
-                zip(
-                    missing,
-                    self._library.create_terms(self._field, list(missing.values())),
-                    strict=True,
-                )
-            )
-            # Racing creates can leave twins. Everyone uses the oldest, and takes back their own.
-            self._read([name for name, _ in missing.values()])
-            twins = []
-            for place, reply in replies.items():
-                if isinstance(reply, PressonceError):
-                    errors[place] = reply.saying(
-                        f"That was for {missing[place][0]!r}, in {self._field}."
-                    )
-                elif self._ids.setdefault(place, reply[0]) < reply[0] and reply[1]:
-                    twins.append(reply[0])
-            self._library.delete_terms(self._field, twins)
+        errors = self._create(missing) if missing else {}
+        # A create that was refused does not matter if a rival's went through.
         return {place: self._ids.get(place) or errors[place] for place in places}
 
+    def _create(self, missing: dict[Place, tuple[str, int]]) -> dict[Place, PressonceError]:
+        """Create these terms and remember their ids. Return the errors."""
+        replies = self._library.create_terms(self._field, list(missing.values()))
+        # Racing creates can leave twins. Everyone uses the oldest, and takes back their own.
+        self._read([name for name, _ in missing.values()])
+        errors = {}
+        twins = []
+        for place, reply in zip(missing, replies, strict=True):
+            if isinstance(reply, PressonceError):
+                name, _ = missing[place]
+                errors[place] = reply.saying(f"That was for {name!r}, in {self._field}.")
+                continue
+            term_id, is_ours = reply
+            oldest_id = self._ids.setdefault(place, term_id)
+            if is_ours and oldest_id < term_id:
+                twins.append(term_id)
+        self._library.delete_terms(self._field, twins)
+        return errors
+
     def _read(self, names: Collection[str]) -> None:
-        terms: list[Term] = self._library.terms(self._field, None if self._is_tree else names)
-        self._is_listed = self._is_tree
-        self._ids |= {
-            (same_name(term.name), term.parent): term.id for term in sorted(terms, reverse=True)
-        }
+        # A category may lie at any level, so all are read. Tags are too many for that.
+        terms = self._library.terms(self._field, None if self._is_tree else names)
+        self._has_all_terms = self._is_tree
+        for term in sorted(terms, reverse=True):  # of twins, the oldest comes last and wins
+            self._ids[same_name(term.name), term.parent] = term.id

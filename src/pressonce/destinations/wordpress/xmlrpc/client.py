@@ -1,13 +1,16 @@
 """Talking XML-RPC: python-wordpress-xmlrpc, over our own HTTP.
 
-Python's own transport resends a call when the connection drops, which makes two posts. It is never used.
+Python's own transport resends a call when the connection drops, which makes two posts.
+It is never used.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, NamedTuple
 from xml.parsers.expat import ExpatError
 from xmlrpc.client import Fault, ResponseError, loads
@@ -15,37 +18,49 @@ from xmlrpc.client import Fault, ResponseError, loads
 import httpx
 from wordpress_xmlrpc import AuthenticatedMethod, Client
 
-from pressonce._util.batches import caught
+from pressonce._util.batches import caught, each
 from pressonce._util.concurrency import in_parallel
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.destinations.http import Http
-from pressonce.destinations.wordpress.address import settle
+from pressonce.destinations.wordpress import quirks
+from pressonce.destinations.wordpress.address import follow_redirects
 from pressonce.destinations.wordpress.api import SiteError
 from pressonce.errors import Failed, LoginRefused, PressonceError, Unanswered
 
 _REPLY = re.compile(r"<methodResponse>.*</methodResponse>", re.S)
-_NOT_XML = re.compile(
-    "[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
-)  # WordPress passes these on from old posts
-_BAD_LOGIN, _SWITCHED_OFF = 403, 405
-_is_writing: ContextVar[bool] = ContextVar("pressonce_xmlrpc_writing", default=False)
+# Characters that XML forbids. WordPress passes them on from old posts.
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_BAD_LOGIN = 403
+_SWITCHED_OFF = 405
+_SERVER_ERROR = 500
+_MOST_UNPADDED = 4  # so few calls are not worth the padding's bytes
 
-# For every call WordPress first tries the password as the user's login password, which takes 50 ms from 6.8 on.
-# It skips that for one of over 4,096 bytes, and ignores all but letters and digits in an application password.
-_PADDING = " " * 4096 + "."
-_FEW = 4  # calls that are not worth the padding
+# The library stands between a call and the transport, and has no argument to carry this.
+_is_writing: ContextVar[bool] = ContextVar("pressonce_xmlrpc_writing", default=False)
 
 
 class Method(NamedTuple):
+    """One call, with the arguments that follow the blog id and the login."""
+
     name: str
     args: tuple[Any, ...] = ()
 
 
 def result_of(result: Any) -> Any:
-    """Raises the error that a batched call ended in."""
+    """Return a batched call's result, or raise the error that it ended in."""
     if isinstance(result, PressonceError):
         raise result
     return result
+
+
+def is_gone(result: Any) -> bool:
+    """Whether a call failed because its post does not exist."""
+    return getattr(result, "code", "") == "404"
+
+
+def is_gone_or_forbidden(result: Any) -> bool:
+    """Whether a call failed because its post does not exist, or this user may not edit it."""
+    return is_gone(result) or getattr(result, "code", "") == "401"
 
 
 class _Transport:
@@ -54,7 +69,7 @@ class _Transport:
     def __init__(self, http: Http, url: httpx.URL) -> None:
         self._http = http
         self.url = url
-        self._is_settled = False
+        self._is_url_final = False
 
     def request(
         self, host: str, handler: str, body: bytes, verbose: bool = False
@@ -66,92 +81,113 @@ class _Transport:
             return send("POST", url, content=body, headers={"Content-Type": "text/xml"})
 
         # The library's first call carries no login, so it alone may follow redirects.
-        response = post(self.url) if self._is_settled else settle(self.url, post)
-        self.url, self._is_settled = response.url, True
-        start = response.text.find("<methodResponse>")
+        response = post(self.url) if self._is_url_final else follow_redirects(self.url, post)
+        self.url = response.url
+        self._is_url_final = True
+
         # Only the element itself is parsed, so a DOCTYPE and its entities never are.
-        if reply := _REPLY.match(response.text, max(start, 0)):
-            try:
-                return loads(_NOT_XML.sub("", reply[0]))[0]
-            except (ExpatError, ResponseError, ValueError, TypeError, IndexError):
-                pass
+        start = response.text.find("<methodResponse>")
+        element = _REPLY.match(response.text, max(start, 0))
+        if element:
+            with suppress(ExpatError, ResponseError, ValueError, TypeError, IndexError):
+                values, _ = loads(_NOT_XML.sub("", element[0]))
+                return values
         raise self._http.foreign(response, wrote=wrote)
 
 
 class XmlRpc:
+    """One login at one endpoint. It turns faults into our own errors."""
+
     def __init__(
         self, http: Http, url: httpx.URL, user: str, password: str, *, may_pad: bool = False
     ) -> None:
-        """`may_pad` is for a password that is known to be an application password."""
-        self.http, self._may_pad = http, may_pad
+        """`may_pad` is for a known application password: see `quirks.PASSWORD_PADDING`."""
+        self.http = http
         self._transport = _Transport(http, url)
-        self._login = (user, password)
-        self._once = TtlCache()
-        self._multicalls = True
+        self._user = user
+        self._password = password
+        self._may_pad = may_pad
+        self._has_multicall = True
+        self._cache = TtlCache()
 
     @property
     def url(self) -> httpx.URL:
+        """The endpoint, after any redirects."""
         return self._transport.url
 
     def connect(self) -> Any:
-        """Raises unless XML-RPC answers. It sends no login."""
-
-        def client() -> Any:
-            try:
-                return Client(str(self.url), *self._login, transport=self._transport)
-            except Fault as fault:
-                raise self._error(fault.faultCode, fault.faultString) from None
-
-        return self._once("client", client)
+        """Return the library's client, or raise if XML-RPC does not answer. It sends no login."""
+        return self._cache("client", self._new_client)
 
     def read(self, name: str, *args: Any) -> Any:
+        """Make one call that changes nothing. Return its result, or raise its error."""
         return self._call(Method(name, args), writing=False)
 
     def call_all(self, methods: Sequence[Method], *, writing: bool) -> list[Any]:
-        """Each method's result or error, in one request where the site allows that."""
-        if len(methods) > 1 and self._multicalls:
-            padding = _PADDING if self._may_pad and len(methods) > _FEW else ""
-            calls = [
-                {"methodName": method.name, "params": self._arguments(method, padding)}
-                for method in methods
-            ]
-            results = caught(lambda _: self._send("system.multicall", [calls], writing), None)
-            if isinstance(results, list) and len(results) == len(methods):
-                said = [
-                    r[0] if isinstance(r, list) else self._error(r["faultCode"], r["faultString"])
-                    for r in results
-                ]
-                if not (padding and all(isinstance(result, LoginRefused) for result in said)):
-                    return said
-                results = said[0]
-            if padding and isinstance(
-                results, Failed
-            ):  # a plugin or a firewall refused it, so no call has run
-                self._may_pad = False
-                return self.call_all(methods, writing=writing)
-            if not isinstance(results, Failed):
-                lost = Unanswered(f"{self.url.host} gave an incomplete answer to a multicall.")
-                return [results if isinstance(results, PressonceError) else lost] * len(methods)
-            self._multicalls = False  # firewalls often block it
-        # Writes keep their order, as they would in a multicall.
+        """Return each method's result or error, in one request where the site allows that."""
+        if len(methods) > 1 and self._has_multicall:
+            results = self._multicall(methods, writing=writing)
+            if results is not None:
+                return results
+            self._has_multicall = False  # firewalls often block it
+        call = partial(self._call, writing=writing)
         if writing:
-            return [
-                caught(lambda method: self._call(method, writing=True), method)
-                for method in methods
-            ]
-        return in_parallel(
-            lambda method: caught(lambda m: self._call(m, writing=False), method), methods
-        )
+            # Writes keep their order, as they would in a multicall.
+            return each(call, methods)
+        return in_parallel(lambda method: caught(call, method), methods)
+
+    def _multicall(self, methods: Sequence[Method], *, writing: bool) -> list[Any] | None:
+        """Return None if the multicall was turned away whole, so that single calls are safe."""
+        is_padded = self._may_pad and len(methods) > _MOST_UNPADDED
+        calls = [
+            {"methodName": method.name, "params": self._arguments(method, is_padded=is_padded)}
+            for method in methods
+        ]
+        send = partial(self._send, "system.multicall", writing=writing)
+        reply = caught(send, [calls])
+
+        if isinstance(reply, list) and len(reply) == len(methods):
+            results = [self._unpack(item) for item in reply]
+            if is_padded and all(isinstance(result, LoginRefused) for result in results):
+                return self._call_all_unpadded(methods, writing=writing)
+            return results
+        if isinstance(reply, Failed):
+            if is_padded:
+                return self._call_all_unpadded(methods, writing=writing)
+            return None
+        if not isinstance(reply, PressonceError):
+            reply = Unanswered(f"{self.url.host} gave an incomplete answer to a multicall.")
+        return [reply] * len(methods)
+
+    def _call_all_unpadded(self, methods: Sequence[Method], *, writing: bool) -> list[Any]:
+        """A plugin or a firewall refused the padding. No call has run, so all can go again."""
+        self._may_pad = False
+        return self.call_all(methods, writing=writing)
+
+    def _unpack(self, item: Any) -> Any:
+        """A multicall wraps each result in a list, and gives each fault as a struct."""
+        if isinstance(item, list):
+            return item[0]
+        return self._error(item["faultCode"], item["faultString"])
+
+    def _new_client(self) -> Any:
+        try:
+            return Client(str(self.url), self._user, self._password, transport=self._transport)
+        except Fault as fault:
+            raise self._error(fault.faultCode, fault.faultString) from None
 
     def _call(self, method: Method, *, writing: bool) -> Any:
-        return self._send(method.name, self._arguments(method), writing)
+        return self._send(method.name, self._arguments(method), writing=writing)
 
-    def _arguments(self, method: Method, padding: str = "") -> list[Any]:
+    def _arguments(self, method: Method, *, is_padded: bool = False) -> list[Any]:
         blog, user, password = AuthenticatedMethod().default_args(self.connect())
-        # Plain structs both ways: the library's post objects add a title, and its list parser is broken.
-        return [blog, user, password + padding, *method.args]
+        if is_padded:
+            password += quirks.PASSWORD_PADDING
+        return [blog, user, password, *method.args]
 
-    def _send(self, name: str, arguments: list[Any], writing: bool) -> Any:
+    def _send(self, name: str, arguments: list[Any], *, writing: bool) -> Any:
+        # Plain structs go both ways: the library's post objects add a title, and its list parser
+        # is broken.
         server = self.connect().server
         token = _is_writing.set(writing)
         try:
@@ -162,14 +198,17 @@ class XmlRpc:
             _is_writing.reset(token)
 
     def _error(self, code: int, message: str) -> PressonceError:
-        host, said = self.url.host, self.http.quote(message)
+        host = self.url.host
+        said = self.http.quote(message)
         if code == _BAD_LOGIN:
             return LoginRefused(
-                f'{host} refused the login for "{self._login[0]}": {said} Nothing was published. '
+                f'{host} refused the login for "{self._user}": {said} Nothing was published. '
                 "Check the user name and the password."
             )
         if code == _SWITCHED_OFF:
             return Failed(f"XML-RPC is switched off on {host}: {said}")
-        # 500 is also how a crash in a plugin's hook arrives, after the post was saved.
-        kind = Unanswered if code == 500 and "critical error" in said else SiteError
-        return kind(f"{host} said: {said} (XML-RPC {code})", code=str(code))
+        text = f"{host} said: {said} (XML-RPC {code})"
+        if code == _SERVER_ERROR and quirks.CRASH_MESSAGE in said:
+            # A plugin's hook can crash after the post was saved.
+            return Unanswered(text, code=str(code))
+        return SiteError(text, code=str(code))

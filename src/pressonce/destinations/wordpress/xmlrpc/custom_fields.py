@@ -8,128 +8,143 @@ from typing import Any
 
 from pressonce._util.concurrency import chunks, in_parallel
 from pressonce._util.deadline import time_left
+from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.api import BATCH, Row
-from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc
+from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, is_gone_or_forbidden
 from pressonce.errors import LoginRefused, PressonceError, Unanswered
 
 Stored = dict[int, list[dict[str, Any]]]
+"""Each post's rows of custom fields, oldest first."""
+Wanted = Sequence[tuple[Row, Mapping[str, str]]]
+"""Each post, with the custom fields that it should have."""
+
 _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
-_FEW = 8  # edits that go in one request with their read-back
+_MOST_EDITS_WITH_READ_BACK = 8  # that go in the same request as their read-back
 _STRANGERS = 4  # others' drafts that may lie among those to read back
 
 
 def as_meta(fields: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Return the values by name. Of a field with several rows, the first counts."""
     return {field["key"]: field["value"] for field in reversed(fields)}
 
 
 class CustomFields:
+    """Reads and writes custom fields, and never saves the post that they belong to."""
+
     def __init__(self, xmlrpc: XmlRpc) -> None:
         self._xmlrpc = xmlrpc
 
     def read(self, ids: Collection[int]) -> dict[int, dict[str, Any]]:
-        return {post_id: as_meta(fields) for post_id, fields in self._read(ids).items()}
+        """Return the fields of each of these posts that exists and that this user may edit."""
+        return _values(self._read(ids))
 
-    def write(
-        self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool
-    ) -> dict[int, dict[str, Any]]:
+    def write(self, wanted: Wanted, *, is_new: bool) -> dict[int, dict[str, Any]]:
         """Leave one row for each field, and return what was read back."""
-        ids = [row.id for row, _ in wanted]
-        stored = {} if is_new else self._read(ids)
-        for only_doubles in (False, True):  # a rival may have added the same field meanwhile
-            changes = {
-                row.id: _changes(stored.get(row.id, []), fields, only_doubles)
-                for row, fields in wanted
-            }
-            if edits := [_edit(post_id, change) for post_id, change in changes.items() if change]:
+        stored: Stored = {}
+        if not is_new:
+            stored = self._read([row.id for row, _ in wanted])
+        # The second pass is for a rival who added the same field meanwhile.
+        for only_doubles in (False, True):
+            edits = _edits(stored, wanted, only_doubles=only_doubles)
+            if edits:
                 stored = self._send(edits, wanted)
-        return {post_id: as_meta(fields) for post_id, fields in stored.items()}
+        return _values(stored)
 
-    def _send(self, edits: list[Method], wanted: Sequence[tuple[Row, Mapping[str, str]]]) -> Stored:
-        first, ids = wanted[0][0], {row.id for row, _ in wanted}
-        # Each call checks the password, which is slow, so the newest posts are listed to read them back.
-        newest = {
-            "post_type": first.type,
-            "post_status": first.status,
-            "orderby": "ID",
-            "order": "DESC",
-        }
-        listings = [
-            Method(
-                "wp.getPosts",
-                (newest | {"offset": page[0], "number": len(page)}, ["custom_fields"]),
-            )
-            for page in chunks(range(len(ids) + _STRANGERS), 2 * BATCH)
-        ]
-        if len(edits) <= _FEW:
+    def _send(self, edits: list[Method], wanted: Wanted) -> Stored:
+        """Send the edits and read the fields back. Each edit ends in a fault, saved or not."""
+        ids = {row.id for row, _ in wanted}
+        first_post, _ = wanted[0]
+        listings = _newest_like(first_post, len(ids) + _STRANGERS)
+        if len(edits) <= _MOST_EDITS_WITH_READ_BACK:
             answers = self._xmlrpc.call_all([*edits, *listings], writing=True)
+            results = answers[: len(edits)]
+            pages = answers[len(edits) :]
         else:
-            ways = self._xmlrpc.http.ways
-            answers = self._call(edits, ways, writing=True) + self._call(
-                listings, ways, writing=False
-            )
-        results, pages = answers[: len(edits)], answers[len(edits) :]
-        if refused := next(
-            (result for result in results if isinstance(result, LoginRefused)), None
-        ):
-            raise refused
-        stored = _stored([post for page in pages if isinstance(page, list) for post in page], ids)
+            max_in_flight = self._xmlrpc.http.ways
+            results = self._call(edits, max_in_flight, writing=True)
+            pages = self._call(listings, max_in_flight, writing=False)
+        for result in results:
+            if isinstance(result, LoginRefused):
+                raise result
+
+        listed = [post for page in pages if isinstance(page, list) for post in page]
+        stored = _stored(listed, ids)
         stored |= self._read(ids - stored.keys())
-        # It cannot be resent without risking a second row, so it is watched for.
+        if any(isinstance(result, Unanswered) for result in results):
+            return self._wait_for_late_write(stored, wanted)
+        return stored
+
+    def _wait_for_late_write(self, stored: Stored, wanted: Wanted) -> Stored:
+        """An unanswered edit cannot be resent without risking a second row."""
+        ids = {row.id for row, _ in wanted}
         watch_until = time.monotonic() + min(_LATE_WRITE, time_left() / 2)
-        while (
-            any(isinstance(result, Unanswered) for result in results)
-            and time.monotonic() < watch_until
-        ):
-            if not any(_changes(stored.get(row.id, []), fields) for row, fields in wanted):
-                break
+        while _edits(stored, wanted) and time.monotonic() < watch_until:
             time.sleep(0.3)
             stored = self._read(ids)
         return stored
 
     def _read(self, ids: Collection[int]) -> Stored:
-        posts = self._call(
-            [Method("wp.getPost", (post_id, ["custom_fields"])) for post_id in ids],
-            1,
-            writing=False,
-        )
-        for post in posts:
-            if isinstance(post, PressonceError) and getattr(post, "code", "") not in ("401", "404"):
-                raise post
-        return _stored([post for post in posts if isinstance(post, dict)], ids)
+        calls = [Method("wp.getPost", (post_id, ["custom_fields"])) for post_id in ids]
+        posts = []
+        for result in self._call(calls, max_in_flight=1, writing=False):
+            if isinstance(result, dict):
+                posts.append(result)
+            elif isinstance(result, PressonceError) and not is_gone_or_forbidden(result):
+                raise result
+        return _stored(posts, ids)
 
-    def _call(self, calls: Sequence[Method], ways: int, *, writing: bool) -> list[Any]:
-        pages = in_parallel(
-            lambda some: self._xmlrpc.call_all(some, writing=writing), chunks(calls, BATCH, ways)
-        )
+    def _call(self, calls: Sequence[Method], max_in_flight: int, *, writing: bool) -> list[Any]:
+        batches = chunks(calls, BATCH, max_in_flight)
+        pages = in_parallel(lambda batch: self._xmlrpc.call_all(batch, writing=writing), batches)
         return [answer for page in pages for answer in page]
 
 
+def _newest_like(post: Row, count: int) -> list[Method]:
+    """Each call checks the password, which is slow, so a listing beats a call for each post."""
+    newest = {"post_type": post.type, "post_status": post.status, "orderby": "ID", "order": "DESC"}
+    listings = []
+    for positions in chunks(range(count), 2 * BATCH):
+        query = newest | {"offset": positions[0], "number": len(positions)}
+        listings.append(Method("wp.getPosts", (query, ["custom_fields"])))
+    return listings
+
+
+def _values(stored: Stored) -> dict[int, dict[str, Any]]:
+    return {post_id: as_meta(fields) for post_id, fields in stored.items()}
+
+
 def _stored(posts: list[dict[str, Any]], ids: Collection[int]) -> Stored:
-    return {
-        int(post["post_id"]): sorted(post["custom_fields"], key=lambda field: int(field["id"]))
-        for post in posts
-        if int(post["post_id"]) in ids
+    stored = {}
+    for post in posts:
+        post_id = int(post["post_id"])
+        if post_id in ids:
+            stored[post_id] = sorted(post["custom_fields"], key=lambda field: int(field["id"]))
+    return stored
+
+
+def _edits(stored: Stored, wanted: Wanted, *, only_doubles: bool = False) -> list[Method]:
+    """Return one edit for each post whose fields are not yet as wanted."""
+    changes_by_id = {
+        row.id: _changes(stored.get(row.id, []), fields, only_doubles=only_doubles)
+        for row, fields in wanted
     }
+    return [
+        Method("wp.editPost", (post_id, quirks.fields_only_edit(changes)))
+        for post_id, changes in changes_by_id.items()
+        if changes
+    ]
 
 
 def _changes(
-    stored: list[dict[str, Any]], wanted: Mapping[str, str], only_doubles: bool = False
+    stored: list[dict[str, Any]], wanted: Mapping[str, str], *, only_doubles: bool
 ) -> list[dict[str, Any]]:
+    """An entry with no id adds a row, one with an id changes it, and an id alone deletes it."""
     changes: list[dict[str, Any]] = []
     for name, value in wanted.items():
-        first, *doubles = [field for field in stored if field["key"] == name] or [{}]
-        if first.get("value") != value and not only_doubles:
-            changes.append({**first, "key": name, "value": value})
-        changes += [{"id": double["id"]} for double in doubles]
+        rows = [field for field in stored if field["key"] == name]
+        oldest = rows[0] if rows else {}
+        if oldest.get("value") != value and not only_doubles:
+            changes.append({**oldest, "key": name, "value": value})
+        for double in rows[1:]:
+            changes.append({"id": double["id"]})
     return changes
-
-
-def _edit(post_id: int, changes: list[dict[str, Any]]) -> Method:
-    """An edit that saves custom fields and nothing else.
-
-    A whole `wp.editPost` writes the post back as it had read it, so a slow one could undo a promote or a
-    person's edit. WordPress saves the fields first and checks the terms next, so naming a taxonomy that
-    does not exist ends the call, with a fault, before the post is touched.
-    """
-    stop_here = {"terms": {"pressonce-fields-only": []}, "post_password": ""}
-    return Method("wp.editPost", (post_id, {"custom_fields": changes, **stop_here}))

@@ -4,74 +4,73 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import datetime
-from typing import Any
-from xmlrpc.client import Binary, DateTime
+from typing import Any, NamedTuple
 
 import httpx
 
 from pressonce._util.concurrency import chunks, in_parallel
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.content.key_pattern import KEY, PREFIX
+from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.address import check_is_the_site_meant
-from pressonce.destinations.wordpress.api import (
-    BATCH,
-    DISCARDED,
-    PAGE,
-    TIMES,
-    Fields,
-    Page,
-    Row,
-    times_of,
+from pressonce.destinations.wordpress.api import BATCH, DISCARDED, PAGE, Fields, Page, Row
+from pressonce.destinations.wordpress.xmlrpc.client import (
+    Method,
+    XmlRpc,
+    is_gone,
+    is_gone_or_forbidden,
+    result_of,
 )
-from pressonce.destinations.wordpress.library import TAXONOMIES
-from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, result_of
-from pressonce.destinations.wordpress.xmlrpc.custom_fields import as_meta
+from pressonce.destinations.wordpress.xmlrpc.rows import (
+    as_row,
+    create_struct,
+    edit_struct,
+    may_be_scheduled,
+)
 from pressonce.errors import Failed, PressonceError, Unanswered
 
-_WHOLE = ["post", "terms", "custom_fields"]
-_IDS = ["post_type", "post_status", "post_title"]
-_EVERY_STATUS = (
-    "pressonce-all"  # WordPress drops the status condition when it knows none of those named
-)
-_GONE = "404"
-_NAMES = {
-    "title": "post_title",
-    "excerpt": "post_excerpt",
-    "status": "post_status",
-    "slug": "post_name",
-    "password": "post_password",
-    "author": "post_author",
-    "featured_media": "post_thumbnail",
-}
-_AUTHORS = {"publish_posts", "delete_posts", "upload_files"}
-_RIGHTS = {
+_ALL_FIELDS = ["post", "terms", "custom_fields"]
+_ID_FIELDS = ["post_type", "post_status", "post_title"]
+_MOST_READ_SINGLY = 3
+
+# XML-RPC names a user's roles but not their capabilities, so only the stock roles are known.
+_AUTHOR_CAPABILITIES = {"publish_posts", "delete_posts", "upload_files"}
+_EDITOR_CAPABILITIES = _AUTHOR_CAPABILITIES | {"edit_others_posts", "manage_categories"}
+_CAPABILITIES = {
     "contributor": {"delete_posts"},
-    "author": _AUTHORS,
-    "editor": _AUTHORS | {"edit_others_posts", "manage_categories"},
-    "administrator": _AUTHORS | {"edit_others_posts", "manage_categories"},
+    "author": _AUTHOR_CAPABILITIES,
+    "editor": _EDITOR_CAPABILITIES,
+    "administrator": _EDITOR_CAPABILITIES,
 }
+
+
+class _Access(NamedTuple):
+    post_types: list[str]
+    roles: list[str]
 
 
 class XmlRpcApi:
+    """The `Api` protocol, over XML-RPC."""
+
     create_revises = True
     finds_slugs = False
 
     def __init__(self, xmlrpc: XmlRpc, home: httpx.URL) -> None:
         self.xmlrpc = xmlrpc
         self._home = home
-        self._once = TtlCache()
+        self._cache = TtlCache()
 
     def types(self) -> Collection[str]:
-        return self._about()[0]
+        return self._cache("access", self._log_in).post_types
 
     def roles(self) -> list[str]:
-        return self._about()[1]
+        return self._cache("access", self._log_in).roles
 
     def can(self, post_type: str, capability: str) -> bool | None:
-        if not self.roles() or not set(self.roles()) <= _RIGHTS.keys():
+        roles = self.roles()
+        if not roles or any(role not in _CAPABILITIES for role in roles):
             return None
-        return any(capability in _RIGHTS[role] for role in self.roles())
+        return any(capability in _CAPABILITIES[role] for role in roles)
 
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
         return set(names)
@@ -85,244 +84,199 @@ class XmlRpcApi:
         limit: int = PAGE,
         ids_only: bool = False,
     ) -> Page:
-        listing = _listing(
-            post_type, _IDS if ids_only else _WHOLE, s=search, offset=offset, number=limit
-        )
-        sees_all = self.can(post_type, "edit_others_posts")
-        if sees_all or not KEY.fullmatch(search):
-            return Page(self._read(listing)[0], hidden=int(not sees_all), offset=offset)
-        # Others' posts are dropped without a count. One that lies at either end leaves that end empty.
-        ends = [
-            _listing(post_type, _IDS, s=search, number=1, order=order) for order in ("ASC", "DESC")
-        ]
-        rows, *found = self._read(listing, *ends)
-        is_whole = all(end and end[0].id in [row.id for row in rows] for end in found) or not (
-            rows or any(found)
-        )
-        return Page(rows, hidden=int(not is_whole))
+        fields = _ID_FIELDS if ids_only else _ALL_FIELDS
+        listing = _listing(post_type, fields, s=search, offset=offset, number=limit)
+        if self.can(post_type, "edit_others_posts"):
+            return Page(self._list(listing), offset=offset)
+        if not KEY.fullmatch(search):
+            return Page(self._list(listing), hidden=1, offset=offset)
+
+        # Others' posts are dropped without a count. One at either end leaves that end empty.
+        oldest = _listing(post_type, _ID_FIELDS, s=search, number=1, order="ASC")
+        newest = _listing(post_type, _ID_FIELDS, s=search, number=1, order="DESC")
+        rows, *ends = self._list_each([listing, oldest, newest])
+        ids = {row.id for row in rows}
+        has_both_ends = all(end and end[0].id in ids for end in ends)
+        is_empty = not rows and not any(ends)
+        if has_both_ends or is_empty:
+            return Page(rows)
+        return Page(rows, hidden=1)
 
     def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
-        return (
-            []
-            if search
-            else self._read(_listing(post_type, _WHOLE, post_status="publish", number=1))[0]
-        )
+        if search:  # XML-RPC has no reader's view, so it would show no more than `posts` does
+            return []
+        return self._list(_listing(post_type, _ALL_FIELDS, post_status="publish", number=1))
 
     def others_live(self, post_type: str, slugs: Collection[str]) -> list[Row]:
+        """XML-RPC never shows a post that the user may not edit."""
         return []
 
     def is_searchable(self, row: Row, text: str) -> bool:
-        return row.id in [
-            each.id
-            for each in self._read(_listing(row.type, _IDS, s=text, post_status=row.status))[0]
-        ]
+        matches = self._list(_listing(row.type, _ID_FIELDS, s=text, post_status=row.status))
+        return any(match.id == row.id for match in matches)
 
     def by_ids(self, post_type: str, ids: Collection[int]) -> list[Row]:
-        # Each call checks the password, which is slow, so a listing serves for as many as it can.
-        listed = (
-            self._read(_listing(post_type, _WHOLE, s=PREFIX, number=4 * len(ids)))[0]
-            if len(ids) > 3
-            else []
-        )
-        rows = [row for row in listed if row.id in ids]
-        calls = [Method("wp.getPost", (n, _WHOLE)) for n in set(ids) - {row.id for row in rows}]
-        pages = in_parallel(
-            lambda some: self.xmlrpc.call_all(some, writing=False), chunks(calls, BATCH)
-        )
-        posts = [
-            result_of(post)
-            for page in pages
-            for post in page
-            if getattr(post, "code", "") not in ("401", _GONE)
-        ]
-        return rows + [row for row in self._rows(posts) if row.type == post_type]
+        listed: list[Row] = []
+        if len(ids) > _MOST_READ_SINGLY:
+            # Each call checks the password, which is slow, so a listing serves for all it can.
+            newest = self._list(_listing(post_type, _ALL_FIELDS, s=PREFIX, number=4 * len(ids)))
+            listed = [row for row in newest if row.id in ids]
+        unlisted = set(ids) - {row.id for row in listed}
+        return listed + [row for row in self._get_each(unlisted) if row.type == post_type]
 
     def by_slugs(self, post_type: str, slugs: Collection[str]) -> list[Row]:
         """There is no such filter, so this covers only the newest posts."""
-        newest = self.xmlrpc.read("wp.getPosts", *_listing(post_type, ["post_name"]).args)
-        return self.by_ids(
-            post_type, [int(post["post_id"]) for post in newest if post["post_name"] in slugs]
-        )
+        listing = _listing(post_type, ["post_name"])
+        newest = self.xmlrpc.read(listing.name, *listing.args)
+        ids = [int(post["post_id"]) for post in newest if post["post_name"] in slugs]
+        return self.by_ids(post_type, ids)
 
     def get(self, post_type: str, post_id: int) -> Row | None:
-        [post] = self.xmlrpc.call_all([Method("wp.getPost", (post_id, _WHOLE))], writing=False)
-        return None if getattr(post, "code", "") == _GONE else self._rows([result_of(post)])[0]
+        call = Method("wp.getPost", (post_id, _ALL_FIELDS))
+        [result] = self.xmlrpc.call_all([call], writing=False)
+        if is_gone(result):
+            return None
+        [row] = self._rows([result_of(result)])
+        return row
 
     def has_revisions(self, row: Row) -> bool:
-        [revisions] = self.xmlrpc.call_all(
-            [Method("wp.getRevisions", (row.id, ["post_type"]))], writing=False
-        )
-        return not isinstance(revisions, Failed) and bool(result_of(revisions))
+        call = Method("wp.getRevisions", (row.id, ["post_type"]))
+        [result] = self.xmlrpc.call_all([call], writing=False)
+        if isinstance(result, Failed):  # this type keeps none, or the draft was just discarded
+            return False
+        return bool(result_of(result))
 
     def create(self, posts: Sequence[tuple[str, Fields]]) -> list[Row | PressonceError]:
         calls = [
-            Method(
-                "wp.newPost",
-                (_struct(fields) | {"post_type": kind, "custom_fields": _custom(fields)},),
-            )
-            for kind, fields in posts
+            Method("wp.newPost", (create_struct(post_type, fields),)) for post_type, fields in posts
         ]
-        return self._read_back(
-            [kind for kind, _ in posts], self.xmlrpc.call_all(calls, writing=True)
-        )
+        ids = self.xmlrpc.call_all(calls, writing=True)
+        return self._read_back([post_type for post_type, _ in posts], ids)
 
     def update(self, posts: Sequence[tuple[str, int, Fields]]) -> list[Row | PressonceError]:
         """Custom fields are left out, as each edit would add another row."""
         calls = [
-            Method("wp.editPost", (n, _struct(fields) | _keep_undated(fields)))
-            for _, n, fields in posts
+            Method("wp.editPost", (post_id, edit_struct(fields))) for _, post_id, fields in posts
         ]
-        results = zip(posts, self.xmlrpc.call_all(calls, writing=True), strict=True)
-        ids = [
-            result if isinstance(result, PressonceError) else post[1] for post, result in results
-        ]
-        return self._read_back([post[0] for post in posts], ids)
+        results = self.xmlrpc.call_all(calls, writing=True)
+        ids: list[int | PressonceError] = []
+        for (_, post_id, _), result in zip(posts, results, strict=True):
+            ids.append(result if isinstance(result, PressonceError) else post_id)
+        return self._read_back([post_type for post_type, _, _ in posts], ids)
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
-        # Only a trashed post can be deleted for good. On its way there it must not pass for a removed copy.
+        # Only a trashed post can be deleted for good. On its way there it must not pass for a
+        # removed copy.
         blank = {
             "post_status": "trash",
             "post_content": DISCARDED,
             "post_name": "",
             "post_password": "",
         }
-        calls = [
-            call
-            for _, n in posts
-            for call in (Method("wp.editPost", (n, blank)), Method("wp.deletePost", (n,)))
-        ]
+        calls = []
+        for _, post_id in posts:
+            calls.append(Method("wp.editPost", (post_id, blank)))
+            calls.append(Method("wp.deletePost", (post_id,)))
         results = self.xmlrpc.call_all(calls, writing=True)
-        return [_error(result) for result in results[1::2]]
+        deletions = results[1::2]
+        return [_error_unless_gone(result) for result in deletions]
 
     def trash(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
         # Not `wp.deletePost`, which deletes custom types for good.
-        calls = [Method("wp.editPost", (n, {"post_status": "trash"})) for _, n in posts]
-        return list(map(_error, self.xmlrpc.call_all(calls, writing=True)))
+        calls = [Method("wp.editPost", (post_id, {"post_status": "trash"})) for _, post_id in posts]
+        results = self.xmlrpc.call_all(calls, writing=True)
+        return [_error_unless_gone(result) for result in results]
 
-    def _about(self) -> tuple[list[str], list[str]]:
-        def ask() -> tuple[list[str], list[str]]:
-            types = self.xmlrpc.read(
-                "wp.getPostTypes", {"public": True}, ["name"]
-            )  # alone, to try a login once
-            calls = [Method("wp.getProfile"), Method("wp.getOptions", (["home_url", "blog_url"],))]
-            profile, options = (
-                r if isinstance(r, dict) else {} for r in self.xmlrpc.call_all(calls, writing=False)
+    def _log_in(self) -> _Access:
+        # This call goes alone, so that a wrong password is tried only once.
+        types = self.xmlrpc.read("wp.getPostTypes", {"public": True}, ["name"])
+        calls = [Method("wp.getProfile"), Method("wp.getOptions", (["home_url", "blog_url"],))]
+        profile, options = self.xmlrpc.call_all(calls, writing=False)
+
+        # A site may refuse either of those, and still take posts.
+        if isinstance(options, dict):
+            addresses = [option["value"] for option in options.values()]
+            check_is_the_site_meant(self._home, *addresses)
+        roles = []
+        if isinstance(profile, dict):
+            roles = list(profile.get("roles", ()))
+
+        post_types = [name for name in types if name != "attachment"]
+        if not post_types:
+            raise Failed(
+                f"This user may not write posts on {self._home.host}. Give it the Author role."
             )
-            check_is_the_site_meant(self._home, *(option["value"] for option in options.values()))
-            if not (names := [name for name in types if name != "attachment"]):
-                raise Failed(
-                    f"This user may not write posts on {self._home.host}. Give it the Author role."
-                )
-            return names, list(profile.get("roles", ()))
+        return _Access(post_types, roles)
 
-        return self._once("about", ask)
+    def _list(self, listing: Method) -> list[Row]:
+        [rows] = self._list_each([listing])
+        return rows
 
-    def _read(self, *listings: Method) -> list[list[Row]]:
-        return [
-            self._rows(result_of(posts)) for posts in self.xmlrpc.call_all(listings, writing=False)
-        ]
+    def _list_each(self, listings: Sequence[Method]) -> list[list[Row]]:
+        results = self.xmlrpc.call_all(listings, writing=False)
+        return [self._rows(result_of(result)) for result in results]
 
-    def _read_back(self, types: list[str], ids: list[Any]) -> list[Row | PressonceError]:
+    def _get_each(self, ids: Collection[int]) -> list[Row]:
+        calls = [Method("wp.getPost", (post_id, _ALL_FIELDS)) for post_id in ids]
+        batches = chunks(calls, BATCH)
+        posts = []
+        for page in in_parallel(lambda batch: self.xmlrpc.call_all(batch, writing=False), batches):
+            posts += [result_of(result) for result in page if not is_gone_or_forbidden(result)]
+        return self._rows(posts)
+
+    def _read_back(self, post_types: list[str], ids: list[Any]) -> list[Row | PressonceError]:
+        """A write's reply holds no post. `ids` has an error in place of each that failed."""
+        saved: dict[str, list[int]] = {}
+        for post_type, post_id in zip(post_types, ids, strict=True):
+            if not isinstance(post_id, PressonceError):
+                saved.setdefault(post_type, []).append(int(post_id))
+
         rows: dict[int, Row] = {}
         try:
-            for kind in set(types):
-                saved = [
-                    int(n)
-                    for t, n in zip(types, ids, strict=True)
-                    if t == kind and not isinstance(n, Exception)
-                ]
-                rows |= {row.id: row for row in self.by_ids(kind, saved)}
+            for post_type, saved_ids in saved.items():
+                rows |= {row.id: row for row in self.by_ids(post_type, saved_ids)}
         except PressonceError as error:
             raise Unanswered(f"A write could not be read back. {error}") from None
+
         gone = Unanswered("A post was deleted as soon as it was saved.")
-        return [n if isinstance(n, PressonceError) else rows.get(int(n), gone) for n in ids]
+        results: list[Row | PressonceError] = []
+        for post_id in ids:
+            if isinstance(post_id, PressonceError):
+                results.append(post_id)
+            else:
+                results.append(rows.get(int(post_id), gone))
+        return results
 
     def _rows(self, posts: list[dict[str, Any]]) -> list[Row]:
         try:
-            rows = [self._row(post) for post in posts]
+            rows = [as_row(post, self.xmlrpc.http.now()) for post in posts]
         except (KeyError, TypeError, ValueError):
             raise Failed(
                 f"{self._home.host} sent a post in a form that WordPress does not use."
             ) from None
-        # A scheduled post is reported as published. Until it is, its link is a query.
-        for kind in {row.type for row in rows if row.status == "publish" and "?" in row.link}:
-            future = self.xmlrpc.read(
-                "wp.getPosts", *_listing(kind, _IDS, post_status="future", number=10_000).args
-            )
-            scheduled = {int(post["post_id"]) for post in future}
-            rows = [replace(row, status="future") if row.id in scheduled else row for row in rows]
-        return rows
+        scheduled: set[int] = set()
+        for post_type in {row.type for row in rows if may_be_scheduled(row)}:
+            scheduled |= self._scheduled_ids(post_type)
+        return [replace(row, status="future") if row.id in scheduled else row for row in rows]
 
-    def _row(self, post: dict[str, Any]) -> Row:
-        row = Row(
-            id=int(post["post_id"]),
-            type=post["post_type"],
-            status=post["post_status"],
-            title=post["post_title"],
-        )
-        if "post_modified" not in post:
-            return row
-        terms = {
-            name: tuple(
-                int(term["term_id"]) for term in post["terms"] if term["taxonomy"] == taxonomy
-            )
-            for name, taxonomy in TAXONOMIES.items()
-        }
-        return replace(
-            row,
-            slug=post["post_name"],
-            link=post["link"],
-            content=post["post_content"],
-            excerpt=post["post_excerpt"],
-            password=post["post_password"],
-            author=int(post["post_author"]),
-            featured_media=int(dict(post["post_thumbnail"]).get("attachment_id") or 0),
-            categories=terms["categories"],
-            tags=terms["tags"],
-            meta=as_meta(post["custom_fields"]),
-            **times_of((_iso(post[f"post_{name}"]) for name in TIMES), self.xmlrpc.http.now()),
-        )
-
-
-def _iso(time: DateTime) -> str:
-    return f"{time.value[:4]}-{time.value[4:6]}-{time.value[6:17]}"
+    def _scheduled_ids(self, post_type: str) -> set[int]:
+        listing = _listing(post_type, _ID_FIELDS, post_status="future", number=10_000)
+        return {int(post["post_id"]) for post in self.xmlrpc.read(listing.name, *listing.args)}
 
 
 def _listing(post_type: str, fields: list[str], **query: Any) -> Method:
-    everything = {
+    """Return the call for a page in every status, highest id first, unless `query` differs."""
+    defaults = {
         "post_type": post_type,
-        "post_status": _EVERY_STATUS,
+        "post_status": quirks.EVERY_STATUS,
         "orderby": "ID",
         "order": "DESC",
         "number": PAGE,
     }
-    return Method("wp.getPosts", (everything | query, fields))
+    return Method("wp.getPosts", (defaults | query, fields))
 
 
-def _struct(fields: Fields) -> dict[str, Any]:
-    struct = {_NAMES[name]: value for name, value in fields.items() if name in _NAMES}
-    if "content" in fields:  # as text, XML would trim it and change its line ends
-        struct["post_content"] = Binary(fields["content"].encode())
-    for name in {"date_gmt", "date"} & fields.keys():
-        struct[f"post_{name}"] = DateTime(datetime.fromisoformat(fields[name]))
-    if terms := {taxonomy: fields[name] for name, taxonomy in TAXONOMIES.items() if name in fields}:
-        struct["terms"] = terms
-    return struct
-
-
-def _custom(fields: Fields) -> list[dict[str, str]]:
-    return [{"key": name, "value": value} for name, value in fields.get("meta", {}).items()]
-
-
-def _keep_undated(fields: Fields) -> dict[str, str]:
-    """WordPress 6 fixes a draft's date on any edit, which would make it look published by hand."""
-    is_staged = "password" in fields or KEY.fullmatch(fields.get("slug", ""))
-    return {"post_date": ""} if is_staged and not {"date_gmt", "date"} & fields.keys() else {}
-
-
-def _error(result: Any) -> PressonceError | None:
-    return (
-        result
-        if isinstance(result, PressonceError) and getattr(result, "code", "") != _GONE
-        else None
-    )
+def _error_unless_gone(result: Any) -> PressonceError | None:
+    if isinstance(result, PressonceError) and not is_gone(result):
+        return result
+    return None

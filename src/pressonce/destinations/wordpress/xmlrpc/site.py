@@ -12,6 +12,8 @@ from pressonce.destinations.wordpress.xmlrpc.posts import XmlRpcApi
 
 
 class XmlRpcSite(Site):
+    """With no `endpoint`, it expects xmlrpc.php beside the front page."""
+
     api: XmlRpcApi
     transport = "XML-RPC"
 
@@ -19,16 +21,19 @@ class XmlRpcSite(Site):
         self, http: Http, home: httpx.URL, user: str, password: str, endpoint: httpx.URL | None
     ) -> None:
         super().__init__(http)
-        self._home, self._is_beside_home = home, endpoint is None
-        self.api = XmlRpcApi(
-            XmlRpc(http, endpoint or home.join("xmlrpc.php"), user, password), home
-        )
+        self._home = home
+        self._is_beside_home = endpoint is None
+        client = XmlRpc(http, endpoint or home.join("xmlrpc.php"), user, password)
+        self.api = XmlRpcApi(client, home)
         self.library = XmlRpcLibrary(self.api.xmlrpc)
 
     @property
     def home(self) -> httpx.URL:
-        settled = self.api.xmlrpc.url if self._is_beside_home else self._home
-        return self._home.copy_with(scheme=settled.scheme, netloc=settled.netloc)
+        """The front page. If the endpoint beside it was redirected, it has moved too."""
+        if not self._is_beside_home:
+            return self._home
+        endpoint = self.api.xmlrpc.url
+        return self._home.copy_with(scheme=endpoint.scheme, netloc=endpoint.netloc)
 
     def xmlrpc(self) -> XmlRpc:
         return self.api.xmlrpc

@@ -1,0 +1,137 @@
+"""Everything that this adapter relies on and WordPress does not document.
+
+Each entry says why we rely on it, what happens if core changes, and how we notice. Tests run on a
+real WordPress, so run them on each new release. An entry with no code under it says where its
+code is, by a path within this adapter.
+"""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+# ---- Both transports ----
+
+# A post's password holds any short text as it was sent. (lookup/seal.py)
+#   Why:        it carries the draft's seal, and the promote clears it in the write that publishes.
+#   If changed: writers cannot tell whose draft it is, so nothing is published.
+#   Noticed by: write/drafts.py, which checks the seal of every new draft.
+
+# A draft's date floats: it follows each save, until someone publishes it or picks a date.
+# (lookup/reading.py, and `Row.saved_after_date`)
+#   Why:        a date that stands still is the only trace of "published, then taken down".
+#   If changed: our own claimed drafts look edited and are held. If a date floated again after
+#               an unpublishing, a draft that still has its seal would lose that trace.
+#   Noticed by: test_a_drafts_date_floats_until_it_is_published
+
+# `/?name=SLUG` redirects to a live post that once had that slug, even as a draft.
+# (lookup/routes.py)
+#   Why:        drafts are staged under their key, so this finds a post whose marker was deleted.
+#   If changed: with the marker, the slug and the ledger all gone, a job can be posted again.
+#   Noticed by: test_a_live_post_whose_marker_and_slug_were_edited_is_adopted_with_no_ledger
+
+# Search matches the raw body, and so finds the key in the marker. (lookup/finder.py)
+#   Why:        no other query on a stock site finds a post by its key in every status.
+#   If changed: the lookup lists the posts instead, which is slower.
+#   Noticed by: `Site.search_works`, which searches for text that a post is known to hold.
+
+# A save that leaves out the tags looks them up again, by slug if one has a quote in its name.
+# That can turn "C#" into "C++". (write/drafts.py and write/writer.py)
+#   Why:        sending the tags' ids with such a save prevents it.
+#   If changed: the ids are sent for nothing. If other names set it off, tags are swapped.
+#   Noticed by: test_a_tag_with_a_quote_does_not_swap_the_others_for_ones_with_their_slug
+
+# An empty slug in the write that publishes makes WordPress derive one. (write/drafts.py)
+#   Why:        the post must not keep the key that it was staged under as its address.
+#   If changed: posts go live with their key as their slug.
+#   Noticed by: test_a_promoted_post_takes_its_slug_from_its_title
+
+# A month's first uploads race to make its folder, and the losers are refused. (write/media.py)
+#   Why:        the refusal has no code of its own, so any refused upload is sent once more.
+#   If changed: an upload that is refused for good costs one needless request.
+#   Noticed by: test_an_upload_that_lost_the_race_to_make_the_months_folder_is_sent_again
+
+# ---- REST ----
+
+# A post is saved, and its hooks fire, before its terms and featured image. (write/drafts.py)
+#   Why:        those fields go ahead in a write of their own, so that publish hooks see them.
+#   If changed: that write is needless, and harmless.
+#   Noticed by: test_draft_review_publish_fires_the_hooks_once_and_they_see_everything
+
+# A listing drops the posts that the user may not edit, but X-WP-Total counts them. (rest/posts.py)
+#   Why:        the difference shows that another author has a draft with our key.
+#   If changed: that draft is taken for absent, and two authors can each post the job.
+#   Noticed by: test_another_authors_draft_is_never_taken_for_absent
+
+# A wrong password is served as a stranger, unless the request has `context=edit`. (rest/posts.py)
+#   Why:        a stranger's empty listing must never pass for "no such post".
+#   If changed: a wrong password is no longer named as the cause.
+#   Noticed by: test_a_wrong_password_is_named_and_sent_once_on_each_route
+
+# ---- XML-RPC ----
+
+# `wp.newPost` takes an id and saves the custom fields before it saves the post.
+# (`api.UNSAVED`, lookup/key_index.py and lookup/reading.py)
+#   Why:        such a row is no copy yet, and a rival's post can appear under an id already passed.
+#   If changed: no such rows are seen, which is harmless. Under another status they would be
+#               taken for posts.
+#   Noticed by: test_a_create_that_saved_only_its_custom_fields_is_no_copy and
+#               test_a_rival_that_surfaces_under_an_old_id_is_seen
+
+# A scheduled post is reported as published, and its link is still a query. (xmlrpc/rows.py)
+#   Why:        only such a link makes us ask which posts are scheduled.
+#   If changed: with a pretty link, a receipt would call a scheduled post live.
+#   Noticed by: test_xmlrpc_tells_a_scheduled_post_from_a_live_one
+
+# `wp.getPosts` drops others' posts after it has applied its limit. (xmlrpc/posts.py)
+#   Why:        an empty listing of one post is the only sign of another author's draft.
+#   If changed: that draft is taken for absent, and two authors can each post the job.
+#   Noticed by: test_xmlrpc_shows_that_another_authors_draft_is_hidden
+
+# A listing has no status condition when WordPress knows none of the statuses named.
+#   Why:        `any` leaves out the trash and some custom statuses.
+#   If changed: listings come back empty, so a lookup would miss posts that exist.
+#   Noticed by: test_an_unknown_status_lists_every_status
+EVERY_STATUS = "pressonce-all"
+
+# An edit with an empty `post_date` leaves a draft's date floating.
+#   Why:        on WordPress 6 any other edit fixes it, as if a person had published the draft.
+#   If changed: a draft that we claimed looks edited, and its job is held.
+#   Noticed by: test_a_drafts_date_floats_until_it_is_published
+KEEP_UNDATED = {"post_date": ""}
+
+# A PHP crash arrives as fault 500 with these words, on a site in English.
+#   Why:        a hook can crash after the post was saved, so the write's outcome is unknown.
+#   If changed: the crash is reported as a refusal, although the post may have been saved.
+#   Noticed by: test_a_crash_in_a_hook_is_no_refusal
+CRASH_MESSAGE = "critical error"
+
+# A password of over 4,096 bytes is never tried as the login password, and all but letters and
+# digits are ignored in an application password.
+#   Why:        that try takes 50 ms from WordPress 6.8 on, for each call of a multicall.
+#   If changed: batches are slower, or the padded login is refused and then sent plain.
+#   Noticed by: xmlrpc/client.py, which stops padding at the first refusal, and
+#               test_a_padded_application_password_logs_in
+PASSWORD_PADDING = " " * 4096 + "."
+
+
+# `wp.editPost` saves custom fields, then checks the terms, and only then saves the post. So a
+# taxonomy that does not exist ends the call with a fault, between the two.
+#   Why:        a whole edit writes the post back as it had read it, so a slow one could undo a
+#               promote or a person's edit.
+#   If changed: either the fields are not saved, or the post is written back with them.
+#   Noticed by: reading the fields back after each write, and
+#               test_a_fields_only_edit_saves_the_fields_and_not_the_post
+def fields_only_edit(changes: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return the `wp.editPost` struct that saves these custom fields and nothing else."""
+    return {"custom_fields": changes, "terms": {"pressonce-fields-only": []}, "post_password": ""}
+
+
+# An upload's name becomes both its file's name, case and all, and its slug, in lower case.
+#   Why:        nothing else can be set with an upload. Racing uploads need one slug, to be found,
+#               but separate files, so that one of the twins can be deleted.
+#   If changed: twins share a file, so write/media.py leaves both in the library.
+#   Noticed by: test_racing_uploads_that_all_find_their_file_name_free_leave_one_attachment
+def in_random_case(text: str) -> str:
+    """Return this lower-case text with each letter in a case of its own."""
+    return "".join(secrets.choice((letter, letter.upper())) for letter in text)
