@@ -18,7 +18,7 @@ from pressonce.errors import InvalidInput
 
 
 class _AnyWordPress(Destination):
-    """Nothing is sent until it is first used."""
+    """What the REST and XML-RPC destinations share. Nothing is sent until first use."""
 
     quiet_statuses = ("private", "draft", "future")
     stamp_advice = "Install the companion plugin (`pressonce companion`), or allow XML-RPC."
@@ -39,14 +39,23 @@ class _AnyWordPress(Destination):
     def _locate(
         self, url: str, api_root: str | None, http: HttpOptions
     ) -> tuple[httpx.URL, httpx.URL | None]:
+        """Check both addresses and note the site's name. Return the home and the API's root."""
         allow_http = http.get("allow_http", False)
         home = home_of(parse_address(url, allow_http=allow_http))
         self.address = site_name(home)
-        return home, parse_address(api_root, allow_http=allow_http) if api_root else None
+        if not api_root:
+            return home, None
+        return home, parse_address(api_root, allow_http=allow_http)
 
 
 class WordPress(_AnyWordPress):
-    """WordPress over REST, and by way of the companion plugin where that is installed."""
+    """WordPress over REST, and by way of the companion plugin where that is installed.
+
+    Log in with `user` and an application `password`, or with a bearer `token`. `api_root` is for
+    an API that cannot be discovered from `url`. `companion=False` ignores the plugin.
+
+    Nothing is sent until first use. Raises `InvalidInput` for a bad address or a missing login.
+    """
 
     promise = (
         f"{_AnyWordPress.promise} With the companion, atomic, and a deleted post stays deleted."
@@ -66,18 +75,24 @@ class WordPress(_AnyWordPress):
         secret = (token or password or "").strip()
         if not secret or not (token or user):
             raise InvalidInput(
-                "WordPress needs a user (PRESSONCE_USER) and an application password, or else a token."
+                "WordPress needs a user (PRESSONCE_USER) and an application password, "
+                "or else a token."
             )
         if token and not re.fullmatch("[!-~]+", secret):
             raise InvalidInput("The token must be one word of plain ASCII.")
         home, root = self._locate(url, api_root, http)
-        self.site = RestSite(
-            Http([secret], **http), home, None if token else user, secret, root, companion
-        )
+        if token:
+            user = None  # a token is the whole login
+        self.site = RestSite(Http([secret], **http), home, user, secret, root, companion)
 
 
 class WordPressXmlRpc(_AnyWordPress):
-    """WordPress over XML-RPC, for sites whose REST API is closed or that have no application passwords."""
+    """WordPress over XML-RPC, for sites with REST closed or with no application passwords.
+
+    `api_root` is the address of `xmlrpc.php`, if that is not directly under `url`.
+
+    Nothing is sent until first use. Raises `InvalidInput` for a bad address or a missing login.
+    """
 
     def __init__(
         self,

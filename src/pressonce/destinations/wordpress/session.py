@@ -10,8 +10,7 @@ from pressonce._util.batches import answers, caught
 from pressonce._util.concurrency import chunks, in_parallel, together
 from pressonce.destinations.protocol import Answer, Query, Session, Submission
 from pressonce.destinations.requests import Pairs
-from pressonce.destinations.wordpress.api import BATCH, UNSAVED, Found
-from pressonce.destinations.wordpress.lookup import routes
+from pressonce.destinations.wordpress.api import BATCH, UNSAVED, Found, Row
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.listings import Listings, any_copy
 from pressonce.destinations.wordpress.lookup.reading import keys_in
@@ -28,13 +27,17 @@ R = TypeVar("R")
 
 
 class WordPressSession(Session):
+    """One call's work on a site. `Session` documents the methods."""
+
     def __init__(self, site: Site, *, writing: bool) -> None:
-        self._site, self._api, self._writing = site, site.api, writing
+        self._site = site
+        self._api = site.api
+        self._writing = writing
         self._finder = Finder(site, writing=writing)
         self._composer = Composer(site)
         self._writer = PostWriter(site, self._finder)
         self._listings = Listings(site, self._finder.by_slug)
-        self._batch = BATCH
+        self._batch_size = BATCH
 
     def connect(self) -> None:
         self._site.connect()
@@ -44,7 +47,7 @@ class WordPressSession(Session):
 
     def look(self, queries: Sequence[Query]) -> list[Look]:
         found = self._find(queries)
-        rows = {row.id: row for some in found.rows.values() for row in some}
+        rows = {row.id: row for key_rows in found.rows.values() for row in key_rows}
         if self._writing:
             # A receipt says which stamps hold, so an adopted post's field is read.
             adoptable = [
@@ -52,54 +55,45 @@ class WordPressSession(Session):
                 for row in rows.values()
                 if not row.password and row.id not in self._writer.stamped
             ]
-            rows.update({row.id: row for row in self._site.with_key_field(adoptable)})
+            for row in self._site.with_key_field(adoptable):
+                rows[row.id] = row
 
-        def look(key: str) -> Look:
+        looks = []
+        for query in queries:
+            key = query.key
             copies = tuple(self._writer.copy_of(rows[row.id], key) for row in found.rows[key])
-            return Look(copies, found.hidden.get(key, 0), key in found.busy)
-
-        return [look(query.key) for query in queries]
+            looks.append(Look(copies, found.hidden.get(key, 0), key in found.busy))
+        return looks
 
     def read(self, receipts: Sequence[Receipt]) -> list[Copy | None]:
-        rows = {
-            str(row.id): row
-            for kind in {receipt.post_type for receipt in receipts} & set(self._site.connect())
-            for row in self._api.by_ids(
-                kind, {int(r.post_id) for r in receipts if r.post_type == kind}
-            )
-        }
-
-        def read(receipt: Receipt) -> Copy | None:
-            row = rows.get(receipt.post_id)
-            copy = (
-                row
-                and receipt.key in keys_in(row)
-                and self._writer.copy_of(row, receipt.key, is_reply=True)
-            )
-            return copy if copy and copy.state == "final" else None
-
-        return list(map(read, receipts))
+        wanted_types = {receipt.post_type for receipt in receipts}
+        rows: dict[str, Row] = {}
+        for post_type in wanted_types & set(self._site.connect()):
+            ids = {int(receipt.post_id) for receipt in receipts if receipt.post_type == post_type}
+            for row in self._api.by_ids(post_type, ids):
+                rows[str(row.id)] = row
+        return [self._final_copy(rows.get(receipt.post_id), receipt.key) for receipt in receipts]
 
     def creates_blind(self, article: Article) -> bool:
-        # Terms and images are written first, and must not be for a job that already has its post.
-        return bool(self._site.companion()) and not (
-            article.files or article.tags or article.categories
-        )
+        return self._site.strategy.may_create_blind(article)
 
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
-        return list(map(self._refusal, articles))
+        return [self._refusal(article) for article in articles]
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
         results = self._composer.compose([submission.article for submission in submissions])
+        errors: list[PressonceError | None] = []
         for submission, result in zip(submissions, results, strict=True):
-            if not isinstance(result, PressonceError):
+            if isinstance(result, PressonceError):
+                errors.append(result)
+            else:
                 self._writer.composed[submission.key] = result
-        return [result if isinstance(result, PressonceError) else None for result in results]
+                errors.append(None)
+        return errors
 
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
-        return self._writer.finish(
-            self._in_batches(self._writer.create, submissions), submissions, is_new=True
-        )
+        replies = self._in_batches(self._writer.create, submissions)
+        return self._writer.finish(replies, submissions, is_new=True)
 
     def confirm(self, drafts: Pairs) -> list[bool]:
         return self._writer.confirm(drafts)
@@ -111,20 +105,17 @@ class WordPressSession(Session):
         return self._in_batches(self._writer.promote, drafts)
 
     def discard(self, drafts: Sequence[Copy]) -> list[PressonceError | None]:
-        return self._in_batches(
-            lambda some: self._api.delete([(c.post_type, int(c.id)) for c in some]), drafts
-        )
+        return self._in_batches(self._api.delete, _types_and_ids(drafts))
 
     def update(self, posts: Pairs) -> list[Answer]:
         return self._in_batches(self._writer.update, posts)
 
     def custom_fields(self, post: Copy) -> Mapping[str, str]:
         row = self._api.get(post.post_type, int(post.id))
-        return (
-            {name: str(value) for name, value in self._site.with_all_fields([row])[0].meta.items()}
-            if row
-            else {}
-        )
+        if not row:
+            return {}
+        [row] = self._site.with_all_fields([row])
+        return {name: str(value) for name, value in row.meta.items()}
 
     def recent(self, matching: str = "") -> list[Copy]:
         self._site.connect()
@@ -138,76 +129,99 @@ class WordPressSession(Session):
         return (self._writer.copy_of(row, key) for row, key in self._listings.keyed())
 
     def resolve(self, reference: str) -> Copy:
-        return any_copy(self._site.with_key_field([self._listings.resolve(reference)])[0])
+        row = self._listings.resolve(reference)
+        [row] = self._site.with_key_field([row])
+        return any_copy(row)
 
     def stamp(self, post: Copy, key: str, label: str) -> Copy:
         return self._writer.stamp(self._listings.resolve(post.id), key, label)
 
     def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
-        return self._in_batches(
-            lambda some: self._api.trash([(c.post_type, int(c.id)) for c in some]), posts
-        )
+        return self._in_batches(self._api.trash, _types_and_ids(posts))
 
     def forget(self, keys: Sequence[str]) -> None:
         self._site.connect()
-        if keys and (companion := self._site.companion()):
-            companion.forget(keys)
+        self._site.strategy.forget(keys)
 
     def routes(self, query: Query) -> dict[str, bool]:
-        return routes.each_alone(self._site, query)
+        self._site.connect()
+        return self._site.strategy.try_each_route(query)
 
     def as_public(self, post: Copy) -> str | None:
         return self._site.http.page(self._site.home, post.url)
 
+    def _final_copy(self, row: Row | None, key: str) -> Copy | None:
+        """Return the row as a copy, if it is a finished post that still carries the key."""
+        if not row or key not in keys_in(row):
+            return None
+        copy = self._writer.copy_of(row, key, is_reply=True)
+        if copy.state != "final":
+            return None
+        return copy
+
     def _find(self, queries: Sequence[Query]) -> Found:
-        """Beside a job's first lookup, ask for all that its first write will wait on."""
-        site, found = self._site, []
-        new = [
-            q.article
-            for q in queries
-            if q.article and not q.receipt and q.key in self._finder.expected
+        """Look the keys up. Beside a job's first lookup, fetch what its first write will need."""
+        new_articles = [
+            query.article
+            for query in queries
+            if query.article and not query.receipt and query.key in self._finder.expected
         ]
-        if not (new and self._writing):
+        if not (new_articles and self._writing):
             return self._finder.find(queries)
-        site.connect()
+
+        self._site.connect()
         self._finder.by_slug.clear()
-        ahead: list[Callable[[], object]] = [
-            lambda: self._listings.foresee(new, with_slugs=bool(site.companion())),
+        strategy = self._site.strategy
+        prefetches: list[Callable[[], object]] = [
+            partial(self._listings.foresee, new_articles, with_slugs=not strategy.find_reads_slugs),
             self._api.roles,
-            lambda: site.companion() or site.custom_fields(),
+            strategy.side_channel,
         ]
+        found: list[Found] = []
         together(
             lambda: found.append(self._finder.find(queries)),
-            *(partial(caught, lambda task: task(), t) for t in ahead),
+            *(partial(_prefetch, task) for task in prefetches),
         )
         return found[0]
 
     def _in_batches(
         self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]
     ) -> list[R | PressonceError]:
-        batches = in_parallel(
-            lambda some: answers(work, some), chunks(items, self._batch, self._site.http.ways)
-        )
-        results = [answer for batch in batches for answer in batch]
+        """Do the work in parallel batches. Return a result or an error for each item, in order."""
+        batches = chunks(items, self._batch_size, self._site.http.ways)
+        replies = in_parallel(lambda batch: answers(work, batch), batches)
+        results = [result for reply in replies for result in reply]
         if any(isinstance(result, Unanswered) for result in results):
-            self._batch = 1  # a slow host, or a plugin that crashes in a hook, would cut off the next batch too
+            # A slow host, or a plugin that crashes in a hook, would cut off the next batch too.
+            self._batch_size = 1
         return results
 
     def _refusal(self, article: Article) -> PressonceError | None:
+        """Return the reason why this user cannot publish the article here, if there is one."""
         host = self._site.home.host
-        if article.post_type not in (types := self._site.connect()):
+        types = self._site.connect()
+        if article.post_type not in types:
             return Failed(
-                f"{host} has no post type {article.post_type!r} that this user may edit. It has: {', '.join(types)}."
+                f"{host} has no post type {article.post_type!r} that this user may edit. "
+                f"It has: {', '.join(types)}."
             )
-        if (
-            article.status in (*PUBLIC, "private")
-            and self._api.can(article.post_type, "publish_posts") is False
-        ):
+        needs_publish_right = article.status in (*PUBLIC, "private")
+        if needs_publish_right and self._api.can(article.post_type, "publish_posts") is False:
             return Failed(
                 f"This user may write drafts on {host} but not publish them. Nothing was written. "
                 "Give it the Author role, or ask for the status 'pending'."
             )
-        author = (
-            None if article.author is None else caught(self._composer.author_id, article.author)
-        )
-        return author if isinstance(author, PressonceError) else None
+        if article.author is not None:
+            author = caught(self._composer.author_id, article.author)
+            if isinstance(author, PressonceError):
+                return author
+        return None
+
+
+def _prefetch(fetch: Callable[[], object]) -> None:
+    """Fill a cache. An error is dropped, since the step that needs the answer asks again."""
+    caught(lambda task: task(), fetch)
+
+
+def _types_and_ids(posts: Sequence[Copy]) -> list[tuple[str, int]]:
+    return [(post.post_type, int(post.id)) for post in posts]

@@ -17,10 +17,10 @@ from pressonce.content.markup import text_of
 from pressonce.destinations.http import Http
 from pressonce.destinations.wordpress.api import KEY_FIELD, Api, Row
 from pressonce.destinations.wordpress.library import Library
+from pressonce.destinations.wordpress.strategy import StockStrategy, Strategy
 from pressonce.errors import Deferred, Failed, LoginRefused
 
 if TYPE_CHECKING:
-    from pressonce.destinations.wordpress.companion.client import Companion
     from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
     from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
 
@@ -34,122 +34,122 @@ class Site:
 
     def __init__(self, http: Http) -> None:
         self.http = http
-        self.once = TtlCache()
+        self.ttl_cache = TtlCache()
+        self.strategy: Strategy = StockStrategy(self)
 
     @property
     def home(self) -> httpx.URL:
-        """The settled address."""
+        """The site's address, after any redirect."""
         raise NotImplementedError
 
     def xmlrpc(self) -> XmlRpc | None:
+        """Return an XML-RPC client, or None if this login cannot be used for one."""
         raise NotImplementedError
 
     def cache_signs(self) -> list[str]:
-        """Headers that show a cache answering a logged-in read. A POST, as XML-RPC is, has none."""
+        """Return the headers that show a cache answering a logged-in read."""
+        # XML-RPC sends only POSTs, which no cache answers.
         return []
 
     def connect(self) -> Collection[str]:
-        """Settle the address and log in. Returns the content types."""
-
-        def log_in() -> LoginRefused | None:
-            try:
-                self._log_in()
-            except LoginRefused as refusal:
-                return refusal
-            return None
-
+        """Find the API and log in. Return the post types, or raise `LoginRefused`."""
         # A refusal is remembered: hosts lock accounts that keep trying.
-        if refusal := self.once("login", log_in):
+        refusal = self.ttl_cache("login", self._login_refusal)
+        if refusal:
             raise refusal.about()
         return self.api.types()
 
-    def _log_in(self) -> Collection[str]:
-        return self.api.types()
-
-    def companion(self) -> Companion | None:
-        return None
-
-    def rediscover(self) -> None:
-        """Forget what the site offers, after it turned out to have changed."""
-
     def custom_fields(self) -> CustomFields | None:
-        """None where XML-RPC is closed."""
-
-        def probe() -> CustomFields | None:
-            from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
-
-            try:
-                if xmlrpc := self.xmlrpc():
-                    xmlrpc.connect()
-                    return CustomFields(xmlrpc)
-            except (Failed, Deferred):
-                pass
-            return None
-
-        return self.once("custom_fields", probe)
+        """Return the XML-RPC way to custom fields, or None where XML-RPC is closed."""
+        return self.ttl_cache("custom_fields", self._open_custom_fields)
 
     def with_key_field(self, rows: list[Row]) -> list[Row]:
-        """The rows, with the key's custom field read by XML-RPC where their transport cannot see it."""
-        blind = [
-            r.id
-            for r in rows
-            if KEY_FIELD not in r.meta and not self.api.native_fields(r.type, [KEY_FIELD])
-        ]
-        return self._merged(rows, (lambda fields: fields.read(blind)) if blind else None)
+        """Return the rows with the key's custom field, read by XML-RPC where REST cannot see it."""
+        unread = []
+        for row in rows:
+            if KEY_FIELD not in row.meta and not self.strategy.native_fields(row.type, [KEY_FIELD]):
+                unread.append(row.id)
+        if not unread:
+            return rows
+        return self._merge_fields(rows, self.custom_fields(), lambda fields: fields.read(unread))
 
     def with_all_fields(self, rows: list[Row]) -> list[Row]:
-        return self._merged(
-            rows, None if self.companion() else lambda fields: fields.read([row.id for row in rows])
-        )
+        """Return the rows with every custom field that the site lets this user read."""
+        ids = [row.id for row in rows]
+        channel = self.strategy.side_channel()
+        return self._merge_fields(rows, channel, lambda fields: fields.read(ids))
 
     def write_fields(
         self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool
     ) -> dict[int, Row]:
-        """Write the custom fields that each row lacks, where the site allows it. Returns the rows as read back."""
-        lacking = [
-            (row, rest)
-            for row, fields in wanted
-            if (
-                rest := {
-                    name: value for name, value in fields.items() if row.meta.get(name) != value
-                }
-            )
-        ]
+        """Write the custom fields that each row lacks, if the site allows. Return rows by id."""
+        writes = []
+        for row, fields in wanted:
+            lacking = {name: value for name, value in fields.items() if row.meta.get(name) != value}
+            if lacking:
+                writes.append((row, lacking))
+
         rows = [row for row, _ in wanted]
-        # A post without the field is still safe, so trouble here does not hold it up.
-        with suppress(Deferred), starting_by(math.inf):
-            rows = self._merged(
-                rows, (lambda fields: fields.write(lacking, is_new=is_new)) if lacking else None
-            )
+        if writes:
+            # A post without the field is still safe, so trouble here does not hold it up.
+            with suppress(Deferred), starting_by(math.inf):
+                channel = self.custom_fields()
+                rows = self._merge_fields(
+                    rows, channel, lambda fields: fields.write(writes, is_new=is_new)
+                )
         return {row.id: row for row in rows}
 
-    def _merged(
-        self, rows: list[Row], ask: Callable[[CustomFields], dict[int, dict[str, Any]]] | None
+    def search_works(self) -> bool:
+        """Return whether search finds a word known to be there. Search plugins often break it."""
+        return self.ttl_cache("search_works", self._test_search)
+
+    def _login_refusal(self) -> LoginRefused | None:
+        try:
+            self._log_in()
+        except LoginRefused as refusal:
+            return refusal
+        return None
+
+    def _log_in(self) -> Collection[str]:
+        return self.api.types()
+
+    def _open_custom_fields(self) -> CustomFields | None:
+        from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
+
+        with suppress(Failed, Deferred):
+            xmlrpc = self.xmlrpc()
+            if xmlrpc:
+                xmlrpc.connect()
+                return CustomFields(xmlrpc)
+        return None
+
+    def _merge_fields(
+        self,
+        rows: list[Row],
+        channel: CustomFields | None,
+        request: Callable[[CustomFields], dict[int, dict[str, Any]]],
     ) -> list[Row]:
-        if not ask or not (fields := self.custom_fields()):
+        """Make the request, if there is a channel, and add the fields it returns to the rows."""
+        if not channel:
             return rows
         try:
-            stored = ask(fields)
+            stored = request(channel)
         except Failed:
             # Asking again and again could get the account locked.
-            self.once.set("custom_fields", None)
+            self.ttl_cache.set("custom_fields", None)
             return rows
         return [replace(row, meta={**row.meta, **stored.get(row.id, {})}) for row in rows]
 
-    def search_works(self) -> bool:
-        """Whether search finds a word that is known to be there. Search plugins often break it."""
-
-        def probe() -> bool:
-            for row in self.api.newest_live(
-                "post" if "post" in self.connect() else next(iter(self.connect()))
-            ):
-                words = [
-                    word
-                    for word in re.findall(r"\w{6,30}", text_of(row.content)[:2000])
-                    if word in row.content
-                ]
-                # Part of a word, because a sweep searches for the first letters of the key.
-                return not words or self.api.is_searchable(row, max(words, key=len)[:-2])
+    def _test_search(self) -> bool:
+        types = self.connect()
+        post_type = "post" if "post" in types else next(iter(types))
+        newest = self.api.newest_live(post_type)
+        if not newest:
             return True
-
-        return self.once("search_works", probe)
+        row = newest[0]
+        shown_words = re.findall(r"\w{6,30}", text_of(row.content)[:2000])
+        stored_words = [word for word in shown_words if word in row.content]
+        if not stored_words:
+            return True
+        # Part of a word, because a sweep searches for the first letters of the key.
+        return self.api.is_searchable(row, max(stored_words, key=len)[:-2])

@@ -1,4 +1,4 @@
-"""Using the companion plugin: an indexed lookup, and a create that goes all the way or not at all."""
+"""The companion plugin's source, and the requests that it answers."""
 
 from __future__ import annotations
 
@@ -8,71 +8,72 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
-from pressonce.destinations.protocol import Submission
-from pressonce.destinations.wordpress.api import DELETED, Fields, Found, Row
+from pressonce.destinations.wordpress.api import DELETED, Found, Row
 from pressonce.destinations.wordpress.rest.client import Call
 from pressonce.destinations.wordpress.rest.posts import FIELDS, RestApi
+from pressonce.destinations.wordpress.strategy import NewPost
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
 NAMESPACE = "pressonce/v1"
 
 
 def plugin_source() -> str:
+    """Return the plugin's PHP."""
     return (files(__package__) / "pressonce-companion.php").read_text(encoding="utf-8")
 
 
 def plugin_zip() -> bytes:
-    """What wp-admin takes under Plugins > Add New > Upload."""
-    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as writer:
+    """Return the archive that wp-admin takes under Plugins > Add New > Upload."""
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
         writer.writestr("pressonce-companion/pressonce-companion.php", plugin_source())
     return archive.getvalue()
 
 
 class Companion:
+    """The plugin's REST routes."""
+
     def __init__(self, api: RestApi) -> None:
-        self._api, self._rest = api, api.rest
+        self._api = api
+        self._rest = api.rest
 
     def find(self, keys: Sequence[str]) -> Found:
+        """Look the keys up in the plugin's index. Raises `Failed` if any is left unanswered."""
         # A POST, so that many keys fit and no cache answers.
         reply = self._rest.ask(f"/{NAMESPACE}/lookup", {"keys": list(keys), "fields": FIELDS})
         try:
-            entries = {key: reply[key] for key in keys}
-            return Found(
-                {key: self._rows(entry) for key, entry in entries.items()},
-                {key: int(entry["hidden"]) for key, entry in entries.items()},
-                frozenset(key for key, entry in entries.items() if entry["busy"]),
-            )
+            rows = {key: self._rows(reply[key]) for key in keys}
+            hidden = {key: int(reply[key]["hidden"]) for key in keys}
+            busy = frozenset(key for key in keys if reply[key]["busy"])
         except (KeyError, TypeError):
-            raise Failed(
-                f"The companion plugin on {self._rest.home.host} gave an incomplete answer."
-            ) from None
+            raise Failed(self._incomplete_answer()) from None
+        return Found(rows, hidden, busy)
 
-    def create(
-        self, posts: Sequence[tuple[Submission, Fields, Fields]]
-    ) -> list[Row | PressonceError]:
-        """From each draft and promotion: the final post, or the draft if it met a rival or a flaw."""
-        items = [
-            {
-                "key": submission.key,
-                "route": self._api.route(submission.article.post_type),
-                "draft": self._api.body(submission.article.post_type, draft),
-                "promotion": promotion,
-                "ignored": list(map(int, submission.ignored)),
-                "blind": submission.is_blind,
-            }
-            for submission, draft, promotion in posts
-        ]
-        replies = self._rest.post(
-            Call(f"/{NAMESPACE}/posts", {}, {"items": items, "fields": FIELDS})
-        )
+    def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
+        """Create and promote each post. One that met a rival or a flaw comes back as a draft."""
+        body = {"items": [self._item(post) for post in posts], "fields": FIELDS}
+        replies = self._rest.post(Call(f"/{NAMESPACE}/posts", {}, body))
         if not isinstance(replies, list) or len(replies) != len(posts):
-            raise Unanswered(
-                f"The companion plugin on {self._rest.home.host} gave an incomplete answer."
-            )
-        return list(map(self._created, replies))
+            raise Unanswered(self._incomplete_answer())
+        return [self._created(reply) for reply in replies]
 
     def forget(self, keys: Sequence[str]) -> None:
+        """Have the plugin forget that these keys had posts."""
         self._rest.post(Call(f"/{NAMESPACE}/forget", {}, {"keys": list(keys)}))
+
+    def _item(self, post: NewPost) -> dict[str, Any]:
+        submission = post.submission
+        return {
+            "key": submission.key,
+            "route": self._api.route(submission.article.post_type),
+            "draft": post.draft,
+            "promotion": post.promotion,
+            "ignored": [int(post_id) for post_id in submission.ignored],
+            "blind": submission.is_blind,
+        }
+
+    def _incomplete_answer(self) -> str:
+        return f"The companion plugin on {self._rest.home.host} gave an incomplete answer."
 
     def _created(self, reply: dict[str, Any]) -> Row | PressonceError:
         if "post" in reply:

@@ -8,7 +8,7 @@ from functools import partial
 
 from pressonce._util.concurrency import in_parallel, together
 from pressonce.destinations.protocol import Query
-from pressonce.destinations.wordpress.api import Found, Row, SiteError
+from pressonce.destinations.wordpress.api import Found, Row
 from pressonce.destinations.wordpress.lookup import routes
 from pressonce.destinations.wordpress.lookup.key_index import KeyIndex
 from pressonce.destinations.wordpress.lookup.reading import keys_in
@@ -33,7 +33,7 @@ class Finder:
         self.expected, self._is_few = set(keys), len(keys) <= _FEW
 
     def staged(self, key: str, row: Row | None) -> None:
-        """Hear of a create. One that went unanswered may have lost its marker, so its slug is asked for."""
+        """Hear of a create. An unanswered one may have lost its marker, so its slug is tried."""
         if row and row.type in self._indexes:
             self._indexes[row.type].note(key, row.id)
             self._own_draft = key, row
@@ -41,22 +41,13 @@ class Finder:
             self._nothing_by_routes.discard(key)
 
     def find(self, queries: Sequence[Query]) -> Found:
-        found = self._find(queries)
+        self._site.connect()
+        found = self._site.strategy.find(queries, self)
         self.expected.difference_update(query.key for query in queries)
         return found
 
-    def _find(self, queries: Sequence[Query]) -> Found:
-        self._site.connect()
-        if companion := self._site.companion():
-            try:
-                return companion.find([query.key for query in queries])
-            except SiteError as error:
-                if error.code != "rest_no_route":
-                    raise
-                self._site.rediscover()  # it has been switched off
-        return self._find_on_stock(queries)
-
-    def _find_on_stock(self, queries: Sequence[Query]) -> Found:
+    def find_on_stock(self, queries: Sequence[Query]) -> Found:
+        """Find the keys by search, slug and receipt, which need no plugin."""
         rows: defaultdict[str, dict[int, Row]] = defaultdict(dict)
         hidden: Counter[str] = Counter()
         unsure = [query for query in queries if query.key not in self._nothing_by_routes]
@@ -140,5 +131,5 @@ class Finder:
             self._own_draft = None
             # A rival may have discarded it, which says nothing about search.
             if not site.api.is_searchable(draft, key[:-2]) and site.api.get(draft.type, draft.id):
-                site.once.set("search_works", False)
+                site.ttl_cache.set("search_works", False)
         self._trusts_search = site.search_works()

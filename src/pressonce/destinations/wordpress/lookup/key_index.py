@@ -1,7 +1,7 @@
 """Keeping track, for one call, of which posts of one type carry which keys.
 
-A search reads every post on the site, so only the first look for a key searches. A rival that it missed
-came later, and is among the newest ids, which later looks follow.
+A search reads every post on the site, so only the first look for a key searches. A rival that
+it missed came later, and is among the newest ids, which later looks follow.
 """
 
 from __future__ import annotations
@@ -50,7 +50,10 @@ class KeyIndex:
         self._is_swept = False
 
     def look(self, keys: Collection[str], expected: int, *, search: bool) -> Found:
-        """The rows of each key, read just now. `expected` is how many keys this call has yet to look for."""
+        """The rows of each key, read just now.
+
+        `expected` is how many keys this call has yet to look for.
+        """
         if (
             self._must_begin
         ):  # the newest ids are noted before the search that they will keep up to date
@@ -78,7 +81,8 @@ class KeyIndex:
         if search and (total := self._api.posts(self._type, limit=1, ids_only=True).total):
             started = time.monotonic()
             keyed = self._api.posts(self._type, search=search, limit=1, ids_only=True).total or 0
-            # Each page of a search reads the whole site, so with many keyed posts it is quicker not to search.
+            # Each page of a search reads the whole site, so with many keyed posts it is quicker
+            # not to search.
             search = (
                 ""
                 if keyed * (time.monotonic() - started + _PAGE_TIME) > total * _PAGE_TIME
@@ -135,8 +139,9 @@ class KeyIndex:
         )
         if not self._is_swept:
             raise Failed(
-                f"Search on {self._site.home.host} cannot be trusted, and this user cannot list all its posts "
-                f"(or there are over {_MOST_WALKED:,}). Nothing was published. Install the companion plugin."
+                f"Search on {self._site.home.host} cannot be trusted, and this user cannot list "
+                f"all its posts (or there are over {_MOST_WALKED:,}). Nothing was published. "
+                "Install the companion plugin."
             )
 
     def _sweep(self, search: str, most_pages: int) -> bool:
@@ -152,7 +157,8 @@ class KeyIndex:
     ) -> Iterator[Page]:
         """Pages with no post missing between them, although posts come and go meanwhile.
 
-        Several are asked for at once, as far as the site's total, or the `expected` number of rows, reaches.
+        Several are asked for at once, as far as the site's total, or the `expected` number of
+        rows, reaches.
         """
 
         def read(offset: int) -> Page:
@@ -166,7 +172,8 @@ class KeyIndex:
                 ids = [row.id for row in page.rows]
                 if ids != sorted(ids, reverse=True) and len(ids) == PAGE:
                     raise Failed(
-                        f"{self._site.home.host} ignores the order that a lookup asks for, so paging is unsafe."
+                        f"{self._site.home.host} ignores the order that a lookup asks for, "
+                        "so paging is unsafe."
                     )
                 if (
                     offset

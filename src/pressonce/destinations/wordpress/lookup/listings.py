@@ -1,4 +1,4 @@
-"""Reading posts that no key points to: the neighbours of an article, every keyed post, or one that a person names."""
+"""Reading posts that no key points to: neighbours, every keyed post, or one a person names."""
 
 from __future__ import annotations
 

@@ -100,7 +100,7 @@ def version_of(row: Row) -> str:
 
 
 def sent_digest(fields: Fields) -> str:
-    """For the marker, so that a post can be shown to be untouched with no ledger. It covers what was sent."""
+    """Digest what was sent, so the marker can show with no ledger that a post is untouched."""
     sent = {letter: name for letter, name in _WHEN_SENT.items() if name in fields}
     whole = fields | {"content": fields["content"] + closers(fields["content"])}
     return f"{''.join(sent)}_{_digest(whole, (*_ALWAYS, *sent.values()))}"

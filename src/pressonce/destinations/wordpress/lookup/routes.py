@@ -1,4 +1,4 @@
-"""Ways to a post that need no search, for when an editor deleted the marker or a plugin hides the post."""
+"""Ways to a post that need no search, for when its marker is gone or a plugin hides it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import secrets
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import httpx
@@ -15,11 +16,13 @@ from pressonce.destinations.protocol import Query
 from pressonce.destinations.wordpress.address import uncached
 from pressonce.destinations.wordpress.api import Row, SiteError
 from pressonce.destinations.wordpress.lookup.reading import keys_in
-from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
 from pressonce.model.article import Article
 from pressonce.model.key import key_for
 from pressonce.model.receipt import Receipt
+
+if TYPE_CHECKING:
+    from pressonce.destinations.wordpress.site import Site
 
 _LINKED_ID = re.compile(r"[?&]p=(\d+)>|/(\d+)>; rel=\"alternate\"")
 
@@ -80,7 +83,9 @@ def by_old_slug(site: Site, key: str) -> Row | None:
 
 def redirects_tell(site: Site) -> bool:
     """Some sites redirect every unknown address somewhere."""
-    return site.once("redirects_tell", lambda: not _redirect(site, key_for(secrets.token_hex(8))))
+    return site.ttl_cache(
+        "redirects_tell", lambda: not _redirect(site, key_for(secrets.token_hex(8)))
+    )
 
 
 def by_receipt(site: Site, receipt: Receipt) -> Row | None:
@@ -98,15 +103,12 @@ def by_receipt(site: Site, receipt: Receipt) -> Row | None:
 
 
 def each_alone(site: Site, query: Query) -> dict[str, bool]:
-    """What each route says by itself, of those that can find such a post on this site."""
+    """What each route says by itself, of those that can find such a post on a stock site."""
     key, article = query.key, query.article
-    site.connect()
 
     def finds(rows: Iterable[Row | None]) -> bool:
         return any(row and key in keys_in(row) for row in rows)
 
-    if companion := site.companion():
-        return {"companion": bool(companion.find([key]).rows[key])}
     if site.search_works():
         found = {"search": finds(site.api.posts("post", search=key).rows)}
     else:

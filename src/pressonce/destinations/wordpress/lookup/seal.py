@@ -26,7 +26,10 @@ class Seal(NamedTuple):
     """Writing it made no revision, so any revision is someone else's."""
 
     def __str__(self) -> str:
-        return f"{self.key}.{self.token}.{self.fingerprint}.{self.words}.{self.written}.{self.unrevised:d}"
+        return (
+            f"{self.key}.{self.token}.{self.fingerprint}.{self.words}"
+            f".{self.written}.{self.unrevised:d}"
+        )
 
     @classmethod
     def read(cls, password: str) -> Seal | None:

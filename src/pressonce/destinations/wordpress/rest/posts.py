@@ -22,11 +22,11 @@ from pressonce.destinations.wordpress.api import (
 from pressonce.destinations.wordpress.rest.client import Call, Rest
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
-_TEXTS = ("title", "content", "excerpt")
 FIELDS = (
-    "id,type,status,slug,link,password,author,featured_media,categories,tags,meta,pressonce_fields,"
-    "date,date_gmt,modified,modified_gmt,title.raw,content.raw,excerpt.raw"
+    "id,type,status,slug,link,password,author,featured_media,categories,tags,"
+    "meta,pressonce_fields,date,date_gmt,modified,modified_gmt,title.raw,content.raw,excerpt.raw"
 )
+_ID_FIELDS = "id,type,status,title.raw"
 _AS_A_READER: dict[str, Any] = {
     "status": "publish",
     "context": "view",
@@ -39,16 +39,29 @@ _SLUG_BYTES = 1500  # percent-encoding may triple it, and servers limit a URL to
 
 
 class RestApi:
+    """The `Api` protocol, which documents its methods, over REST."""
+
     create_revises = False
     finds_slugs = True
 
-    def __init__(self, rest: Rest, has_companion: Callable[[], bool]) -> None:
-        self._has_companion = has_companion
+    def __init__(
+        self,
+        rest: Rest,
+        *,
+        on_discovery: Callable[[], None],
+        request_body: Callable[[str, Fields], Fields],
+    ) -> None:
+        """`on_discovery` is called after each reading of the API's index.
+
+        `request_body` turns a post type and the fields to write into what is sent.
+        """
         self.rest = rest
-        self.once = TtlCache()
+        self.ttl_cache = TtlCache()
+        self._on_discovery = on_discovery
+        self._request_body = request_body
 
     def types(self) -> dict[str, Any]:
-        return self.once("types", self._list_types)
+        return self.ttl_cache("types", self._list_types)
 
     def posts(
         self,
@@ -67,126 +80,92 @@ class RestApi:
             raise Failed(
                 f"{self.rest.home.host} strips X-WP-Total, so a lookup cannot be known to be whole."
             )
-        return Page(rows, total, max(0, min(limit, total - offset) - len(rows)), offset)
+        expected = min(limit, total - offset)
+        hidden = max(0, expected - len(rows))
+        return Page(rows, total, hidden, offset)
 
     def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
-        if not search:
-            return self._list(post_type, status="publish", per_page=1, orderby="date")[0]
-        return self._list(post_type, search=search, **_AS_A_READER)[0]
+        if search:
+            return self._rows(post_type, search=search, **_AS_A_READER)
+        return self._rows(post_type, status="publish", per_page=1, orderby="date")
 
     def others_live(self, post_type: str, slugs: Collection[str]) -> list[Row]:
-        return self._list(post_type, per_page=30, **_AS_A_READER)[0] + self.by_slugs(
-            post_type, slugs, **_AS_A_READER
-        )
+        newest = self._rows(post_type, per_page=30, **_AS_A_READER)
+        return newest + self.by_slugs(post_type, slugs, **_AS_A_READER)
 
     def is_searchable(self, row: Row, text: str) -> bool:
-        found = self._list(row.type, ids_only=True, search=text, include=row.id)[0]
-        return row.id in [each.id for each in found]
+        matches = self._rows(row.type, ids_only=True, search=text, include=row.id)
+        return any(match.id == row.id for match in matches)
 
     def by_ids(self, post_type: str, ids: Collection[int]) -> list[Row]:
-        def read(some: Sequence[int]) -> list[Row]:
+        def read(group: Sequence[int]) -> list[Row]:
             try:
-                return self._list(post_type, include=",".join(map(str, some)))[0]
+                return self._rows(post_type, include=",".join(map(str, group)))
             except ReplyTooLarge:
-                if len(some) == 1:
+                if len(group) == 1:
                     raise
-                return [row for half in chunks(some, len(some) // 2) for row in read(half)]
+                halves = chunks(group, len(group) // 2)
+                return [row for half in halves for row in read(half)]
 
-        return [
-            row
-            for rows in in_parallel(read, chunks(sorted(ids), PAGE))
-            for row in rows
-            if row.id in ids
-        ]
+        pages = in_parallel(read, chunks(sorted(ids), PAGE))
+        return [row for rows in pages for row in rows if row.id in ids]
 
     def by_slugs(self, post_type: str, slugs: Collection[str], **params: Any) -> list[Row]:
-        mean = max(1, sum(len(slug.encode()) + 1 for slug in slugs) // max(1, len(slugs)))
-        size = _SLUG_BYTES * (3 if all(slug.isascii() for slug in slugs) else 1)
-        groups = chunks(sorted(slugs), max(1, min(PAGE, size // mean)))
-        pages = in_parallel(
-            lambda some: self._list(post_type, slug=",".join(some), **params)[0], groups
-        )
+        def read(group: Sequence[str]) -> list[Row]:
+            return self._rows(post_type, slug=",".join(group), **params)
+
+        pages = in_parallel(read, chunks(sorted(slugs), _slugs_per_request(slugs)))
         return [row for rows in pages for row in rows]
 
     def get(self, post_type: str, post_id: int) -> Row | None:
         try:
-            return self.row(
-                self.rest.get(f"{self.route(post_type)}/{post_id}", context="edit", _fields=FIELDS)
-            )
+            route = self._post_route(post_type, post_id)
+            post = self.rest.get(route, context="edit", _fields=FIELDS)
         except SiteError as error:
             if error.code == _GONE:
                 return None
             raise
+        return self.row(post)
 
     def has_revisions(self, row: Row) -> bool:
         try:
-            return bool(
-                self.rest.get(
-                    f"{self.route(row.type)}/{row.id}/revisions", per_page=1, _fields="id"
-                )
-            )
+            route = f"{self._post_route(row.type, row.id)}/revisions"
+            return bool(self.rest.get(route, per_page=1, _fields="id"))
         except SiteError:  # this type keeps none, or the draft has just been discarded
             return False
 
     def can(self, post_type: str, capability: str) -> bool | None:
         granted = self.me().get("capabilities")
-        needed = self.types()[post_type].get("capabilities", {}).get(capability, capability)
-        # A super admin holds rights that no role lists.
-        is_unknown = not granted or "edit_posts" not in granted
-        return None if is_unknown else bool(granted and granted.get(needed))
+        names_for_type = self.types()[post_type].get("capabilities", {})
+        needed = names_for_type.get(capability, capability)
+        if not granted or "edit_posts" not in granted:
+            return None  # a super admin holds rights that no role lists
+        return bool(granted.get(needed))
 
     def roles(self) -> list[str]:
         return list(self.me().get("roles", ()))
 
     def me(self) -> dict[str, Any]:
-        """The user, or nothing on the many hosts that block /users."""
-
-        def ask() -> dict[str, Any]:
-            try:
-                return dict(
-                    self.rest.get(
-                        "/wp/v2/users/me", context="edit", _fields="id,roles,capabilities"
-                    )
-                )
-            except Failed:
-                return {}
-
-        return self.once("me", ask)
+        """Return the user, or nothing on the many hosts that block /users."""
+        return self.ttl_cache("me", self._read_user)
 
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
-        return set(names) if self._has_companion() else self._registered(post_type, names)
-
-    def body(self, post_type: str, fields: Fields) -> Fields:
-        """The companion takes the custom fields that nothing has registered."""
-        meta = fields.get("meta")
-        if not (meta and self._has_companion()):
-            return fields
-        registered = (
-            {KEY_FIELD} if meta.keys() == {KEY_FIELD} else self._registered(post_type, meta)
-        )
-        others = {name: value for name, value in meta.items() if name not in registered}
-        return fields | {
-            "meta": {name: meta[name] for name in registered},
-            "pressonce_fields": others,
-        }
-
-    def _registered(self, post_type: str, names: Collection[str]) -> set[str]:
         properties = self._schema(post_type).get("schema", {}).get("properties", {})
-        return {name for name in names if name in properties.get("meta", {}).get("properties", ())}
+        registered = properties.get("meta", {}).get("properties", ())
+        return {name for name in names if name in registered}
 
     def create(self, posts: Sequence[tuple[str, Fields]]) -> list[Row | PressonceError]:
-        return self._save(
-            [
-                Call(self.route(kind), {"_fields": FIELDS}, self.body(kind, fields))
-                for kind, fields in posts
-            ]
-        )
+        calls = []
+        for post_type, fields in posts:
+            route = self.route(post_type)
+            calls.append(Call(route, {"_fields": FIELDS}, self._request_body(post_type, fields)))
+        return self._save(calls)
 
     def update(self, posts: Sequence[tuple[str, int, Fields]]) -> list[Row | PressonceError]:
-        calls = [
-            Call(f"{self.route(kind)}/{n}", {"_fields": FIELDS}, self.body(kind, f))
-            for kind, n, f in posts
-        ]
+        calls = []
+        for post_type, post_id, fields in posts:
+            route = self._post_route(post_type, post_id)
+            calls.append(Call(route, {"_fields": FIELDS}, self._request_body(post_type, fields)))
         return self._save(calls)
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
@@ -195,104 +174,126 @@ class RestApi:
     def trash(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
         return self._delete(posts, {"_fields": "id"})
 
-    def _delete(
-        self, posts: Sequence[tuple[str, int]], params: dict[str, str]
-    ) -> list[PressonceError | None]:
-        replies = self.rest.post_all(
-            [Call(f"{self.route(kind)}/{n}", params, None, "DELETE") for kind, n in posts]
-        )
-        return [
-            r if isinstance(r, PressonceError) and getattr(r, "code", "") != _GONE else None
-            for r in replies
-        ]
-
     def route(self, post_type: str) -> str:
+        """Return the REST route that lists and creates posts of this type."""
         about = self.types()[post_type]
-        return f"/{about.get('rest_namespace') or 'wp/v2'}/{about['rest_base']}"
+        namespace = about.get("rest_namespace") or "wp/v2"
+        return f"/{namespace}/{about['rest_base']}"
 
-    def row(self, post: Any, lost: type[PressonceError] = Failed) -> Row:
+    def row(self, post: Any, error_type: type[PressonceError] = Failed) -> Row:
+        """Turn a post's JSON into a row. Raises `error_type` if it is malformed."""
         try:
-            texts = {
-                name: (text := post.get(name) or {}).get("raw", text.get("rendered", ""))
-                for name in _TEXTS
-            }
-            if "modified" not in post:
-                return Row(
-                    id=int(post["id"]),
-                    type=post["type"],
-                    status=post["status"],
-                    title=texts["title"],
-                )
-            meta = dict(post.get("pressonce_fields") or {}) | dict(post.get("meta") or {})
-            if isinstance(meta.get(KEY_FIELD), list):
-                meta[KEY_FIELD] = next(iter(meta[KEY_FIELD]), "")
-            return Row(
-                id=int(post["id"]),
-                type=post["type"],
-                status=post["status"],
-                slug=post["slug"],
-                link=post["link"],
-                password=post.get("password", ""),
-                author=post.get("author", 0),
-                featured_media=post.get("featured_media", 0),
-                categories=tuple(post.get("categories", ())),
-                tags=tuple(post.get("tags", ())),
-                meta=meta,
-                **times_of(map(post.get, TIMES), self.rest.http.now()),
-                title=texts["title"],
-                content=texts["content"],
-                excerpt=texts["excerpt"],
-            )
+            return self._parse(post)
         except (KeyError, TypeError, ValueError, AttributeError):
-            raise lost(
+            raise error_type(
                 f"{self.rest.home.host} sent a post in a form that WordPress does not use."
             ) from None
 
+    def _parse(self, post: Any) -> Row:
+        post_id = int(post["id"])
+        title = _text(post, "title")
+        if "modified" not in post:  # a listing of ids
+            return Row(id=post_id, type=post["type"], status=post["status"], title=title)
+        return Row(
+            id=post_id,
+            type=post["type"],
+            status=post["status"],
+            slug=post["slug"],
+            link=post["link"],
+            password=post.get("password", ""),
+            author=post.get("author", 0),
+            featured_media=post.get("featured_media", 0),
+            categories=tuple(post.get("categories", ())),
+            tags=tuple(post.get("tags", ())),
+            meta=_custom_fields(post),
+            **times_of(map(post.get, TIMES), self.rest.http.now()),
+            title=title,
+            content=_text(post, "content"),
+            excerpt=_text(post, "excerpt"),
+        )
+
+    def _post_route(self, post_type: str, post_id: int) -> str:
+        return f"{self.route(post_type)}/{post_id}"
+
+    def _read_user(self) -> dict[str, Any]:
+        try:
+            user = self.rest.get("/wp/v2/users/me", context="edit", _fields="id,roles,capabilities")
+        except Failed:
+            return {}
+        return dict(user)
+
     def _save(self, calls: Sequence[Call]) -> list[Row | PressonceError]:
-        replies = self.rest.post_all(calls)
-        return [
-            reply if isinstance(reply, PressonceError) else self.row(reply, Unanswered)
-            for reply in replies
-        ]
+        results: list[Row | PressonceError] = []
+        for reply in self.rest.post_all(calls):
+            if isinstance(reply, PressonceError):
+                results.append(reply)
+            else:
+                # The write may have happened even though its reply cannot be read.
+                results.append(self.row(reply, Unanswered))
+        return results
+
+    def _delete(
+        self, posts: Sequence[tuple[str, int]], params: dict[str, str]
+    ) -> list[PressonceError | None]:
+        calls = [Call(self._post_route(*post), params, None, "DELETE") for post in posts]
+        errors: list[PressonceError | None] = []
+        for reply in self.rest.post_all(calls):
+            was_already_gone = getattr(reply, "code", "") == _GONE
+            if isinstance(reply, PressonceError) and not was_already_gone:
+                errors.append(reply)
+            else:
+                errors.append(None)
+        return errors
+
+    def _rows(self, post_type: str, **params: Any) -> list[Row]:
+        rows, _total = self._list(post_type, **params)
+        return rows
 
     def _list(
         self, post_type: str, *, ids_only: bool = False, **params: Any
     ) -> tuple[list[Row], int | None]:
-        # A wrong password on a public route gives 200, as a stranger. `context=edit` makes it an error.
-        query: dict[str, Any] = {
+        """Return one page of posts, and how many match in all if the site says."""
+        defaults: dict[str, Any] = {
+            # A wrong password on a public route gives 200, as a stranger. This makes it an error.
             "context": "edit",
             "status": self._statuses(),
             "orderby": "id",
             "order": "desc",
             "per_page": PAGE,
+            "_fields": _ID_FIELDS if ids_only else FIELDS,
         }
-        query |= {"_fields": "id,type,status,title.raw" if ids_only else FIELDS} | params
-        posts, headers = self.rest.get_with_headers(self.route(post_type), **query)
+        posts, headers = self.rest.get_with_headers(self.route(post_type), **(defaults | params))
+        host = self.rest.home.host
         if not isinstance(posts, list):
-            raise Failed(
-                f"{self.rest.home.host} answered a lookup with something other than a list of posts."
-            )
+            raise Failed(f"{host} answered a lookup with something other than a list of posts.")
         if headers.get("age", "0") != "0":
-            raise Deferred(
-                f"A cache answered a lookup for {self.rest.home.host}. Exempt the API from caching."
-            )
+            raise Deferred(f"A cache answered a lookup for {host}. Exempt the API from caching.")
+        rows = [self.row(post) for post in posts]
         total = headers.get("x-wp-total", "")
-        return [self.row(post) for post in posts], int(total) if total.isdecimal() else None
+        if not total.isdecimal():
+            return rows, None
+        return rows, int(total)
 
     def _list_types(self) -> dict[str, Any]:
         self.rest.discover()
-        found: dict[str, Any] = {}
-        # The schema is asked for with no login, so that a wrong password is tried only once.
-        beside = [] if self.rest.is_private else [self._statuses]
-        together(lambda: found.update(self.rest.get("/wp/v2/types", context="edit")), *beside)
+        self._on_discovery()
+        types: dict[str, Any] = {}
+
+        def read_types() -> None:
+            types.update(self.rest.get("/wp/v2/types", context="edit"))
+
+        # A wrong password must be tried only once, so the schema is fetched alongside only
+        # where it needs no login.
+        alongside = [] if self.rest.is_private else [self._statuses]
+        together(read_types, *alongside)
         return {
             name: about
-            for name, about in found.items()
+            for name, about in types.items()
             if isinstance(about, dict) and name not in _NOT_CONTENT and not name.startswith("wp_")
         }
 
     def _statuses(self) -> str:
-        """All of them by name, since `any` leaves out the trash and some custom ones."""
+        """Return every status by name, since `any` leaves out the trash and some custom ones."""
         try:
             listed = self._schema("post")["endpoints"][0]["args"]["status"]["items"]["enum"]
         except (LookupError, TypeError):
@@ -301,4 +302,28 @@ class RestApi:
 
     def _schema(self, post_type: str) -> dict[str, Any]:
         route = "/wp/v2/posts" if post_type == "post" else self.route(post_type)
-        return self.once(route, lambda: self.rest.describe(route))
+        return self.ttl_cache(route, lambda: self.rest.describe(route))
+
+
+def _slugs_per_request(slugs: Collection[str]) -> int:
+    budget = _SLUG_BYTES
+    if all(slug.isascii() for slug in slugs):
+        budget *= 3  # none of it will be percent-encoded
+    total_bytes = sum(len(slug.encode()) + 1 for slug in slugs)
+    mean_bytes = max(1, total_bytes // max(1, len(slugs)))
+    return max(1, min(PAGE, budget // mean_bytes))
+
+
+def _text(post: Any, name: str) -> Any:
+    """Return a text field as stored, or as rendered for a user who may only read the post."""
+    forms = post.get(name) or {}
+    return forms.get("raw", forms.get("rendered", ""))
+
+
+def _custom_fields(post: Any) -> dict[str, Any]:
+    from_companion = dict(post.get("pressonce_fields") or {})
+    registered = dict(post.get("meta") or {})
+    fields = from_companion | registered
+    if isinstance(fields.get(KEY_FIELD), list):  # it was registered as taking several values
+        fields[KEY_FIELD] = next(iter(fields[KEY_FIELD]), "")
+    return fields

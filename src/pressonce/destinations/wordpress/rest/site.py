@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 import httpx
 
 from pressonce.destinations.http import Http
-from pressonce.destinations.wordpress.api import SiteError
-from pressonce.destinations.wordpress.companion.client import NAMESPACE, Companion
+from pressonce.destinations.wordpress.api import Fields, SiteError
+from pressonce.destinations.wordpress.companion.client import NAMESPACE
+from pressonce.destinations.wordpress.companion.strategy import CompanionStrategy
 from pressonce.destinations.wordpress.rest.client import Rest, RestClosed
 from pressonce.destinations.wordpress.rest.library import RestLibrary
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.strategy import StockStrategy
 from pressonce.errors import Blocked, LoginRefused, PressonceError
 
 if TYPE_CHECKING:
@@ -24,9 +26,12 @@ if TYPE_CHECKING:
 
 _USE_XMLRPC = "XML-RPC answers there, so PRESSONCE_ADAPTER=wordpress-xmlrpc can be used."
 _WRONG_LOGIN = "The user name or the application password is wrong."
+_WRONG_LOGIN_CODES = ("incorrect_password", "invalid_username", "invalid_email")
 
 
 class RestSite(Site):
+    """Also chooses the strategy, since only REST can reach the companion plugin."""
+
     api: RestApi
     transport = "REST"
 
@@ -41,14 +46,13 @@ class RestSite(Site):
     ) -> None:
         """With no `user`, the secret is a bearer token."""
         super().__init__(http)
-        self._user, self._secret, self._wants_companion = user, secret, companion
-        login = (
-            f"Basic {b64encode(f'{user}:{secret}'.encode()).decode()}"
-            if user
-            else f"Bearer {secret}"
+        self._user = user
+        self._secret = secret
+        self._wants_companion = companion
+        self.rest = Rest(http, home, _authorization(user, secret), api_root, self._explain_login)
+        self.api = RestApi(
+            self.rest, on_discovery=self._choose_strategy, request_body=self._request_body
         )
-        self.rest = Rest(http, home, login, api_root, self._explain_login)
-        self.api = RestApi(self.rest, lambda: self.companion() is not None)
         self.library = RestLibrary(self.api)
 
     @property
@@ -58,61 +62,97 @@ class RestSite(Site):
     def xmlrpc(self) -> XmlRpc | None:
         from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
 
+        if not self._user:
+            return None
         # WordPress's files may be in a folder of their own.
         folder = httpx.URL(self.rest.index.get("url") or self.home).path.rstrip("/")
         url = self.home.copy_with(path=f"{folder}/xmlrpc.php")
-        return (
-            XmlRpc(self.http, url, self._user, self._secret, may_pad=True) if self._user else None
-        )
-
-    def companion(self) -> Companion | None:
-        is_there = NAMESPACE in self.rest.index.get("namespaces", ())
-        return Companion(self.api) if is_there and self._wants_companion else None
-
-    def rediscover(self) -> None:
-        self.api.once.clear()
+        return XmlRpc(self.http, url, self._user, self._secret, may_pad=True)
 
     def cache_signs(self) -> list[str]:
+        # The first read fills the cache, if there is one, and the second shows it.
         for _ in range(2):
-            headers = self.rest.get_with_headers(
+            _posts, headers = self.rest.get_with_headers(
                 "/wp/v2/posts", is_unique=False, context="edit", _fields="id"
-            )[1]
-        hits = [
+            )
+        names = [
             name for name, value in headers.items() if "cache" in name and "hit" in value.lower()
         ]
-        return [
-            f"{name}: {self.http.quote(headers[name])}"
-            for name in (*hits, "age")
-            if name in headers
-        ]
+        if "age" in headers:
+            names.append("age")
+        return [f"{name}: {self.http.quote(headers[name])}" for name in names]
+
+    def _choose_strategy(self) -> None:
+        """Pick the strategy from the API's index, which has just been read."""
+        is_installed = NAMESPACE in self.rest.index.get("namespaces", ())
+        if is_installed and self._wants_companion:
+            # With the cache empty, the next request reads the index and so chooses again.
+            self.strategy = CompanionStrategy(self.api, on_switched_off=self.api.ttl_cache.clear)
+        else:
+            self.strategy = StockStrategy(self)
+
+    def _request_body(self, post_type: str, fields: Fields) -> Fields:
+        return self.strategy.request_body(post_type, fields)
 
     def _log_in(self) -> Collection[str]:
         try:
             return self.api.types()
         except (RestClosed, Blocked, SiteError) as error:
-            raise (error.saying(_USE_XMLRPC) if self.custom_fields() else error) from None
+            if self.custom_fields():
+                raise error.saying(_USE_XMLRPC) from None
+            raise error from None
 
     def _explain_login(self, error: SiteError) -> PressonceError:
         who = f'the login for "{self._user}"' if self._user else "the token"
-        cause = self.once("why the login failed", lambda: self._cause(error))
+        cause = self.ttl_cache("why the login failed", lambda: self._refusal_cause(error))
         return LoginRefused(f"{self.home.host} refused {who} (401). Nothing was published. {cause}")
 
-    def _cause(self, error: SiteError) -> str:
+    def _refusal_cause(self, error: SiteError) -> str:
+        """Return the likeliest reason for a 401, and what to do about it."""
         if not self._user:
             return "Check that the token is current."
-        if error.code in ("incorrect_password", "invalid_username", "invalid_email"):
+        if error.code in _WRONG_LOGIN_CODES:
             return _WRONG_LOGIN
-        way_round = f" {_USE_XMLRPC}" if self.custom_fields() else ""
+
+        is_xmlrpc_open = self.custom_fields() is not None
+        advice = f" {_USE_XMLRPC}" if is_xmlrpc_open else ""
         if not self.rest.index.get("authentication", True) or "disabled" in error.code:
-            return f"Application passwords are switched off there, by a security plugin or for lack of HTTPS.{way_round}"
+            return (
+                "Application passwords are switched off there, "
+                f"by a security plugin or for lack of HTTPS.{advice}"
+            )
         if not re.fullmatch("[A-Za-z0-9]{24}", self._secret.replace(" ", "")):
-            return f"The password is not an application password. Make one under Users > Profile.{way_round}"
-        # REST answers a wrong password and a dropped header alike. XML-RPC needs no header, so one call tells.
+            return (
+                "The password is not an application password. "
+                f"Make one under Users > Profile.{advice}"
+            )
+
+        # REST answers a wrong password and a dropped header alike. XML-RPC needs no header,
+        # so one call tells them apart.
+        is_right = self._is_password_right() if is_xmlrpc_open else None
+        if is_right is None:
+            return "Either the password is wrong, or the host drops the Authorization header."
+        if not is_right:
+            return _WRONG_LOGIN
+        cause = "the host drops the Authorization header"
+        if self.rest.is_private:
+            cause = f"a plugin closes REST, or {cause}"
+        return f"The password is right, so {cause}.{advice}"
+
+    def _is_password_right(self) -> bool | None:
+        """Try the password over XML-RPC. Return None if that does not tell."""
         with suppress(PressonceError):
             try:
-                if way_round and (xmlrpc := self.xmlrpc()) and xmlrpc.read("wp.getProfile"):
-                    closed = "a plugin closes REST, or " if self.rest.is_private else ""
-                    return f"The password is right, so {closed}the host drops the Authorization header.{way_round}"
+                xmlrpc = self.xmlrpc()
+                if xmlrpc and xmlrpc.read("wp.getProfile"):
+                    return True
             except LoginRefused:
-                return _WRONG_LOGIN
-        return "Either the password is wrong, or the host drops the Authorization header."
+                return False
+        return None
+
+
+def _authorization(user: str | None, secret: str) -> str:
+    if not user:
+        return f"Bearer {secret}"
+    login = b64encode(f"{user}:{secret}".encode()).decode()
+    return f"Basic {login}"

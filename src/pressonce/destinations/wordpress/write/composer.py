@@ -19,95 +19,47 @@ from pressonce.destinations.wordpress.write.terms import TermResolver, same_name
 from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
 
+_Resolved = dict[str, dict[Any, Any]]
+"""For "author", "images" and each taxonomy: what each name resolved to, or its error."""
+
 
 class Composed(NamedTuple):
+    """An article in WordPress's terms, and a warning for each part that was left out."""
+
     fields: Fields
     """Without marker, status, slug and date."""
     warnings: tuple[str, ...] = ()
 
 
 def as_markup(text: str) -> str:
-    """WordPress prints titles and excerpts as HTML. Text that reads the same either way is stored as typed."""
-    return html.escape(text, quote=False) if "<" in text or html.unescape(text) != text else text
+    """Escape a title or an excerpt, which WordPress prints as HTML.
+
+    Text that reads the same either way is stored as typed.
+    """
+    if "<" in text or html.unescape(text) != text:
+        return html.escape(text, quote=False)
+    return text
 
 
 class Composer:
+    """Looks up authors, and finds or creates terms and images, for a batch of articles."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._terms = {field: TermResolver(site.library, field) for field in TAXONOMIES}
         self._uploads = Uploads(site.library)
 
     def compose(self, articles: Sequence[Article]) -> list[Composed | PressonceError]:
-        authors = {
-            name: caught(self.author_id, name)
-            for name in {a.author for a in articles}
-            if name is not None
-        }
-        found: dict[str, dict[Any, Any]] = {"author": authors}
-
-        def resolve(
-            name: str, resolver: Callable[[list[Any]], dict[str, Any]], wanted: list[Any]
-        ) -> None:
-            found[name] = resolver(wanted)
-
-        wants: dict[str, list[Any]] = {
-            field: list(
-                dict.fromkeys(
-                    name for a in articles for name in getattr(a, field) if self._takes(a, field)
-                )
-            )
-            for field in TAXONOMIES
-        }
-        tasks = [
-            partial(resolve, field, self._terms[field].resolve, names)
-            for field, names in wants.items()
-            if names
-        ]
-        if images := [image for article in articles for image in article.files]:
-            tasks.append(partial(resolve, "images", self._uploads.resolve, images))
-        together(*tasks)
-        return each(partial(self._compose, found), articles)
-
-    def _compose(self, found: dict[str, dict[Any, Any]], article: Article) -> Composed:
-        def get(kind: str, name: object) -> Any:
-            if isinstance(result := found[kind][name], PressonceError):
-                raise result
-            return result
-
-        fields: Fields = {} if article.author is None else {"author": get("author", article.author)}
-        warnings = []
-        urls = {src: get("images", image.sha256).url for src, image in article.images.items()}
-        fields |= {"title": as_markup(article.title), "content": with_urls(article.html, urls)}
-        if article.excerpt:
-            fields["excerpt"] = as_markup(article.excerpt)
-        for field in TAXONOMIES:
-            if (names := getattr(article, field)) and self._takes(article, field):
-                fields[field] = sorted({get(field, name) for name in names})
-            elif names:
-                warnings.append(
-                    f"The {field} were left out: a {article.post_type} has none on this site."
-                )
-        if isinstance(article.featured_image, Image):
-            fields["featured_media"] = get("images", article.featured_image.sha256).id
-        elif article.featured_image:
-            warnings.append(
-                "The featured image was left out: it is a URL, and only local files are uploaded."
-            )
-        return Composed(
-            fields, (*warnings, *left_out(article, Article.model_fields.keys() - {"canonical_url"}))
-        )
-
-    def _takes(self, article: Article, field: str) -> bool:
-        kind = article.post_type
-        return TAXONOMIES[field] in self._site.once(
-            ("taxonomies", kind), lambda: self._site.library.taxonomies(kind)
-        )
+        """Return each article's fields, or the error that one of its parts met."""
+        resolved = self._resolve(articles)
+        return each(partial(self._compose, resolved), articles)
 
     def author_id(self, name: int | str) -> int:
+        """Return the id of the author so named. Raises `Failed` unless there is just one."""
         if isinstance(name, int) or name.isdecimal():
             return int(name)
         try:
-            users = self._site.once(("users", name), lambda: self._site.library.users(name))
+            users = self._site.ttl_cache(("users", name), lambda: self._site.library.users(name))
         except Deferred:
             raise
         except PressonceError as error:
@@ -118,6 +70,82 @@ class Composer:
         if len(ids) != 1:
             how_many = "several authors" if ids else "no author"
             raise Failed(
-                f"The site has {how_many} called {name!r}. Nothing was written. Give a user name or id."
+                f"The site has {how_many} called {name!r}. Nothing was written. "
+                "Give a user name or id."
             )
         return ids.pop()
+
+    def _resolve(self, articles: Sequence[Article]) -> _Resolved:
+        """Resolve every author, term and image that the articles name, each one once."""
+        authors = {article.author for article in articles if article.author is not None}
+        resolved: _Resolved = {"author": {name: caught(self.author_id, name) for name in authors}}
+
+        def resolve(
+            kind: str, resolver: Callable[[list[Any]], dict[str, Any]], wanted: list[Any]
+        ) -> None:
+            resolved[kind] = resolver(wanted)
+
+        tasks = []
+        for field in TAXONOMIES:
+            names = self._term_names(articles, field)
+            if names:
+                tasks.append(partial(resolve, field, self._terms[field].resolve, names))
+        images = [image for article in articles for image in article.files]
+        if images:
+            tasks.append(partial(resolve, "images", self._uploads.resolve, images))
+        together(*tasks)
+        return resolved
+
+    def _term_names(self, articles: Sequence[Article], field: str) -> list[str]:
+        """Return the distinct tags or categories that the articles can have, in order."""
+        names: list[str] = []
+        for article in articles:
+            if getattr(article, field) and self._has_taxonomy(article, field):
+                names.extend(getattr(article, field))
+        return list(dict.fromkeys(names))
+
+    def _compose(self, resolved: _Resolved, article: Article) -> Composed:
+        def get(kind: str, name: object) -> Any:
+            result = resolved[kind][name]
+            if isinstance(result, PressonceError):
+                raise result
+            return result
+
+        fields: Fields = {}
+        warnings = []
+        if article.author is not None:
+            fields["author"] = get("author", article.author)
+        urls = {src: get("images", image.sha256).url for src, image in article.images.items()}
+        fields["title"] = as_markup(article.title)
+        fields["content"] = with_urls(article.html, urls)
+        if article.excerpt:
+            fields["excerpt"] = as_markup(article.excerpt)
+
+        for field in TAXONOMIES:
+            names = getattr(article, field)
+            if not names:
+                continue
+            if self._has_taxonomy(article, field):
+                fields[field] = sorted({get(field, name) for name in names})
+            else:
+                warnings.append(
+                    f"The {field} were left out: a {article.post_type} has none on this site."
+                )
+
+        if isinstance(article.featured_image, Image):
+            fields["featured_media"] = get("images", article.featured_image.sha256).id
+        elif article.featured_image:
+            warnings.append(
+                "The featured image was left out: it is a URL, and only local files are uploaded."
+            )
+
+        supported = Article.model_fields.keys() - {"canonical_url"}
+        warnings.extend(left_out(article, supported))
+        return Composed(fields, tuple(warnings))
+
+    def _has_taxonomy(self, article: Article, field: str) -> bool:
+        post_type = article.post_type
+        taxonomies = self._site.ttl_cache(
+            ("taxonomies", post_type), lambda: self._site.library.taxonomies(post_type)
+        )
+        return TAXONOMIES[field] in taxonomies

@@ -17,133 +17,171 @@ from pressonce.model.key import field_digest
 
 AFTER_THE_ROW = ("categories", "tags", "featured_media")
 """What REST saves only after it has saved the post and fired its hooks."""
-_IN_WORDS = {"featured_media": "featured image"}
+_LABELS = {"featured_media": "featured image"}
 
 
 def custom_fields(submission: Submission) -> dict[str, str]:
+    """Return the article's custom fields, with the one that holds the key."""
     return submission.article.custom_fields | {KEY_FIELD: submission.key}
 
 
 def staging(site: Site, submission: Submission, composed: Fields, *, is_new: bool) -> Fields:
-    """The whole article as a draft. It has no date, so that its age can be read from the site."""
-    words, now = words_of(composed["title"], composed["content"]), int(site.http.now().timestamp())
-    is_unrevised = is_new and not site.api.create_revises
-    seal = Seal(submission.key, submission.token, submission.fingerprint, words, now, is_unrevised)
-    fields = _whole(site, submission, composed, replacing=not is_new)
+    """Return the article as a draft. It has no date, so that its age can be read from the site."""
+    seal = Seal(
+        key=submission.key,
+        token=submission.token,
+        fingerprint=submission.fingerprint,
+        words=words_of(composed["title"], composed["content"]),
+        written=int(site.http.now().timestamp()),
+        unrevised=is_new and not site.api.create_revises,
+    )
+    fields = _article_fields(site, submission, composed, replacing=not is_new)
     return fields | {"status": "draft", "slug": submission.key, "password": str(seal)}
 
 
 def promotion(submission: Submission, composed: Fields) -> Fields:
+    """Return the fields that turn a staged draft into the final post."""
     # An empty slug makes WordPress derive one from the title.
     fields = {"slug": "", "password": ""} | _placing(submission.article)
-    # If one has a quote in its name, a save looks all the tags up again by slug, and turns "C#" into "C++".
+    # If one has a quote in its name, a save looks all the tags up again by slug,
+    # and turns "C#" into "C++".
     if "tags" in composed and re.search(r"""['"\\]""", "".join(submission.article.tags)):
         fields["tags"] = composed["tags"]
     return fields
 
 
 def revision(site: Site, submission: Submission, composed: Fields) -> Fields:
-    return _whole(site, submission, composed, replacing=True) | _placing(submission.article)
+    """Return the fields that replace a final post with this article."""
+    fields = _article_fields(site, submission, composed, replacing=True)
+    return fields | _placing(submission.article)
 
 
 def flaw(site: Site, row: Row, submission: Submission) -> Failed | None:
-    """Why this draft must not be promoted."""
+    """Return the reason why this draft must not be promoted, if there is one."""
+    if site.strategy.was_promoted_by_create(row, submission.key):
+        return None
     seal = Seal.read(row.password)
-    if site.companion() and not seal and row.slug != submission.key:
-        return None  # the plugin checked it, and has promoted it
     if submission.key not in [marker.key for marker in read_markers(row.content)]:
         problem = "removes the visible marker when it saves a post, so a retry could not find it"
     elif not seal or seal.token != submission.token:
-        problem = "changes a draft's password field when it saves, so writers could not tell whose draft it is"
+        problem = (
+            "changes a draft's password field when it saves, "
+            "so writers could not tell whose draft it is"
+        )
     elif row.status in (*PUBLIC, "private"):
         problem = "publishes posts that are sent as drafts"
     else:
         return None
     return Failed(
-        f"{site.home.host} {problem}. Nothing was published. Exempt this user from the plugin that does it."
+        f"{site.home.host} {problem}. Nothing was published. "
+        "Exempt this user from the plugin that does it."
     )
 
 
 def missing(row: Row, composed: Fields) -> list[str]:
-    """The fields that were sent and are not on the post."""
-
-    def is_kept(name: str) -> bool:
-        sent, stored = composed[name], getattr(row, name)
-        return (
-            set(sent) <= set(stored)
-            if isinstance(sent, list)
-            else bool(stored)
-            if name == "excerpt"
-            else sent == stored
-        )
-
-    return [
-        name
-        for name in (*AFTER_THE_ROW, "excerpt", "author")
-        if name in composed and not is_kept(name)
-    ]
+    """Return the names of the fields that were sent and are not on the post."""
+    names = (*AFTER_THE_ROW, "excerpt", "author")
+    return [name for name in names if name in composed and not _is_kept(row, name, composed[name])]
 
 
 def dropped(row: Row, submission: Submission, composed: Fields) -> tuple[str, ...]:
-    """A warning for each thing that the site did not keep."""
-    said = [
-        f"The site did not keep the {_IN_WORDS.get(name, name)}." for name in missing(row, composed)
-    ]
+    """Return a warning for each thing that the site did not keep."""
+    warnings = []
+    for name in missing(row, composed):
+        warnings.append(f"The site did not keep the {_LABELS.get(name, name)}.")
+
     body = composed["content"]
-    if not row.content.startswith(body) and (lost := elements_in(body) - elements_in(row.content)):
-        names = ", ".join(f"<{name}>" for name in sorted(lost))
-        said.append(f"The site took {names} out of the body. Only some roles may post any HTML.")
-    for name, value in submission.article.custom_fields.items():
-        if field_digest(str(row.meta.get(name, ""))) != field_digest(value):
-            said.append(
-                f"The site did not keep the custom field {name!r}. A plugin may need to register it for REST."
+    if not row.content.startswith(body):
+        lost = elements_in(body) - elements_in(row.content)
+        if lost:
+            names = ", ".join(f"<{name}>" for name in sorted(lost))
+            warnings.append(
+                f"The site took {names} out of the body. Only some roles may post any HTML."
             )
-    return tuple(said)
+
+    for name, value in submission.article.custom_fields.items():
+        stored = str(row.meta.get(name, ""))
+        if field_digest(stored) != field_digest(value):
+            warnings.append(
+                f"The site did not keep the custom field {name!r}. "
+                "A plugin may need to register it for REST."
+            )
+    return tuple(warnings)
 
 
 def surprises(row: Row, article: Article) -> tuple[str, ...]:
-    """Where the final post is not what was asked for."""
-    said = []
-    if row.status != article.status and not (row.status in PUBLIC and article.status in PUBLIC):
-        said.append(f"The site set the status to {row.status}, not {article.status}.")
+    """Return a warning if the final post's status or slug is not what was asked for."""
+    warnings = []
+    # The date decides between "publish" and "future", so either stands for the other.
+    both_public = row.status in PUBLIC and article.status in PUBLIC
+    if row.status != article.status and not both_public:
+        warnings.append(f"The site set the status to {row.status}, not {article.status}.")
     if article.slug and article.slug.isascii() and row.slug != article.slug:
-        said.append(f"The site set the slug to {row.slug!r}, not {article.slug!r}.")
-    return tuple(said)
+        warnings.append(f"The site set the slug to {row.slug!r}, not {article.slug!r}.")
+    return tuple(warnings)
 
 
 def explained(refusal: SiteError, article: Article) -> SiteError:
-    if max(article.title + article.html) > "\uffff" and (
-        "db_" in refusal.code or refusal.code == "500"
-    ):
+    """Return the refusal, with its likely cause added where the article shows one."""
+    has_four_byte_text = max(article.title + article.html) > "\uffff"
+    is_database_error = "db_" in refusal.code or refusal.code == "500"
+    if has_four_byte_text and is_database_error:
         return refusal.saying(
             "A three-byte (utf8mb3) database cannot hold this text. Convert it to utf8mb4."
         )
     return refusal
 
 
-def _whole(site: Site, submission: Submission, composed: Fields, *, replacing: bool) -> Fields:
+def _is_kept(row: Row, name: str, sent: object) -> bool:
+    stored = getattr(row, name)
+    if isinstance(sent, list):  # the site may add terms of its own
+        return set(sent) <= set(stored)
+    if name == "excerpt":  # the site may filter its markup
+        return bool(stored)
+    return bool(sent == stored)
+
+
+def _article_fields(
+    site: Site, submission: Submission, composed: Fields, *, replacing: bool
+) -> Fields:
+    """Return the composed fields, with the marker and the custom fields that a write can carry."""
+    article = submission.article
+    fields: Fields = {}
+    if replacing:  # clear what the article no longer has
+        fields["excerpt"] = ""
+        fields["featured_media"] = 0
+        if article.post_type == "post":
+            fields["tags"] = []
+    fields.update(composed)
+    fields["content"] = _marked_body(submission, composed)
+
+    meta = custom_fields(submission)
+    native = site.strategy.native_fields(article.post_type, meta)
+    if native:
+        fields["meta"] = {name: meta[name] for name in sorted(native)}
+    return fields
+
+
+def _marked_body(submission: Submission, composed: Fields) -> str:
     article = submission.article
     facts = {
         "input": submission.fingerprint,
         "as": article.status,
         "sent": sent_digest(composed | _placing(article)),
     }
-    facts |= {"source": article.source} if article.source else {}
-    fields = composed | {
-        "content": add_marker(composed["content"], submission.key, submission.label, True, **facts)
-    }
-    if replacing:  # what the article no longer has
-        cleared: Fields = {"excerpt": "", "featured_media": 0}
-        fields = cleared | ({"tags": []} if article.post_type == "post" else {}) | fields
-    meta = custom_fields(submission)
-    if native := site.api.native_fields(article.post_type, meta):
-        fields["meta"] = {name: meta[name] for name in sorted(native)}
-    return fields
+    if article.source:
+        facts["source"] = article.source
+    return add_marker(composed["content"], submission.key, submission.label, True, **facts)
 
 
 def _placing(article: Article) -> Fields:
-    dates = {"date_gmt": article.date, "date": article.local_date}
-    fields: Fields = {
-        name: date.replace(tzinfo=None).isoformat() for name, date in dates.items() if date
-    }
-    return fields | {"status": article.status} | ({"slug": article.slug} if article.slug else {})
+    """Return the date, status and slug, which a staged draft does not have yet."""
+    fields: Fields = {}
+    if article.date:
+        fields["date_gmt"] = article.date.replace(tzinfo=None).isoformat()
+    if article.local_date:
+        fields["date"] = article.local_date.replace(tzinfo=None).isoformat()
+    fields["status"] = article.status
+    if article.slug:
+        fields["slug"] = article.slug
+    return fields

@@ -13,6 +13,7 @@ from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Row, SiteErr
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.reading import as_copy, is_edited_draft, version_of
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.strategy import NewPost
 from pressonce.destinations.wordpress.write import drafts
 from pressonce.destinations.wordpress.write.composer import Composed
 from pressonce.errors import Deferred, PressonceError
@@ -23,18 +24,29 @@ _OVERDUE = timedelta(minutes=5)
 
 
 class PostWriter:
+    """Stages, promotes and updates posts. Each write returns one result per post, in order."""
+
     def __init__(self, site: Site, finder: Finder) -> None:
-        self._site, self._api, self._finder = site, site.api, finder
+        self._site = site
+        self._api = site.api
+        self._finder = finder
         self.composed: dict[str, Composed] = {}
+        """The prepared fields of each job, by key."""
         self.stamped: set[int] = set()
-        self._versions: dict[int, str] = {}
+        """The posts whose key field this call has seen saved."""
+        self._written_versions: dict[int, str] = {}
         self._drafts: dict[int, Row] = {}
         self._warnings: dict[int, tuple[str, ...]] = {}
 
     def copy_of(self, row: Row, key: str, *, is_reply: bool = False) -> Copy:
+        """Return the row as a copy, with what this call knows of it.
+
+        A reply to our own write is not checked for a person's edit.
+        """
         if row.id in self.stamped:
             row = replace(row, meta={KEY_FIELD: key, **row.meta})
-        copy = as_copy(row, key, None if is_reply else self._is_edited)
+        edit_check = None if is_reply else self._is_edited
+        copy = as_copy(row, key, edit_check)
         if copy.state == "staged":
             self._drafts[row.id] = row
         else:
@@ -47,20 +59,16 @@ class PostWriter:
         return replace(copy, warnings=copy.warnings + warnings)
 
     def create(self, submissions: Sequence[Submission]) -> list[Row | PressonceError]:
-        """The first half of a stage. `finish` is the second."""
-        posts = [(s.article.post_type, self._staging(s, is_new=True)) for s in submissions]
-        if companion := self._site.companion():
-            rows = companion.create(
-                [(s, p[1], self._promotion(s)) for s, p in zip(submissions, posts, strict=True)]
-            )
-        else:
-            rows = self._api.create(posts)
-        for n, (row, submission) in enumerate(zip(rows, submissions, strict=True)):
-            if isinstance(row, Row) and (flaw := drafts.flaw(self._site, row, submission)):
-                self._api.delete([(row.type, row.id)])
-                rows[n] = row = flaw
-            self._finder.staged(submission.key, row if isinstance(row, Row) else None)
-        return rows
+        """Create the drafts, and delete any that the site spoiled. Call `finish` next."""
+        posts = [
+            NewPost(submission, self._staging(submission, is_new=True), self._promotion(submission))
+            for submission in submissions
+        ]
+        replies = self._site.strategy.create(posts)
+        return [
+            self._vet_new_draft(reply, submission)
+            for reply, submission in zip(replies, submissions, strict=True)
+        ]
 
     def finish(
         self,
@@ -69,149 +77,193 @@ class PostWriter:
         *,
         is_new: bool,
     ) -> list[Answer]:
-        """Give each post the custom fields that its write could not carry, and note what the site dropped."""
+        """Add the custom fields that each write could not carry, and note what the site dropped."""
         saved = [
-            (row, s) for row, s in zip(replies, submissions, strict=True) if isinstance(row, Row)
+            (reply, submission)
+            for reply, submission in zip(replies, submissions, strict=True)
+            if isinstance(reply, Row)
         ]
-        stored = self._site.write_fields(
-            [(row, drafts.custom_fields(s)) for row, s in saved], is_new=is_new
-        )
-        for reply, submission in saved:
-            row, composed = stored[reply.id], self.composed[submission.key]
-            self._versions[row.id] = version_of(row)
-            self._warnings[row.id] = composed.warnings + drafts.dropped(
-                row, submission, composed.fields
-            )
-            if row.meta.get(KEY_FIELD) == submission.key:
-                self.stamped.add(row.id)
-        return [self._answer(reply, s) for reply, s in zip(replies, submissions, strict=True)]
+        wanted = [(row, drafts.custom_fields(submission)) for row, submission in saved]
+        stored = self._site.write_fields(wanted, is_new=is_new)
+        for row, submission in saved:
+            self._note_saved(stored[row.id], submission)
+        return self._answers(replies, submissions)
 
     def confirm(self, staged: Pairs) -> list[bool]:
-        pairs = [(self._drafts[int(copy.id)], submission) for copy, submission in staged]
-        whole = [
-            (row, s)
-            for row, s in pairs
-            if not (
-                drafts.flaw(self._site, row, s) or drafts.missing(row, self.composed[s.key].fields)
-            )
-        ]
-        self.finish(
-            [row for row, _ in whole], [submission for _, submission in whole], is_new=False
-        )
-        return [pair in whole for pair in pairs]
+        """Return whether each draft was saved whole, and finish those that were."""
+        verdicts = []
+        whole_rows = []
+        whole_submissions = []
+        for copy, submission in staged:
+            row = self._drafts[int(copy.id)]
+            is_whole = self._is_whole(row, submission)
+            verdicts.append(is_whole)
+            if is_whole:
+                whole_rows.append(row)
+                whole_submissions.append(submission)
+        self.finish(whole_rows, whole_submissions, is_new=False)
+        return verdicts
 
     def claim(self, staged: Pairs) -> list[Answer]:
+        """Take over existing drafts by writing our own article and seal to them."""
+        changes = [(copy, self._staging(submission, is_new=False)) for copy, submission in staged]
         # The reply may show a rival's later claim, so it is not judged as a new draft is.
-        rows = self._api.update(
-            [(c.post_type, int(c.id), self._staging(s, is_new=False)) for c, s in staged]
-        )
-        return self.finish(rows, [submission for _, submission in staged], is_new=False)
+        replies = self._save(changes)
+        return self.finish(replies, _submissions(staged), is_new=False)
 
     def promote(self, staged: Pairs) -> list[Answer]:
+        """Give each draft its final status, slug and date."""
         # After a race the winner may be `KEY-2`, but only the bare key is asked for as an old slug.
-        numbered = [
-            c
-            for c, _ in staged
-            if (row := self._drafts.get(int(c.id))) and row.slug.startswith(f"{c.key}-")
-        ]
-        self._first([(copy, {"slug": copy.key}) for copy in numbered])
-        rows = self._api.update([(c.post_type, int(c.id), self._promotion(s)) for c, s in staged])
-        return [
-            self._answer(row, submission) for row, (_, submission) in zip(rows, staged, strict=True)
-        ]
+        renames: list[tuple[Copy, Fields]] = []
+        for copy, _ in staged:
+            row = self._drafts.get(int(copy.id))
+            if row and row.slug.startswith(f"{copy.key}-"):
+                renames.append((copy, {"slug": copy.key}))
+        self._save_beforehand(renames)
+
+        replies = self._save([(copy, self._promotion(submission)) for copy, submission in staged])
+        return self._answers(replies, _submissions(staged))
 
     def update(self, posts: Pairs) -> list[Answer]:
-        changes = [
-            (copy, drafts.revision(self._site, s, self.composed[s.key].fields)) for copy, s in posts
-        ]
-        going_public = [
-            (c, fields)
-            for c, fields in changes
-            if fields["status"] in PUBLIC and c.status not in PUBLIC
-        ]
-        if going_public:  # the publish hooks must see the new terms, image and fields
-            rows = {
-                row.id: row
-                for c, _ in going_public
-                if (row := self._api.get(c.post_type, int(c.id)))
-            }
-            later = [
-                (copy, _not_yet_on(rows.get(int(copy.id)), fields)) for copy, fields in going_public
-            ]
-            self._first([(copy, fields) for copy, fields in later if fields])
-            wanted = [
-                (rows[int(c.id)], drafts.custom_fields(s)) for c, s in posts if int(c.id) in rows
-            ]
-            self._site.write_fields(wanted, is_new=False)
-        replies = self._api.update(
-            [(copy.post_type, int(copy.id), fields) for copy, fields in changes]
-        )
-        return self.finish(replies, [submission for _, submission in posts], is_new=False)
+        """Replace each post with its new article."""
+        changes = []
+        going_public = []
+        for copy, submission in posts:
+            fields = drafts.revision(self._site, submission, self._fields(submission))
+            changes.append((copy, fields))
+            if fields["status"] in PUBLIC and copy.status not in PUBLIC:
+                going_public.append((copy, submission, fields))
+        if going_public:
+            self._prepare_for_hooks(going_public)
+        return self.finish(self._save(changes), _submissions(posts), is_new=False)
 
     def stamp(self, row: Row, key: str, label: str) -> Copy:
+        """Put the key on an existing post. Raises the site's error if it refuses."""
+        fields = self._stamping(row, key, label)
+        if fields:
+            [reply] = self._api.update([(row.type, row.id, fields)])
+            if isinstance(reply, PressonceError):
+                raise reply
+            row = reply
+        stored = self._site.write_fields([(row, {KEY_FIELD: key})], is_new=False)
+        return as_copy(stored[row.id], key)
+
+    def _fields(self, submission: Submission) -> Fields:
+        return self.composed[submission.key].fields
+
+    def _staging(self, submission: Submission, *, is_new: bool) -> Fields:
+        return drafts.staging(self._site, submission, self._fields(submission), is_new=is_new)
+
+    def _promotion(self, submission: Submission) -> Fields:
+        return drafts.promotion(submission, self._fields(submission))
+
+    def _stamping(self, row: Row, key: str, label: str) -> Fields:
+        """Return the fields that give this post the stamps that it lacks."""
         copy = as_copy(row, key)
-        fields: Fields = (
-            {} if "marker" in copy.stamps else {"content": add_marker(row.content, key, label)}
-        )
+        fields: Fields = {}
+        if "marker" not in copy.stamps:
+            fields["content"] = add_marker(row.content, key, label)
         if copy.owner:  # our own unfinished draft, which now counts as final
-            fields |= {"password": ""} | ({"slug": ""} if key in row.slug else {})
-        if "metadata" not in copy.stamps and self._api.native_fields(row.type, [KEY_FIELD]):
+            fields["password"] = ""
+            if key in row.slug:
+                fields["slug"] = ""
+        lacks_key_field = "metadata" not in copy.stamps
+        if lacks_key_field and self._site.strategy.native_fields(row.type, [KEY_FIELD]):
             fields["meta"] = {KEY_FIELD: key}
         if fields and row.tags:  # a save that leaves them out can swap them: see `drafts.promotion`
             fields["tags"] = list(row.tags)
-        if isinstance(
-            stored := self._api.update([(row.type, row.id, fields)])[0] if fields else row,
-            PressonceError,
-        ):
-            raise stored
-        return as_copy(
-            self._site.write_fields([(stored, {KEY_FIELD: key})], is_new=False)[row.id], key
-        )
+        return fields
 
-    def _staging(self, submission: Submission, *, is_new: bool) -> Fields:
-        return drafts.staging(
-            self._site, submission, self.composed[submission.key].fields, is_new=is_new
-        )
+    def _vet_new_draft(
+        self, reply: Row | PressonceError, submission: Submission
+    ) -> Row | PressonceError:
+        """Tell the finder of a create. A flawed draft is deleted, and its flaw returned."""
+        if isinstance(reply, Row):
+            flaw = drafts.flaw(self._site, reply, submission)
+            if not flaw:
+                self._finder.staged(submission.key, reply)
+                return reply
+            self._api.delete([(reply.type, reply.id)])
+            reply = flaw
+        self._finder.staged(submission.key, None)
+        return reply
 
-    def _promotion(self, submission: Submission) -> Fields:
-        return drafts.promotion(submission, self.composed[submission.key].fields)
+    def _is_whole(self, row: Row, submission: Submission) -> bool:
+        if drafts.flaw(self._site, row, submission):
+            return False
+        return not drafts.missing(row, self._fields(submission))
 
-    def _first(self, changes: Sequence[tuple[Copy, Fields]]) -> None:
-        """Writes that must be over before the public one is sent."""
-        for reply in (
-            self._api.update([(c.post_type, int(c.id), fields) for c, fields in changes])
-            if changes
-            else ()
-        ):
+    def _note_saved(self, row: Row, submission: Submission) -> None:
+        composed = self.composed[submission.key]
+        dropped = drafts.dropped(row, submission, composed.fields)
+        self._written_versions[row.id] = version_of(row)
+        self._warnings[row.id] = composed.warnings + dropped
+        if row.meta.get(KEY_FIELD) == submission.key:
+            self.stamped.add(row.id)
+
+    def _prepare_for_hooks(self, posts: Sequence[tuple[Copy, Submission, Fields]]) -> None:
+        """Save the new terms, image and custom fields first, so that the publish hooks see them."""
+        changes = []
+        custom_fields = []
+        for copy, submission, fields in posts:
+            row = self._api.get(copy.post_type, int(copy.id))
+            unsaved = _unsaved_late_fields(row, fields)
+            if unsaved:
+                changes.append((copy, unsaved))
+            if row:
+                custom_fields.append((row, drafts.custom_fields(submission)))
+        self._save_beforehand(changes)
+        self._site.write_fields(custom_fields, is_new=False)
+
+    def _save(self, changes: Sequence[tuple[Copy, Fields]]) -> list[Row | PressonceError]:
+        posts = [(copy.post_type, int(copy.id), fields) for copy, fields in changes]
+        return self._api.update(posts)
+
+    def _save_beforehand(self, changes: Sequence[tuple[Copy, Fields]]) -> None:
+        """Send writes that must be over before the public one. Raises if one may not be."""
+        if not changes:
+            return
+        for reply in self._save(changes):
             if isinstance(reply, Deferred):
                 raise reply
 
+    def _answers(
+        self, replies: Sequence[Row | PressonceError], submissions: Sequence[Submission]
+    ) -> list[Answer]:
+        pairs = zip(replies, submissions, strict=True)
+        return [self._answer(reply, submission) for reply, submission in pairs]
+
     def _answer(self, reply: Row | PressonceError, submission: Submission) -> Answer:
+        if isinstance(reply, SiteError):
+            return drafts.explained(reply, submission.article)
         if isinstance(reply, PressonceError):
-            return (
-                drafts.explained(reply, submission.article)
-                if isinstance(reply, SiteError)
-                else reply
-            )
+            return reply
         copy = self.copy_of(reply, submission.key, is_reply=True)
-        surprises = drafts.surprises(reply, submission.article) if copy.state == "final" else ()
+        if copy.state != "final":
+            return copy
+        surprises = drafts.surprises(reply, submission.article)
         return replace(copy, warnings=copy.warnings + surprises)
 
-    def _is_edited(self, row: Row, words: str) -> bool:
-        return self._versions.get(row.id) != version_of(row) and is_edited_draft(
-            row, words, self._api.has_revisions
-        )
+    def _is_edited(self, row: Row, text_digest: str) -> bool:
+        if self._written_versions.get(row.id) == version_of(row):
+            return False  # it is just as this call left it
+        return is_edited_draft(row, text_digest, self._api.has_revisions)
 
 
-def _not_yet_on(row: Row | None, fields: Fields) -> Fields:
-    def differs(name: str) -> bool:
+def _submissions(pairs: Pairs) -> list[Submission]:
+    return [submission for _, submission in pairs]
+
+
+def _unsaved_late_fields(row: Row | None, fields: Fields) -> Fields:
+    """Return the fields that REST saves only after its hooks, and that the row does not have."""
+    unsaved: Fields = {}
+    for name in drafts.AFTER_THE_ROW:
         stored = getattr(row, name, None)
-        return bool(fields[name] != (sorted(stored) if isinstance(stored, tuple) else stored))
-
-    changes = {
-        name: fields[name] for name in drafts.AFTER_THE_ROW if name in fields and differs(name)
-    }
-    is_meta_new = row and any(
-        row.meta.get(name) != value for name, value in fields.get("meta", {}).items()
-    )
-    return changes | ({"meta": fields["meta"]} if is_meta_new else {})
+        if isinstance(stored, tuple):
+            stored = sorted(stored)
+        if name in fields and fields[name] != stored:
+            unsaved[name] = fields[name]
+    meta = fields.get("meta", {})
+    if row and any(row.meta.get(name) != value for name, value in meta.items()):
+        unsaved["meta"] = meta
+    return unsaved

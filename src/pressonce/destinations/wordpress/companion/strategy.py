@@ -1,0 +1,82 @@
+"""How keys are found and posts are written where the companion plugin is installed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+
+from pressonce.destinations.protocol import Diagnosis, Query
+from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Found, Row, SiteError
+from pressonce.destinations.wordpress.companion.client import Companion
+from pressonce.destinations.wordpress.lookup.finder import Finder
+from pressonce.destinations.wordpress.lookup.seal import Seal
+from pressonce.destinations.wordpress.rest.posts import RestApi
+from pressonce.destinations.wordpress.strategy import NewPost, Strategy
+from pressonce.errors import PressonceError
+from pressonce.model.article import Article
+
+
+class CompanionStrategy(Strategy):
+    """Looks keys up in the plugin's index, and has the plugin create each post atomically."""
+
+    find_reads_slugs = False
+
+    def __init__(self, api: RestApi, on_switched_off: Callable[[], None]) -> None:
+        self._api = api
+        self._companion = Companion(api)
+        self._on_switched_off = on_switched_off
+
+    def find(self, queries: Sequence[Query], finder: Finder) -> Found:
+        try:
+            return self._companion.find([query.key for query in queries])
+        except SiteError as error:
+            if error.code != "rest_no_route":
+                raise
+        self._on_switched_off()
+        return finder.find_on_stock(queries)
+
+    def try_each_route(self, query: Query) -> dict[str, bool]:
+        found = self._companion.find([query.key])
+        return {"companion": bool(found.rows[query.key])}
+
+    def may_create_blind(self, article: Article) -> bool:
+        # Terms and images are written first, and must not be for a job that already has its post.
+        return not (article.files or article.tags or article.categories)
+
+    def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
+        encoded = []
+        for post in posts:
+            body = self.request_body(post.submission.article.post_type, post.draft)
+            encoded.append(post._replace(draft=body))
+        return self._companion.create(encoded)
+
+    def was_promoted_by_create(self, row: Row, key: str) -> bool:
+        return not Seal.read(row.password) and row.slug != key
+
+    def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
+        return set(names)
+
+    def request_body(self, post_type: str, fields: Fields) -> Fields:
+        """Hand the plugin the custom fields that nothing has registered, as REST drops those."""
+        meta = fields.get("meta")
+        if not meta:
+            return fields
+        if meta.keys() == {KEY_FIELD}:
+            # The plugin registers this one, so the schema need not be fetched.
+            registered = {KEY_FIELD}
+        else:
+            registered = self._api.native_fields(post_type, meta)
+        for_core = {name: meta[name] for name in registered}
+        for_plugin = {name: value for name, value in meta.items() if name not in registered}
+        return fields | {"meta": for_core, "pressonce_fields": for_plugin}
+
+    def side_channel(self) -> None:
+        """None is needed: the plugin reads and writes every custom field over REST."""
+
+    def forget(self, keys: Sequence[str]) -> None:
+        if keys:
+            self._companion.forget(keys)
+
+    def diagnose(self) -> Diagnosis:
+        return Diagnosis(
+            "Companion", "ok", "installed: lookups are indexed, and creates are atomic"
+        )

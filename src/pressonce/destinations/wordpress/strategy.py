@@ -1,0 +1,113 @@
+"""Everything that is done one way on a stock site and another way with the companion plugin.
+
+A site holds one `Strategy`, chosen when its API is discovered, so no caller asks whether the
+plugin is there. The stock one is here, and the plugin's is in `companion/strategy.py`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from pressonce.destinations.protocol import Diagnosis, Query, Submission
+from pressonce.destinations.wordpress.api import Fields, Found, Row
+from pressonce.destinations.wordpress.lookup import routes
+from pressonce.errors import PressonceError
+from pressonce.model.article import Article
+
+if TYPE_CHECKING:
+    from pressonce.destinations.wordpress.lookup.finder import Finder
+    from pressonce.destinations.wordpress.site import Site
+    from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
+
+
+class NewPost(NamedTuple):
+    """A post to create: the fields of its draft, and those that will make the draft final."""
+
+    submission: Submission
+    draft: Fields
+    promotion: Fields
+
+
+class Strategy(Protocol):
+    """How keys are found and posts are written on one site."""
+
+    find_reads_slugs: bool
+    """Whether `find` also reads the posts that hold the articles' slugs."""
+
+    def find(self, queries: Sequence[Query], finder: Finder) -> Found:
+        """Return the posts that carry each key. `finder` holds what this call has seen so far."""
+
+    def try_each_route(self, query: Query) -> dict[str, bool]:
+        """Return, by name, whether each way of finding a post finds this one by itself."""
+
+    def may_create_blind(self, article: Article) -> bool:
+        """Return whether the article may be sent with no lookup first."""
+
+    def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
+        """Create the drafts. Return each post as stored, which may be final already."""
+
+    def was_promoted_by_create(self, row: Row, key: str) -> bool:
+        """Return whether the site itself checked this new post and made it final."""
+
+    def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
+        """Return those custom fields that a create or an update can carry."""
+
+    def request_body(self, post_type: str, fields: Fields) -> Fields:
+        """Return the fields in the form that a REST write sends them."""
+
+    def side_channel(self) -> CustomFields | None:
+        """Return the way to the custom fields that are not native, if one is needed and open."""
+
+    def forget(self, keys: Sequence[str]) -> None:
+        """Drop what the site remembers of these keys apart from their posts."""
+
+    def diagnose(self) -> Diagnosis:
+        """Return the doctor's finding on how posts are looked up."""
+
+
+class StockStrategy(Strategy):
+    """Uses only what WordPress itself offers."""
+
+    find_reads_slugs = True
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+
+    def find(self, queries: Sequence[Query], finder: Finder) -> Found:
+        return finder.find_on_stock(queries)
+
+    def try_each_route(self, query: Query) -> dict[str, bool]:
+        return routes.each_alone(self._site, query)
+
+    def may_create_blind(self, article: Article) -> bool:
+        return False
+
+    def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
+        drafts = [(post.submission.article.post_type, post.draft) for post in posts]
+        return self._site.api.create(drafts)
+
+    def was_promoted_by_create(self, row: Row, key: str) -> bool:
+        return False
+
+    def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
+        return self._site.api.native_fields(post_type, names)
+
+    def request_body(self, post_type: str, fields: Fields) -> Fields:
+        return fields
+
+    def side_channel(self) -> CustomFields | None:
+        return self._site.custom_fields()
+
+    def forget(self, keys: Sequence[str]) -> None:
+        """A stock site keeps a key only on its post, so there is nothing to drop."""
+
+    def diagnose(self) -> Diagnosis:
+        if self._site.search_works():
+            return Diagnosis("Search", "ok", "no sign of a plugin that breaks it")
+        return Diagnosis(
+            "Search",
+            "warning",
+            "misses a word that is there, so every post is listed instead",
+            "Exempt the API from the search plugin, or install the companion plugin.",
+        )
