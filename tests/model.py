@@ -118,7 +118,7 @@ class Moves:
             for p in posts
         )
         me = self.election.Writer(
-            tokens=tokens, ready=ready, pledged=pledged and str(pledged), waiting=waiting
+            tokens=tokens, ready=ready, promote_sent_for=pledged and str(pledged), waiting=waiting
         )
         step = self.election.next_step(Look(copies), me, grace=30)
         target = step.copy and int(step.copy.id)

@@ -7,7 +7,7 @@ import pytest
 from model import Broken, explore
 
 from pressonce.engine import election
-from pressonce.engine.election import Do, Writer, next_step
+from pressonce.engine.election import Do, RecordedPost, Writer, next_step
 from pressonce.model.copy import Copy, Look
 
 LONE_STALLER = {"writers": 1, "faults": 2, "claims": 3, "stalls": True}
@@ -28,17 +28,13 @@ def test_a_promote_that_stalls_past_the_grace_period_costs_a_lone_writer_no_post
 @pytest.mark.parametrize(
     ("rule", "without", "bounds"),
     [
-        ("if rivals or not is_free(leader):", "if not is_free(leader):", {}),
-        ("copy.owner in me.tokens or copy.age > grace", "True", {}),
-        ("if me.ready == (leader.id, leader.owner) else", "if True else", {}),
+        ("if rivals or not may_lead:", "if not may_lead:", {}),
+        ("draft.owner in me.tokens or draft.age > grace", "True", {}),
+        ("if me.ready == (leader.id, leader.owner):", "if True:", {}),
         ("me.ready == (leader.id, leader.owner)", "me.ready", {"claims": 3}),
         ("if me.waiting or", "if", {}),
-        (
-            'return Step(Do.ADOPT if post.state == "final" else Do.REMOVED, post, leftovers)',
-            "pass",
-            {},
-        ),
-        ("me.pledged", "None", LONE_STALLER),
+        ("_ending(look, staged, me, grace) or _contest(look,", "_contest(Look(staged),", {}),
+        ("me.promote_sent_for", "None", LONE_STALLER),
     ],
     ids=["only copy", "ownership", "claim", "last claim stands", "wait", "adopt", "pledge"],
 )
@@ -77,11 +73,15 @@ MINE = Writer(tokens=frozenset({"me"}), ready=("2", "me"))
         ([copy(1, "removed", never_live=True), copy(2, owner="me")], MINE, (Do.PROMOTE, "2", [])),
         ([copy(1, "removed", words="a"), copy(3, "final", words="b")], MINE, (Do.REMOVED, "1", [])),
         ([copy(1, "removed", words="a"), copy(3, "final", words="a")], MINE, (Do.ADOPT, "3", [])),
-        ([copy(3, "final", words="b")], Writer(had=("1", "a")), (Do.REMOVED, None, [])),
-        ([], Writer(pledged="2"), (Do.HOLD, None, [])),
+        (
+            [copy(3, "final", words="b")],
+            Writer(recorded_post=RecordedPost("1", "a")),
+            (Do.REMOVED, None, []),
+        ),
+        ([], Writer(promote_sent_for="2"), (Do.HOLD, None, [])),
         (
             [copy(1, owner="me"), copy(2, owner="me")],
-            Writer(tokens=MINE.tokens, pledged="2"),
+            Writer(tokens=MINE.tokens, promote_sent_for="2"),
             (Do.DISCARD, "2", ["1"]),
         ),
     ],

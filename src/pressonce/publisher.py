@@ -13,12 +13,12 @@ from pressonce._util.deadline import within
 from pressonce.content.marker import LABEL, check_label
 from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.protocol import Destination, Session
-from pressonce.engine.election import Timing
 from pressonce.engine.held import held_jobs
-from pressonce.engine.preview import Planned, preview
+from pressonce.engine.options import IfChanged, RunOptions
+from pressonce.engine.preview import Planned, Preview
 from pressonce.engine.recorder import announce_held
-from pressonce.engine.results import IfChanged
-from pressonce.engine.run import Run, RunOptions
+from pressonce.engine.run import Run
+from pressonce.engine.timing import Timing
 from pressonce.errors import InvalidInput, PressonceError, Refused
 from pressonce.guards import RepeatGuard, WriterGuard
 from pressonce.guards.calibration import Calibration, calibrate
@@ -27,8 +27,11 @@ from pressonce.model.article import Article, Job
 from pressonce.model.events import Event, announce
 from pressonce.model.key import identify, key_for
 from pressonce.model.receipt import Receipt, Result
-from pressonce.upkeep import duplicates, health, lookup, settle
+from pressonce.upkeep import health, lookup
 from pressonce.upkeep.lookup import Absent
+from pressonce.upkeep.reap import Reaper, Surplus
+from pressonce.upkeep.reconcile import Reconciled, reconcile
+from pressonce.upkeep.settle import Settlement
 
 Jobs = Mapping[str, Article] | Iterable[tuple[str, Article]]
 
@@ -39,7 +42,7 @@ class Publisher:
     Args:
         destination: The site and login, such as `WordPress(...)`.
         ledger: The file or URL of the ledger. By default PRESSONCE_LEDGER, or a local file.
-        grace: The seconds after which a silent writer counts as dead. By default
+        grace: The seconds after which an untouched draft may be taken over. By default
             PRESSONCE_GRACE, or 30.
         timeout: The seconds allowed for a job. By default four grace periods and a minute.
         label: The words before the key in a post's visible marker.
@@ -136,7 +139,7 @@ class Publisher:
         """
         announce_held(self.destination, self.ledger, self.options.on_event)
         options = self._options_for(if_changed, allow_repeat)
-        return preview(self.destination, self.ledger, options, _checked_jobs(jobs))
+        return Preview(self.destination, self.ledger, options).of(_checked_jobs(jobs))
 
     def find(self, job_id_or_key: str) -> Receipt | None:
         """Ask the site for a job's post. Return its receipt, or None if it is surely absent.
@@ -179,7 +182,7 @@ class Publisher:
         Returns a receipt, `Absent` or an error for each. Raises `Refused` where the writer guard
         forbids writing.
         """
-        return lookup.recover(self._open_for_writing(), self.ledger, self.options.timeout)
+        return lookup.recover(self._open_for_writing(), self.ledger, self.options)
 
     def settle(
         self,
@@ -201,34 +204,32 @@ class Publisher:
         if verdicts.count(True) != 1:
             raise InvalidInput("Give exactly one verdict: --post ID_OR_URL, --retry or --drop.")
         job_id, key = identify(job_id_or_key)
-        session = self._open_for_writing()
-        job = self.ledger.records([key]).get(key) or Record(key=key, job_id=job_id)
+        settlement = Settlement(self._open_for_writing(), self.ledger, self.options, job_id, key)
         try:
             with within(self.options.timeout):
                 if post is not None:
-                    return settle.adopt(
-                        session, self.ledger, job, str(post).strip(), self.options.label
-                    )
+                    return settlement.adopt(str(post).strip())
                 if retry:
-                    settle.retry(session, self.ledger, job)
+                    settlement.retry()
                 else:
-                    settle.drop(self.ledger, job)
+                    settlement.drop()
         except PressonceError as error:
-            raise error.about(job_id=job.job_id, key=key) from None
+            raise error.about(job_id=job_id, key=key) from None
         return None
 
-    def reconcile(self) -> duplicates.Reconciled:
+    def reconcile(self) -> Reconciled:
         """Add the site's keyed posts to the ledger, and note duplicates. Return the counts.
 
         Raises `Refused` where the writer guard forbids writing, and `Failed` or `Deferred` if
         the site cannot be read.
         """
-        return duplicates.reconcile(self._open_for_writing(), self.ledger)
+        return reconcile(self._open_for_writing(), self.ledger)
 
-    def reap(self, *, apply: bool = False) -> list[duplicates.Surplus]:
+    def reap(self, *, apply: bool = False) -> list[Surplus]:
         """Return the duplicates, edited clones and abandoned drafts on the site.
 
         With `apply`, all but the clones are removed, and each entry says whether that worked.
+        Where there are unfinished drafts, it may watch them for a grace period first.
         Raises `Refused` if the writer guard forbids that, and `Failed` or `Deferred` if the site
         cannot be read.
         """
@@ -236,9 +237,7 @@ class Publisher:
             self.check_writer()
         # Even a dry run needs a writer's session: a reader's may stop at the first final copy.
         session = self.destination.open(writing=True)
-        return duplicates.reap(
-            session, self.ledger, self.options.timing.grace, self.options.timeout, apply=apply
-        )
+        return Reaper(session, self.ledger, self.options).reap(apply=apply)
 
     def status(self) -> health.Health:
         """Return the jobs that are held, unfinished, overdue or duplicated, with totals.

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from pressonce._util import clock
 
 _SECONDS_WITHOUT_DEADLINE = 120.0
 _deadline: ContextVar[float | None] = ContextVar("pressonce_deadline", default=None)
@@ -18,7 +19,7 @@ _start_by: ContextVar[float] = ContextVar("pressonce_start_by", default=math.inf
 
 @contextmanager
 def starting_by(moment: float) -> Iterator[None]:
-    """Set the `time.monotonic()` after which a queued write must not be sent.
+    """Set the time on our clock after which a queued write must not be sent.
 
     By then, the lookup that allowed the write is too old to trust.
     """
@@ -31,13 +32,13 @@ def starting_by(moment: float) -> Iterator[None]:
 
 def is_too_late_to_write() -> bool:
     """Tell whether the moment given to `starting_by` has passed."""
-    return time.monotonic() > _start_by.get()
+    return clock.now() > _start_by.get()
 
 
 @contextmanager
 def within(seconds: float) -> Iterator[None]:
     """Give the code inside this many seconds, as counted by `time_left`."""
-    token = _deadline.set(time.monotonic() + seconds)
+    token = _deadline.set(clock.now() + seconds)
     try:
         yield
     finally:
@@ -46,8 +47,7 @@ def within(seconds: float) -> Iterator[None]:
 
 def pause(seconds: float) -> None:
     """Sleep, but not past a cancellation."""
-    cancellation = cancelled.get() or threading.Event()
-    cancellation.wait(max(0.0, seconds))
+    clock.current.get().sleep(seconds, cancelled.get())
 
 
 def time_left() -> float:
@@ -58,4 +58,4 @@ def time_left() -> float:
     deadline = _deadline.get()
     if deadline is None:
         return _SECONDS_WITHOUT_DEADLINE
-    return deadline - time.monotonic()
+    return deadline - clock.now()

@@ -26,6 +26,7 @@ class Faulty(Destination):
         self.inner = inner
         self.address = inner.address
         self.kind = inner.kind
+        self.batch_lanes = inner.batch_lanes
         self.pending = dict(faults)
 
     def open(self, *, writing: bool) -> Session:

@@ -10,7 +10,7 @@ from pressonce.cli.output import Output, check_writable, exit_code
 from pressonce.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from pressonce.engine.results import IfChanged
+    from pressonce.engine.options import IfChanged
 
 
 @command()

@@ -11,7 +11,7 @@ from pressonce.cli.output import Output, exit_code
 if TYPE_CHECKING:
     from pressonce.ledger import Record
     from pressonce.publisher import Publisher
-    from pressonce.upkeep.duplicates import Surplus
+    from pressonce.upkeep.reap import Surplus
 
 _ADVICE = {
     "held": "Look at the site, then run `pressonce settle JOB` with --post, --retry or --drop.",

@@ -68,6 +68,14 @@ class OptionalMethods:
         """Whether each draft, whose write went unanswered, is whole. One that is not is claimed."""
         return [False] * len(drafts)
 
+    def still_has(self, draft: Copy) -> bool | None:
+        """Whether a draft that `look` does not show exists and carries its key. None if unknown.
+
+        Ask by its id, by a route that no filter touches: it tells a rival's discard from lookups
+        that are stale.
+        """
+        return None
+
     # For the canary, and for `settle`.
 
     def forget(self, keys: Sequence[str]) -> None:

@@ -71,6 +71,9 @@ class Destination(ABC):
     stamp_advice: ClassVar[str] = ""
     """How to get a metadata stamp where it does not hold."""
 
+    batch_lanes: int = 0
+    """If one request can carry several writes, how many such requests are sent side by side."""
+
     address: str
     """The ledger's name for the site: no scheme, credentials or transport. Needs no request."""
 
@@ -118,14 +121,3 @@ def left_out(article: Article, carried: Collection[str]) -> tuple[str, ...]:
         article.given.difference(carried, ("title", "html", "markdown", "status", "source_id"))
     )
     return tuple(f"The {name.replace('_', ' ')} had no place at this destination." for name in lost)
-
-
-def look_for(session: Session, queries: Sequence[Query]) -> list[Look]:
-    """A look for each query, by a cheap read of the recorded post where that will do."""
-    receipts = [query.receipt for query in queries if query.receipt]
-    looks = {
-        post.key: Look((post,)) for post in (session.read(receipts) if receipts else ()) if post
-    }
-    if rest := [query for query in queries if query.key not in looks]:
-        looks |= zip((query.key for query in rest), session.look(rest), strict=True)
-    return [looks[query.key] for query in queries]

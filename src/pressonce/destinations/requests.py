@@ -22,7 +22,7 @@ class Query:
     article: Article | None = None
     """A hint at where else to look, such as the slug."""
     receipt: Receipt | None = None
-    """The post that the ledger knows. If still the same post, it is a copy even without stamps."""
+    """The post that the ledger knows. If it has no stamp, it is `Look.under_recorded_id`."""
 
 
 @dataclass(frozen=True, slots=True)

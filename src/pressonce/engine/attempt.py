@@ -1,81 +1,65 @@
-"""One job within one call: what it has sent, and so what it may do next. No I/O."""
+"""One job within one call: its phase, its last look, and the intent that the ledger must hold.
+
+It applies the transitions of `phases.py` and keeps their results. It does no I/O.
+"""
 
 from __future__ import annotations
 
 import math
-import random
 import secrets
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import replace
 
 from pressonce.destinations.protocol import Query, Submission
-from pressonce.engine import outcomes
-from pressonce.engine.election import Do, Step, Timing, Writer, next_step
-from pressonce.errors import Deferred, Failed, Held, PressonceError, Staged, Unanswered
+from pressonce.engine import outcomes, phases
+from pressonce.engine.election import Do, Step, is_disposable
+from pressonce.engine.evidence import own_copies
+from pressonce.engine.gate import LeaseLost, LookTooOld
+from pressonce.engine.options import RunOptions
+from pressonce.engine.patience import TOO_SLOW, Patience
+from pressonce.engine.phases import Electing, Following, InDoubt, Owning, Settling, Unseen
+from pressonce.engine.staleness import DraftWatch
+from pressonce.engine.timing import LedgerReading, Span
+from pressonce.errors import Deferred, Failed, Held, PressonceError, Unanswered
 from pressonce.ledger import Intent, Record, Write
-from pressonce.model.copy import Copy, Look, post_facts
+from pressonce.ledger.records import WriteKind
+from pressonce.model.article import Job
+from pressonce.model.copy import Copy, Look
+from pressonce.model.key import key_for
 
-_KINDS: dict[Do, Literal["stage", "claim", "promote", "discard", "update"]] = {
+WRITE_KINDS: dict[Do, WriteKind] = {
     Do.STAGE: "stage",
     Do.CLAIM: "claim",
+    Do.CONFIRM: "stamp",
     Do.PROMOTE: "promote",
     Do.DISCARD: "discard",
     Do.UPDATE: "update",
 }
-_MOST_SETBACKS, _MOST_CONTESTS = 3, 6
-MAY_BE_LIVE = "An earlier request may have made the post live. If so, publishing again adopts it."
+_LOOK_AGAIN = Step(Do.WAIT)
 
 
-@dataclass(eq=False)
 class Attempt:
-    """Times are `time.monotonic()` values, which the caller passes in."""
-
-    position: int
-    job_id: str
-    submission: Submission
-    timing: Timing
-    is_one_shot: bool = False
-    deadline: float = math.inf
-    record: Record = field(init=False)
-    is_leased: bool = False
-    is_postponed: bool = False
-    is_prepared: bool = False
-    look: Look = field(default_factory=Look)
-    step: Step = field(default_factory=lambda: Step(Do.WAIT))
-    not_before: float = 0.0
-    has_written: bool = False
-    has_promoted: bool = False
-    has_updated: bool = False
-    wants_update: bool = False
-    lost_creates: int = 0
-    error: PressonceError | None = None
-    """Why it is giving up, once it has cleared its drafts away."""
-
-    _looked_at: float = -math.inf
-    _sent_at: float = 0.0
-    _answered_at: float = 0.0
-    _quiet_until: float = 0.0
-    _was_pledged: bool = False
-    _owned: tuple[str, float] | None = None
-    """The token of its last stage or claim, and when that was sent."""
-    _settles_at: float = 0.0
-    _is_contested: bool = False
-    _whole: str | None = None
-    """The draft that the site confirmed under that token."""
-    _unseen: Copy | None = None
-    _hidden_since: float | None = None
-    _setback: PressonceError | None = None
-    _refused: tuple[str, ...] = ()
-    _contests: int = 0
-    _setbacks: int = 0
-    _waits: int = 0
-
-    def __post_init__(self) -> None:
-        self.record = Record(key=self.key, job_id=self.job_id)
-
-    @property
-    def key(self) -> str:
-        return self.submission.key
+    def __init__(self, job: Job, options: RunOptions, *, is_one_shot: bool = False) -> None:
+        self.job_id = job.job_id
+        self.key = key_for(job.job_id)
+        self.submission = Submission(self.key, job.article, job.article.fingerprint, options.label)
+        self.record = Record(key=self.key, job_id=job.job_id)
+        self.phase: phases.Phase = Following()
+        self.look = Look()
+        self.look_span = Span(-math.inf, -math.inf)
+        self.step = _LOOK_AGAIN
+        self.patience = Patience(options.timing)
+        self.drafts = DraftWatch()
+        self.is_prepared = False
+        self.sent: set[Do] = set()
+        """The kinds of write that this call has sent, and that were not turned away."""
+        self.lost_creates: set[str] = set()
+        """The tokens of creates that went unanswered and have not been seen to land."""
+        self.error: PressonceError | None = None
+        """Why it is giving up, once a last look has shown which drafts to clear away."""
+        self._refused_ids: tuple[str, ...] = ()
+        self._options = options
+        self._timing = options.timing
+        self._is_one_shot = is_one_shot
 
     @property
     def intent(self) -> Intent:
@@ -85,211 +69,217 @@ class Attempt:
     def query(self) -> Query:
         return Query(self.key, self.submission.article, self.record.receipt)
 
-    def resume(self, record: Record, is_leased: bool, ledger_now: float, now: float) -> None:
-        """Take up what the ledger knows, which may be an earlier run's unanswered write."""
-        self.record, self.is_leased = record.model_copy(update={"job_id": self.job_id}), is_leased
-        self.submission = replace(self.submission, ignored=tuple(record.ignored))
-        self._owned = self._whole = None
-        if (sent := record.intent.sent) and not self.is_one_shot:
-            self._quiet_until = now + min(
-                self.timing.grace, sent.at + self.timing.grace - ledger_now
-            )
-            self.lost_creates = int(sent.kind == "stage")
-
-    def leaves_it_to_the_holder(self, now: float) -> bool:
-        """While another worker holds the lease, ask the ledger often and the site seldom."""
-        if self.is_leased or self.record.receipt or now - self._looked_at > self.timing.fresh_look:
-            return False
-        self.wait(now)
-        return True
-
-    def decide(self, look: Look, looked_at: float, now: float) -> Step:
-        look = self.look = replace(
-            look, copies=tuple(c for c in look.copies if c.id not in self.record.ignored)
-        )
-        self.is_postponed, self.submission = False, replace(self.submission, is_blind=False)
-        self._looked_at = looked_at
-        self._notice_effects(now)
-        me = Writer(
-            tokens=frozenset(self.intent.tokens if self.is_leased else ()),
-            ready=(self._whole, self._owned[0])
-            if self._whole and self._owned and self._in_tenure(now)
-            else None,
-            pledged=self.intent.pledged,
-            waiting=not self.is_leased
-            or bool(self.intent.sent or self._unseen)
-            or looked_at < self._settles_at,
-            had=outcomes.had(self.record),
-        )
-        self.step = next_step(look, me, self.timing.grace)
-        if look.hidden and self.step.do in (Do.WAIT, Do.DISCARD) and not me.waiting:
-            self._hidden_since = self._hidden_since or now
-            if now - self._hidden_since > 2 * self.timing.grace:
-                self.step = replace(self.step, do=Do.HOLD)
-        if (
-            self.step.do is Do.WAIT
-            and self._unseen
-            and now > self._answered_at + self.timing.settle
-        ):
-            self.error = Failed(
-                f"The site's lookups do not show draft {self._unseen.id}, which it has just saved. "
-                "They are stale or filtered, so nothing was published. "
-                "Exempt the API from caches, replicas and query plugins."
-            )
-        if self.step.do is Do.CLAIM and self._contests >= _MOST_CONTESTS:
-            self._setback = Deferred(
-                "The site answers too slowly for this grace period. Raise PRESSONCE_GRACE."
-            )
-            self.step, self.deadline = replace(self.step, do=Do.WAIT), now
-        return self.step
+    @property
+    def is_leased(self) -> bool:
+        return not isinstance(self.phase, Following)
 
     @property
     def draft(self) -> Copy | None:
-        return next((copy for copy in self.look.copies if copy.state == "staged"), self._unseen)
+        """The job's unfinished draft, whoever owns it."""
+        drafts = [copy for copy in self.look.copies if copy.state == "staged"]
+        if isinstance(self.phase, Unseen):
+            drafts.append(self.phase.draft)
+        return drafts[0] if drafts else None
 
-    def leftovers(self) -> tuple[Copy, ...]:
-        """The drafts to clear away, now that the job has ended."""
-        if self.step.do in (Do.ADOPT, Do.REMOVED, Do.HOLD):
-            return self.step.discard
-        mine = (
-            c for c in self.look.copies if c.state == "staged" and c.owner in self.intent.tokens
+    # Hearing from the ledger.
+
+    def follow(self, record: Record) -> None:
+        """Take up what the ledger knows of a job whose lease we do not hold."""
+        self.record = record.model_copy(update={"job_id": self.job_id})
+        self.submission = replace(self.submission, ignored=tuple(record.ignored))
+        self.phase = Following()
+        self.step = replace(self.step, do=Do.WAIT)
+
+    def resume(self, record: Record, reading: LedgerReading | None, now: float) -> None:
+        """Take up a job whose lease we have just taken, from where an earlier call left it."""
+        self.follow(record)
+        fingerprint = self.submission.fingerprint
+        self.phase = phases.resumed(self.intent, fingerprint, reading, now, self._timing)
+        if reading:
+            self.drafts.carry_on(self.intent.drafts_seen, reading)
+        sent = self.intent.sent
+        if sent and sent.kind == "stage" and sent.token and not self._is_one_shot:
+            self.lost_creates.add(sent.token)
+
+    # Hearing from a look.
+
+    def decide(self, look: Look, span: Span, *, is_batch_over: bool = False) -> Step:
+        """Move on by this look, and return the step that it allows."""
+        look = self.drafts.with_ages(own_copies(look, self.record), span)
+        self.look = look
+        self.look_span = span
+        self.submission = replace(self.submission, is_blind=False)
+        self._learn_from(look)
+
+        self.phase = phases.looked(
+            self.phase, look, span, self._timing, is_batch_over=is_batch_over
         )
-        drafts = (*mine, *filter(None, [self._unseen])) if self.error and self.is_leased else ()
-        return tuple(
-            draft for draft in drafts if not draft.edited and draft.id != self.intent.pledged
+        if self.is_leased and not isinstance(self.phase, InDoubt):
+            self.intent.sent = None
+        has_outwaited_hidden = bool(look.hidden) and self.patience.has_outwaited_hidden(span.ended)
+        me = phases.as_writer(self.phase, self.record, has_outwaited_hidden=has_outwaited_hidden)
+        self.step = phases.choose(
+            self.phase, look, me, span.ended, self._timing, self._needs_update
         )
+        return self.step
 
-    @property
-    def is_unconfirmed(self) -> bool:
-        """Its step is to claim a draft that holds its own last write, whose answer was lost."""
-        copy = self.step.copy
-        return bool(
-            self.step.do is Do.CLAIM
-            and copy
-            and self._owned
-            and copy.owner == self._owned[0]
-            and not self._whole
-        )
-
-    def confirmed(self) -> None:
-        self._whole = self.step.copy.id if self.step.copy else None
-
-    def plan_write(self) -> Intent:
-        """The intent that must be saved before this step's request is sent."""
-        step, intent, token = self.step, self.intent, None
-        if step.do in (Do.STAGE, Do.CLAIM):
-            token = secrets.token_hex(4)
-            intent.tokens.append(token)
-            intent.fingerprint = self.submission.fingerprint
-            self.submission = replace(self.submission, token=token)
-        targets = step.discard if step.do is Do.DISCARD else filter(None, [step.copy])
-        intent.sent = Write(
-            kind=_KINDS[step.do], token=token, ids=tuple(copy.id for copy in targets)
-        )
-        self._was_pledged = bool(intent.pledged)
-        if (
-            step.do is Do.PROMOTE or self.is_one_shot
-        ):  # with no draft, the send itself is the public act
-            intent.pledged = step.copy.id if step.copy else "sent"
-        return intent
-
-    def sending(self, now: float) -> bool:
-        """False if its tenure has run out since it decided."""
-        if self.step.do is Do.PROMOTE and not self._in_tenure(now):
-            return False
-        self._sent_at, self.has_written = now, True
-        if self.step.do in (Do.STAGE, Do.CLAIM):
-            # While its own tenure runs, no rival can be claiming, so there is nothing to wait out.
-            is_owner = self.step.copy and self._owned and self.step.copy.owner == self._owned[0]
-            self._is_contested = self.step.do is Do.CLAIM and not (
-                is_owner and self._in_tenure(now)
-            )
-            self._contests += self._is_contested
-            self._owned, self._whole = (self.submission.token, now), None
-        return True
-
-    def answered(self, answer: Copy | PressonceError | None, now: float) -> None:
-        do, self._answered_at, is_blind = self.step.do, now, self.submission.is_blind
-        if isinstance(answer, Unanswered):
-            self._quiet_until = self._sent_at + self.timing.grace
-            self.has_promoted |= do is Do.PROMOTE
-            self.has_updated |= do is Do.UPDATE
-            self.lost_creates += do is Do.STAGE
-            self.suffer(answer, now)
-            return
-        targets = self.intent.sent.ids if self.intent.sent else ()
-        self.not_sent(is_done=isinstance(answer, Held) or not isinstance(answer, PressonceError))
-        if is_blind and isinstance(answer, PressonceError):
-            self.not_before = now + (answer.retry_after or 0)  # then it starts over, with a look
-        elif isinstance(answer, Deferred) and not self.is_one_shot:
-            self.suffer(answer, now)
-        elif isinstance(answer, PressonceError):
-            # A refusal may come after the row was saved, so it looks once more before it gives up.
-            self.error, self._refused = answer, targets
-        elif answer and do in (Do.STAGE, Do.CLAIM):
-            self._whole = answer.id
-            self._unseen = answer if do is Do.STAGE else None
-            self._settle(now)
-        elif do is Do.DISCARD and self.look.hidden:
-            self._waits += 2
-            self.wait(now)
-
-    def not_sent(self, *, is_done: bool = False) -> None:
-        self.intent.sent = None
-        if not is_done and not self._was_pledged:
-            self.intent.pledged = None
+    def forget_look(self) -> None:
+        """Drop the step that the last look allowed, so that nothing is sent without another."""
+        self.step = _LOOK_AGAIN
 
     def wait(self, now: float) -> None:
-        """Look again soon, at a time of its own, so that rivals fall out of step."""
-        self._waits += 1
-        pause = min(
-            0.1 * 1.5 ** min(self._waits, 20), self.timing.grace / 10, 2.0
-        ) * random.uniform(0.5, 1.5)
-        self.not_before = self._settles_at if now < self._settles_at else now + pause
+        """Set when to look again, after a look that allowed nothing."""
+        if isinstance(self.look.doubt, Deferred):
+            self.patience.back_off(self.look.doubt, now)
+        elif isinstance(self.phase, Settling):
+            self.patience.not_before = self.phase.until
+        else:
+            self.patience.wait(now)
 
-    def out_of_time(self) -> Deferred:
-        why = self.step.why if self.is_leased else "another worker holds its lease"
-        said = (
-            f"The time allowed ran out: {why or 'the site is slow'}. {self._setback or ''}".strip()
-        )
-        if self.intent.pledged:
-            return Deferred(f"{said} {MAY_BE_LIVE}", **post_facts(self.draft))
-        return (Staged if self.draft else Deferred)(
-            f"{said} Publishing again is safe.", **post_facts(self.draft)
-        )
-
-    def _in_tenure(self, now: float) -> bool:
-        return bool(self._owned and now < self._owned[1] + self.timing.tenure)
-
-    def _settle(self, now: float) -> None:
-        if self._is_contested:
-            self._settles_at = self.not_before = now + self.timing.settle
-
-    def suffer(self, setback: Deferred, now: float) -> None:
-        self._setback = setback
-        self._setbacks += not setback.retry_after
-        self.not_before = now + (setback.retry_after or 0.2)
-        if self.not_before > self.deadline or (self._setbacks > _MOST_SETBACKS):
-            self.deadline = min(self.deadline, now)
-
-    def _notice_effects(self, now: float) -> None:
-        ids = {copy.id for copy in self.look.copies}
-        if self._unseen and self._unseen.id in ids:
-            self._unseen = None
-        if self._refused and ids.isdisjoint(
-            self._refused
-        ):  # it was refused because a rival had deleted the draft
-            self.error, self._refused = None, ()
-        if not (sent := self.intent.sent) or not self.is_leased:
+    def verified(self, still_exists: bool | PressonceError | None, now: float) -> None:
+        """Hear whether the new draft that no look has shown is on the site."""
+        assert isinstance(self.phase, Unseen)
+        draft_id = self.phase.draft.id
+        self.step = _LOOK_AGAIN
+        if still_exists is True:
+            self.error = Failed(
+                f"The site's lookups do not show draft {draft_id}, which it has just saved. They "
+                "are stale or filtered, so nothing was published. Exempt the API from caches, "
+                "replicas and query plugins."
+            )
             return
-        has_landed = any(copy.owner == sent.token for copy in self.look.copies if sent.token)
-        if has_landed:
-            self._setbacks = max(0, self._setbacks - 1)
-            self.lost_creates -= sent.kind == "stage"
-            self._settle(now)
-        if (
-            has_landed
-            or (sent.kind == "discard" and ids.isdisjoint(sent.ids))
-            or now >= self._quiet_until
-        ):
-            self.intent.sent = None
+        if still_exists is False:  # we were so slow that a rival took it for abandoned
+            self.phase = Electing()
+            why = f"Draft {draft_id} was deleted before it could be published."
+        else:
+            why = f"Lookups do not show draft {draft_id}: it was deleted, or they are stale."
+        self.patience.back_off(Deferred(why), now)
+
+    def _learn_from(self, look: Look) -> None:
+        owners = {copy.owner for copy in look.copies}
+        self.lost_creates -= owners
+        if isinstance(self.phase, InDoubt) and self.phase.write.token in owners - {None}:
+            self.patience.forgive()
+        # A write to a draft that a rival has deleted is refused, which is no reason to give up.
+        ids = {copy.id for copy in look.copies}
+        if self._refused_ids and ids.isdisjoint(self._refused_ids):
+            self.error = None
+            self._refused_ids = ()
+
+    def _needs_update(self, post: Copy) -> bool:
+        is_same_type = post.post_type == self.submission.article.post_type
+        if not self._options.may_update or not is_same_type:
+            return False
+        return outcomes.fingerprint_of(post, self.record) != self.submission.fingerprint
+
+    def has_promoted(self, post: Copy) -> bool:
+        """Whether it was this call's promote that made the post final."""
+        return Do.PROMOTE in self.sent and post.id == self.intent.promote_sent_for
+
+    # Writing.
+
+    @property
+    def targets(self) -> list[Copy]:
+        """The existing posts that its step writes to."""
+        if self.step.do is Do.DISCARD:
+            return list(self.step.discard)
+        return [self.step.copy] if self.step.copy else []
+
+    @property
+    def is_contesting(self) -> bool:
+        """Its step is a claim that a rival may be making too."""
+        return self.step.do is Do.CLAIM and not phases.owns(self.phase, self.targets)
+
+    @property
+    def send_by(self) -> float:
+        """The last moment at which its step may be sent."""
+        if self._is_one_shot:  # with no draft, the create is the public act
+            return self.look_span.ended + self._timing.grace
+        return phases.send_by(self.phase, self.targets, self.look_span, self._timing)
+
+    def plan_write(self) -> Intent:
+        """Return the intent that the ledger must hold before its step is sent."""
+        ids = tuple(post.id for post in self.targets)
+        write = Write(kind=WRITE_KINDS[self.step.do], ids=ids, is_contested=self.is_contesting)
+        intent = self.intent.model_copy(update={"sent": write})
+        if self.step.do in (Do.STAGE, Do.CLAIM):
+            write.token = secrets.token_hex(4)
+            intent.tokens = [*intent.tokens, write.token]
+            intent.fingerprint = self.submission.fingerprint
+            self.submission = replace(self.submission, token=write.token)
+        if self.step.do is Do.PROMOTE:
+            intent.promote_sent_for = ids[0]
+        elif self._is_one_shot:
+            intent.promote_sent_for = "sent"
+        return intent
+
+    def answered(
+        self, intent: Intent, answer: Copy | PressonceError | bool | None, span: Span
+    ) -> None:
+        """Move on by what came of the write that `plan_write` gave this intent for."""
+        assert isinstance(self.phase, Electing | Owning)
+        assert intent.sent
+        do = self.step.do
+        write = intent.sent
+        self.step = replace(self.step, do=Do.WAIT)
+        if isinstance(answer, LeaseLost):
+            self.phase = Following()
+            return
+        if isinstance(answer, LookTooOld):
+            self.patience.last_setback = TOO_SLOW
+            self.patience.wait(span.ended)
+            return
+
+        self.phase = phases.answered(self.phase, write, answer, span, self._timing)
+        if write.is_contested:
+            self.patience.count_contest()
+        was_turned_away = isinstance(answer, PressonceError) and not isinstance(
+            answer, Unanswered | Held
+        )
+        if was_turned_away:
+            intent.promote_sent_for = self.intent.promote_sent_for
+        else:
+            self.sent.add(do)
+        if not isinstance(answer, Unanswered):
+            intent.sent = None
+        self.record.intent = intent
+
+        if isinstance(answer, PressonceError):
+            self._hear_error(write, answer, span.ended)
+        elif isinstance(self.phase, Settling):
+            self.patience.not_before = self.phase.until
+        elif do is Do.DISCARD and self.look.hidden:
+            self.patience.step_back(span.ended)
+
+    def _hear_error(self, write: Write, error: PressonceError, now: float) -> None:
+        if isinstance(error, Unanswered):
+            if write.kind == "stage" and write.token:
+                self.lost_creates.add(write.token)
+            self.patience.back_off(error, now)
+        elif self.submission.is_blind:  # it starts over, with a look
+            self.patience.not_before = now + (error.retry_after or 0)
+        elif isinstance(error, Deferred) and not self._is_one_shot:
+            self.patience.back_off(error, now)
+        else:
+            # A refusal may come after the post was saved, so it looks once more before giving up.
+            self.error = error
+            self._refused_ids = write.ids
+
+    # Ending.
+
+    def leftovers(self) -> tuple[list[Copy], float]:
+        """Return the drafts to clear away now that the job has ended, and by when."""
+        if self.step.do in (Do.ADOPT, Do.UPDATE) and self.step.copy:
+            # Nobody promotes a draft beside a final post, so that post is what must not be stale.
+            send_by = phases.final_post_send_by(self.look_span, self._timing)
+            return list(self.step.discard), send_by
+        drafts: list[Copy] = []
+        if self.step.do in (Do.REMOVED, Do.HOLD):
+            drafts = list(self.step.discard)
+        elif self.error and isinstance(self.phase, Unseen):
+            drafts = [self.phase.draft]
+        elif self.error and isinstance(self.phase, Electing | Owning):
+            me = phases.as_writer(self.phase, self.record)
+            own = [copy for copy in self.look.copies if copy.owner in me.tokens]
+            drafts = [draft for draft in own if is_disposable(draft, me)]
+        return drafts, phases.send_by(self.phase, drafts, self.look_span, self._timing)

@@ -18,7 +18,8 @@ def held_jobs(destination: Destination, ledger: Ledger) -> list[Record]:
                     update={"state": "held", "note": "It was being sent when its worker died."}
                 )
                 for record in transaction.records(ledger.destination, state=["unfinished"])
-                if record.intent.pledged and leases.get(record.holder or "", 0) < transaction.now
+                if record.intent.promote_sent_for
+                and leases.get(record.holder or "", 0) < transaction.now
             ]
         return held
 

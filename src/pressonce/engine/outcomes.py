@@ -11,19 +11,26 @@ from pressonce.model.copy import Copy, post_facts
 from pressonce.model.receipt import Outcome, Receipt
 
 
-def had(record: Record | None) -> tuple[str, str] | None:
-    return (record.receipt.post_id, record.words) if record and record.receipt else None
+def fingerprint_of(post: Copy, record: Record) -> str | None:
+    """Return the fingerprint of the input that the post was made from, if that is known."""
+    if post.fingerprint:
+        return post.fingerprint
+    # Some sites strip it from the marker.
+    if record.intent.promote_sent_for == post.id:
+        return record.intent.fingerprint
+    if record.receipt and record.receipt.post_id == post.id:
+        return record.receipt.fingerprint
+    return None
 
 
 def receipt_for(
     post: Copy, record: Record, outcome: Outcome, copies: Iterable[Copy] = ()
 ) -> Receipt:
-    """The ledger fills in what a site strips or a cheap read cannot see."""
-    earlier = record.receipt if record.receipt and record.receipt.post_id == post.id else None
-    remembered = earlier.fingerprint if earlier else None
-    if record.intent.pledged == post.id:
-        remembered = record.intent.fingerprint
-    stamps = {*post.stamps, *({"metadata"} & set(earlier.stamps if earlier else ()))}
+    """Return the post's receipt, with a warning for each of the other `copies` that is final."""
+    stamps = set(post.stamps)
+    # A cheap read cannot see the metadata, so the ledger's word for it stands.
+    if record.receipt and record.receipt.post_id == post.id and "metadata" in record.receipt.stamps:
+        stamps.add("metadata")
     others = [copy for copy in copies if copy.id != post.id and copy.state == "final"]
     return Receipt(
         job_id=record.job_id,
@@ -31,41 +38,37 @@ def receipt_for(
         outcome=outcome,
         post_type=post.post_type,
         date=post.date,
-        stamps=tuple(sorted(stamps)),  # type: ignore[arg-type]
-        fingerprint=post.fingerprint or remembered,
+        stamps=tuple(sorted(stamps)),
+        fingerprint=fingerprint_of(post, record),
         warnings=(*post.warnings, *(_about_other(post, other) for other in others)),
         **post_facts(post),
     )
 
 
 def removed(post: Copy | None, record: Record) -> Removed:
+    """Return the error for a job whose post is in the trash or, with no URL, is gone."""
     if post and post.never_live:
-        said = (
+        return Removed(
             f"Its unfinished draft, post {post.id}, is in the trash and never went live. "
-            "To publish the job after all, run `pressonce settle --retry`."
+            "To publish the job after all, run `pressonce settle --retry`.",
+            **post_facts(post),
         )
-    elif post and post.url:
-        said = (
+    if post and post.url:
+        return Removed(
             f"Its post, {post.id}, was removed. "
-            "It will not be published again; restore it on the site if need be."
+            "It will not be published again; restore it on the site if need be.",
+            **post_facts(post),
         )
-    else:
-        number = post_facts(post or record.receipt)["post_id"]
-        said = (
-            f"Its post, {number}, was deleted for good, or is now another post. "
-            "It will not be published again."
-        )
+    last_known = post_facts(record.receipt or post) | {"status": "deleted"}
     return Removed(
-        said,
-        **(
-            post_facts(record.receipt or post)
-            | {"status": "deleted"}
-            | post_facts(post if post and post.url else None)
-        ),
+        f"Its post, {last_known['post_id']}, was deleted for good, or is now another post. "
+        "It will not be published again.",
+        **last_known,
     )
 
 
 def held(why: str, post: Copy | None = None) -> Held:
+    """Return the error for a job that only a person can settle."""
     advice = "Nothing was written. Look at the site, then run `pressonce settle`."
     return Held(f"The job is held: {why}. {advice}", **post_facts(post))
 

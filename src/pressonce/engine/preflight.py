@@ -1,10 +1,11 @@
-"""What a job must pass before its first write."""
+"""What a job must pass before its first write: the destination's checks, and the repeat guard."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
 
+from pressonce._util.batches import answers
 from pressonce.content.similarity import traits_of
 from pressonce.destinations.protocol import Session
 from pressonce.engine.attempt import Attempt
@@ -12,82 +13,101 @@ from pressonce.engine.election import Do
 from pressonce.errors import PressonceError, Refused
 from pressonce.guards.repeats import Earlier, RepeatGuard, Repeats
 from pressonce.ledger import Change, Ledger, Record, Transaction
-from pressonce.model.copy import Copy
+
+Refusals = dict[Attempt, Refused | None]
 
 
 class Preflight:
     def __init__(
         self, session: Session, ledger: Ledger, guard: RepeatGuard, *, is_preview: bool = False
     ) -> None:
-        self._session, self._ledger, self._guard = session, ledger, guard
-        self._previewed: list[Earlier] | None = [] if is_preview else None
+        self._session = session
+        self._ledger = ledger
+        self._guard = guard
+        self._is_preview = is_preview
+        self._previewed: list[Earlier] = []
 
-    def __call__(self, attempts: Sequence[Attempt]) -> list[PressonceError | None]:
-        # Once a draft exists the guard has had its say, and a recovery must not be stopped by it.
-        new = [attempt for attempt in attempts if attempt.step.do is Do.STAGE]
+    def prepare(self, attempts: Sequence[Attempt]) -> list[PressonceError | None]:
+        """Check each job and upload its terms and images, once. Returns each one's error."""
+        fresh = [attempt for attempt in attempts if not attempt.is_prepared]
+        errors = dict(zip(fresh, answers(self.check, fresh), strict=True))
+        passed = [attempt for attempt in fresh if not errors[attempt]]
+        submissions = [attempt.submission for attempt in passed]
+        for attempt, error in zip(passed, answers(self._session.prepare, submissions), strict=True):
+            errors[attempt] = error
+            attempt.is_prepared = error is None
+        return [errors.get(attempt) for attempt in attempts]
+
+    def check(self, attempts: Sequence[Attempt]) -> list[PressonceError | None]:
+        """Return why each job may not be written, or None. Nothing is written to the site."""
         refusals = self._session.check([attempt.submission.article for attempt in attempts])
-        verdicts: dict[Attempt, PressonceError | None] = dict(zip(attempts, refusals, strict=True))
-        on_site: list[Copy] = []
-        if new and self._guard.policy != "off":
-            articles = [attempt.submission.article for attempt in new]
-            by_title = self._guard.by_title and not any(article.source for article in articles)
-            on_site = self._session.neighbours(articles, by_title=by_title)
-        if new := [attempt for attempt in new if not verdicts[attempt]]:
-            ignored = {post_id for attempt in new for post_id in attempt.record.ignored}
-            earlier = [
-                Earlier.on_site(post)
-                for post in on_site
-                if not (post.never_live or post.id in ignored)
-            ]
-            if self._previewed is None:
-                verdicts |= self._ledger.change(
-                    (a.key for a in new), partial(self._admit, new, earlier)
-                )
-            else:
-                verdicts |= self._ledger.store.read(
-                    partial(self._judge, new, earlier + self._previewed)
-                )
-                self._previewed += [
-                    Earlier.in_ledger(_with_traits(a.record, a)) for a in new if not verdicts[a]
-                ]
-        return [verdicts[attempt] for attempt in attempts]
+        errors = dict(zip(attempts, refusals, strict=True))
+        # Once a draft exists the guard has had its say, and a recovery must not be stopped by it.
+        new = [each for each in attempts if each.step.do is Do.STAGE and not errors[each]]
+        if new:
+            errors |= self._judge_repeats(new, self._earlier_on_site(new))
+        return [errors[attempt] for attempt in attempts]
 
     def passes_blind(self, attempt: Attempt) -> bool:
-        """The checks that need no look at the site's posts. The site itself compares titles."""
+        """Prepare a job with no look at the site's posts, where the site itself compares titles."""
         article = attempt.submission.article
         if article.source or not self._guard.by_title or self._session.check([article])[0]:
             return False
-        return not self._ledger.change([attempt.key], partial(self._admit, [attempt], []))[attempt]
+        if self._judge_repeats([attempt], earlier=[])[attempt]:
+            return False
+        return not any(answers(self._session.prepare, [attempt.submission]))
 
-    def _admit(
+    def _earlier_on_site(self, new: list[Attempt]) -> list[Earlier]:
+        if self._guard.policy == "off":
+            return []
+        articles = [attempt.submission.article for attempt in new]
+        by_title = self._guard.by_title and not any(article.source for article in articles)
+        ignored = {post_id for attempt in new for post_id in attempt.record.ignored}
+        posts = self._session.neighbours(articles, by_title=by_title)
+        return [
+            Earlier.on_site(post) for post in posts if not (post.never_live or post.id in ignored)
+        ]
+
+    def _judge_repeats(self, new: list[Attempt], earlier: list[Earlier]) -> Refusals:
+        if not self._is_preview:
+            keys = [attempt.key for attempt in new]
+            return self._ledger.change(keys, partial(self._judge_and_note, new, earlier))
+        refusals = self._ledger.store.read(partial(self._judge, new, earlier + self._previewed))
+        self._previewed += [_as_earlier(attempt) for attempt in new if not refusals[attempt]]
+        return refusals
+
+    def _judge_and_note(
         self, new: list[Attempt], earlier: list[Earlier], change: Change
-    ) -> dict[Attempt, Refused | None]:
-        """Judge and note in one transaction, so one of two workers with like content passes."""
-        verdicts = self._judge(new, earlier, change.transaction)
+    ) -> Refusals:
+        """In one transaction, so that of two workers with the same content only one passes."""
+        refusals = self._judge(new, earlier, change.transaction)
         for attempt in new:
-            if not verdicts[attempt]:
+            if not refusals[attempt]:
                 change.put(_with_traits(change[attempt.key], attempt))
-        return verdicts
+        return refusals
 
-    def _judge(
-        self, new: list[Attempt], earlier: list[Earlier], ledger: Transaction
-    ) -> dict[Attempt, Refused | None]:
+    def _judge(self, new: list[Attempt], earlier: list[Earlier], ledger: Transaction) -> Refusals:
         if self._guard.policy == "off":
             return dict.fromkeys(new)
-        repeats, verdicts = Repeats(self._guard), {}
-        repeats.add_ledger(
-            ledger, self._ledger.destination, [attempt.submission.article for attempt in new]
-        )
+        repeats = Repeats(self._guard)
+        articles = [attempt.submission.article for attempt in new]
+        repeats.add_ledger(ledger, self._ledger.destination, articles)
         for each in earlier:
             repeats.add(each)
+        refusals = {}
         for attempt in new:
-            verdicts[attempt] = repeats.refusal(attempt.key, attempt.submission.article)
-            if not verdicts[attempt]:
-                repeats.add(Earlier.in_ledger(_with_traits(attempt.record, attempt)))
-        return verdicts
+            refusals[attempt] = repeats.refusal(attempt.key, attempt.submission.article)
+            if not refusals[attempt]:
+                repeats.add(_as_earlier(attempt))
+        return refusals
+
+
+def _as_earlier(attempt: Attempt) -> Earlier:
+    return Earlier.in_ledger(_with_traits(attempt.record, attempt))
 
 
 def _with_traits(record: Record, attempt: Attempt) -> Record:
     article = attempt.submission.article
-    record.traits, record.source = traits_of(article.title, article.html), article.source
+    record.traits = traits_of(article.title, article.html)
+    record.source = article.source
     return record

@@ -2,115 +2,183 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
+from typing import Literal
 
-from pressonce.destinations.protocol import Destination, Session
-from pressonce.engine.attempt import MAY_BE_LIVE, Attempt
+from pressonce._util import clock
+from pressonce.destinations.protocol import Destination
+from pressonce.engine import outcomes
+from pressonce.engine.attempt import Attempt
+from pressonce.engine.election import duplicates_of
+from pressonce.engine.errand import lease_for
 from pressonce.engine.held import held_jobs
-from pressonce.engine.results import Ending, record
-from pressonce.engine.sweep import sweep
-from pressonce.errors import Deferred, LedgerError, PressonceError, Staged
+from pressonce.engine.options import EventListener, RunOptions
+from pressonce.engine.results import Ending
+from pressonce.engine.timing import LedgerReading, Span
+from pressonce.errors import Deferred, Held, LedgerError, PressonceError
 from pressonce.ledger import Change, Lease, Ledger, Record
-from pressonce.model.copy import post_facts
+from pressonce.model.copy import Copy, post_facts
 from pressonce.model.events import Event, announce
+from pressonce.model.key import field_digest
 from pressonce.model.receipt import Result
 
-Listener = Callable[[Event], object] | None
 
-
-def announce_held(destination: Destination, ledger: Ledger, listener: Listener) -> None:
-    """At the start of every run, so that a held job is never forgotten."""
+def announce_held(destination: Destination, ledger: Ledger, listener: EventListener) -> None:
+    """Tell of each held job. It is done at the start of every run, so that none is forgotten."""
     with suppress(PressonceError):  # each job will report a ledger that cannot be read
         for job in held_jobs(destination, ledger):
             note = job.alarm or job.note
-            announce(
-                Event("still-held", destination.address, job.job_id, job.key, detail=note), listener
-            )
+            event = Event("still-held", destination.address, job.job_id, job.key, detail=note)
+            announce(event, listener)
 
 
 class Recorder:
-    def __init__(self, ledger: Ledger, grace: float, listener: Listener) -> None:
-        self._ledger, self._address, self._listener = ledger, ledger.destination, listener
-        self.lease = Lease(ledger, grace)
+    def __init__(self, ledger: Ledger, options: RunOptions, *, is_one_shot: bool) -> None:
+        self._ledger = ledger
+        self._options = options
+        self._is_one_shot = is_one_shot
+        self._positions: dict[str, int] = {}
         self.active: dict[str, Attempt] = {}
         self.results: dict[int, Result] = {}
 
-    def begin(self, attempts: list[Attempt]) -> None:
-        """Save each job's intent and take its lease, in one transaction."""
+    @cached_property
+    def lease(self) -> Lease:
+        if self._is_one_shot:
+            # A send whose lease has run out counts as unread, so a short stall must not end it.
+            return Lease(self._ledger, self._options.timing.grace)
+        return lease_for(self._ledger, self._options.timing)
 
-        def edit(change: Change) -> list[tuple[Record, bool, float]]:
+    def admit(self, position: int, attempt: Attempt) -> None:
+        self.active[attempt.key] = attempt
+        self._positions[attempt.key] = position
+
+    def take_leases(self, attempts: list[Attempt]) -> dict[str, float]:
+        """Save each job's intent and take its lease, in one transaction.
+
+        Returns, for each job that another worker holds, the seconds left of that lease.
+        """
+        if not attempts:
+            return {}
+
+        def edit(change: Change) -> tuple[list[Record], dict[str, float], float]:
             records = [change[attempt.key] for attempt in attempts]
-            for known, attempt in zip(records, attempts, strict=True):
-                known.job_id = known.job_id or attempt.job_id
-            taken = [
-                (a.wants_update or not r.receipt) and self.lease.take(change, r)
-                for a, r in zip(attempts, records, strict=True)
-            ]
-            if any(taken):
+            held_by_others = {}
+            for record, attempt in zip(records, attempts, strict=True):
+                record.job_id = record.job_id or attempt.job_id
+                if not _needs_lease(attempt, record):
+                    continue
+                if self.lease.take(change, record):
+                    if record.state == "idle":
+                        record.state = "unfinished"
+                    change.save(record, "intent")
+                else:
+                    held_by_others[record.key] = change.lease_left(record)
+            if any(record.holder == self.lease.holder for record in records):
                 self.lease.renew(change.transaction)
-            return [
-                (known, is_leased, change.now)
-                for known, is_leased in zip(records, taken, strict=True)
-            ]
+            return records, held_by_others, change.now
 
-        if attempts:
-            for attempt, known in zip(
-                attempts, self._ledger.change((a.key for a in attempts), edit), strict=True
-            ):
-                attempt.resume(*known, time.monotonic())
-
-    def sweep(self, session: Session, endings: list[Ending]) -> None:
-        """Clear away drafts that can no longer win. `recover` gets whatever is missed."""
-        drafts = [draft for ending in endings for draft in ending.attempt.leftovers()]
-        with suppress(PressonceError):
-            sweep(session, self._ledger, drafts)
+        asked_at = clock.now()
+        keys = [attempt.key for attempt in attempts]
+        records, held_by_others, ledger_now = self._ledger.change(keys, edit)
+        reading = None
+        if self._ledger.store.has_one_clock:
+            reading = LedgerReading(ledger_now, Span(asked_at, clock.now()))
+        for attempt, record in zip(attempts, records, strict=True):
+            if record.holder == self.lease.holder:
+                attempt.resume(record, reading, clock.now())
+            else:
+                attempt.follow(record)
+        return held_by_others
 
     def end(self, endings: list[Ending]) -> None:
         """Record ids and URLs before anything else runs, and only then report."""
+        if not endings:
+            return
+        ended_at = clock.now()
 
         def edit(change: Change) -> None:
             for ending in endings:
-                record(change, ending, self.lease.holder)
+                self._record(change, ending, ended_at)
 
         try:
-            if endings:
-                self._ledger.change((ending.attempt.key for ending in endings), edit)
+            self._ledger.change([ending.attempt.key for ending in endings], edit)
         except (LedgerError, Deferred) as error:
-            on_site = "The post is on the site, and publishing again will adopt it."
-            endings = [
-                Ending(e.attempt, error.saying(on_site).about(**post_facts(e.post)))
-                if e.receipt
-                else e
-                for e in endings
-            ]
+            endings = [_unrecorded(ending, error) for ending in endings]
         for ending in endings:
-            attempt, result = self.active.pop(ending.attempt.key), ending.result
+            attempt = self.active.pop(ending.attempt.key)
+            result = ending.result
             if isinstance(result, PressonceError):
                 result = result.about(job_id=attempt.job_id, key=attempt.key)
-            self.report(attempt.position, result)
-
-    def abandon(self, error: PressonceError) -> None:
-        endings = []
-        for attempt in self.active.values():
-            known = attempt.record.receipt or attempt.draft
-            result = attempt.error or error.about(**post_facts(known))
-            if attempt.intent.pledged:
-                result = result.saying(MAY_BE_LIVE)
-            elif attempt.draft and result.retryable:
-                result = Staged(f"{result} Only an unfinished draft exists.", **vars(result))
-            endings.append(Ending(attempt, result))
-        self.end(endings)
-
-    def still_active(self, attempts: list[Attempt]) -> Iterator[Attempt]:
-        return (attempt for attempt in attempts if self.active.get(attempt.key) is attempt)
+            self.report(self._positions.pop(attempt.key), result)
 
     def tell(self, attempt: Attempt, step: str) -> None:
-        announce(Event(step, self._address, attempt.job_id, attempt.key), self._listener)
+        event = Event(step, self._ledger.destination, attempt.job_id, attempt.key)
+        announce(event, self._options.on_event)
 
     def report(self, position: int, result: Result) -> None:
         self.results[position] = result
-        announce(
-            Event(result.outcome, self._address, result.job_id, result.key, result), self._listener
-        )
+        event = Event(result.outcome, self._ledger.destination, result.job_id, result.key, result)
+        announce(event, self._options.on_event)
+
+    def close(self) -> None:
+        """Give the lease up, if one was taken."""
+        if "lease" in vars(self):
+            self.lease.end()
+
+    def _record(self, change: Change, ending: Ending, ended_at: float) -> None:
+        attempt = ending.attempt
+        job = change[attempt.key]
+        job.job_id = job.job_id or attempt.job_id
+        is_holder = job.holder == self.lease.holder
+        if is_holder:
+            job.holder = None
+            job.intent = attempt.intent
+            job.may_have_stray_draft |= bool(attempt.lost_creates)
+            job.intent.drafts_seen = attempt.drafts.sightings(change.now, ended_at)
+        if ending.post and not ending.post.never_live:
+            _keep_post(change, ending, ending.post, is_holder=is_holder)
+        if isinstance(ending.result, PressonceError):
+            if is_holder and not (job.receipt or job.alarm or job.state == "dropped"):
+                job.state = _state_after(ending.result, job)
+                job.note = str(ending.result)
+            change.save(job, ending.result.outcome, str(ending.result))
+
+
+def _needs_lease(attempt: Attempt, record: Record) -> bool:
+    """A job that has its post only reads, until a look shows that the post is to be changed."""
+    return not record.receipt or any(copy.state == "final" for copy in attempt.look.copies)
+
+
+def _keep_post(change: Change, ending: Ending, post: Copy, *, is_holder: bool) -> None:
+    attempt = ending.attempt
+    article = attempt.submission.article
+    job = change[attempt.key]
+    # A post that was seen in the trash must stay known after the trash is emptied.
+    receipt = ending.receipt or outcomes.receipt_for(post, attempt.record, "found")
+    was_written = receipt.outcome in ("created", "updated")
+    if was_written:
+        job.custom_fields = {
+            name: field_digest(value) for name, value in article.custom_fields.items()
+        }
+    job.source = job.source or article.source
+    change.keep(receipt, post, written=was_written, force=is_holder)
+    twins = duplicates_of(post, attempt.look.copies)
+    if twins:
+        change.note_duplicates(job, [twin.id for twin in twins])
+
+
+def _state_after(error: PressonceError, job: Record) -> Literal["held", "unfinished", "idle"]:
+    if isinstance(error, Held):
+        return "held"
+    if error.retryable or job.intent.sent or job.intent.promote_sent_for:
+        return "unfinished"
+    return "idle"
+
+
+def _unrecorded(ending: Ending, error: PressonceError) -> Ending:
+    """A receipt that the ledger could not take becomes an error that still names the post."""
+    if not ending.receipt:
+        return ending
+    error = error.saying("The post is on the site, and publishing again will adopt it.")
+    return Ending(ending.attempt, error.about(**post_facts(ending.post)))

@@ -34,6 +34,10 @@ class Change:
 
     def put(self, record: Record) -> None:
         """Mark a record to be stored when the transaction ends."""
+        if record.state != "unfinished":
+            record.unfinished_since = None
+        elif record.unfinished_since is None:
+            record.unfinished_since = self.now
         record.changed_at = self.now
         self._edited[record.key] = record
 
@@ -46,10 +50,10 @@ class Change:
         """Add an event to the key's log."""
         self._events.append(LedgerEvent(self.now, self._destination, key, event, detail))
 
-    def is_leased(self, record: Record) -> bool:
-        """Tell whether anyone holds a running lease on the job."""
+    def lease_left(self, record: Record) -> float:
+        """Return the seconds until the job's lease runs out: zero if nobody holds one."""
         expires_at = self._leases.get(record.holder or "", 0)
-        return expires_at > self.now
+        return max(0.0, expires_at - self.now)
 
     def keep(
         self, receipt: Receipt, post: Copy, *, written: bool = False, force: bool = False

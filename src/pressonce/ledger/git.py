@@ -28,6 +28,8 @@ _MOST_FILES_BY_NAME = 1000  # each goes on the command line
 class GitStore:
     """A `Store` on one branch of a git repository."""
 
+    has_one_clock = False
+
     def __init__(self, location: str) -> None:
         self._remote = GitRemote(location)
         self.name = self._remote.name

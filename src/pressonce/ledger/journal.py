@@ -32,7 +32,7 @@ class Journal:
         # The count shows a file that was cut short.
         yield json.dumps({"pressonce": FORMAT, "lines": len(self)}) + "\n"
         for (destination, _), record in self.records.items():
-            fields = record.model_dump(mode="json", exclude_defaults=True)
+            fields = record.model_dump(mode="json", exclude_defaults=True, by_alias=True)
             yield json.dumps({"destination": destination, "record": fields}) + "\n"
         for event in self.events:
             yield json.dumps({"event": event._asdict()}) + "\n"
@@ -167,7 +167,7 @@ def _replaces(new: Record, old: Record | None) -> bool:
 
 def _rank(record: Record) -> tuple[bool, bool, float]:
     # Knowing of a post, or of a send that may have made one, outranks being newer.
-    return bool(record.receipt), bool(record.intent.pledged), record.changed_at
+    return bool(record.receipt), bool(record.intent.promote_sent_for), record.changed_at
 
 
 def _by_destination(records: dict[tuple[str, str], Record]) -> dict[str, list[Record]]:

@@ -7,35 +7,57 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from pressonce.content.similarity import Traits
 from pressonce.model.receipt import Receipt
 
 FORMAT = 1
+# Where a field has an alias, that is the name it is stored under.
+_STORED_NAMES = ConfigDict(populate_by_name=True)
+
+
+WriteKind = Literal["stage", "claim", "promote", "discard", "update", "stamp", "trash"]
 
 
 class Write(BaseModel):
     """A request that was about to be sent, and whose answer has not been read."""
 
-    kind: Literal["stage", "claim", "promote", "discard", "update"]
+    kind: WriteKind
     token: str | None = None
     ids: tuple[str, ...] = ()
     at: float = 0.0
+    """When it was noted, by the ledger's clock."""
+    is_contested: bool = False
+    """It is a claim that a rival may be making too."""
+    batch: str | None = None
+    """A name shared by the writes that were sent together, if a request may hold several."""
+    batch_size: int = 1
+    depth: int = 1
+    """The most writes in one request of its batch. The site does those one after another."""
 
 
 class Intent(BaseModel):
     """What has been sent for a job so far, saved so that a retry can carry on from there."""
 
+    model_config = _STORED_NAMES
+
     fingerprint: str | None = None
     tokens: list[str] = []
     """One for each stage and claim that was sent. A draft that carries one of them is ours."""
-    pledged: str | None = None
+    owned_from: float | None = None
+    """When the last token was noted, by the ledger's clock, if no rival could have contested it."""
+    promote_sent_for: str | None = Field(default=None, alias="pledged")
+    """The id of the draft that a promote was sent for, which may go live at any time."""
     sent: Write | None = None
+    drafts_seen: dict[str, float] = {}
+    """When each draft was first seen with its present owner, by the ledger's clock."""
 
 
 class Record(BaseModel):
     """All that is known of one job on one destination."""
+
+    model_config = _STORED_NAMES
 
     key: str
     job_id: str | None = None
@@ -58,11 +80,13 @@ class Record(BaseModel):
     """The ids of those still on the site."""
     ignored: list[str] = []
     """The ids of copies that a person has said do not count."""
-    loose: bool = False
+    may_have_stray_draft: bool = Field(default=False, alias="loose")
     """A draft of ours may still be on the site, or yet land there."""
     note: str = ""
     alarm: str = ""
     """A problem that keeps the job held, post or no post, until a person settles it."""
+    unfinished_since: float | None = None
+    """When the job was first tried, if it has not been finished or settled since."""
     changed_at: float = 0.0
 
     def index(self) -> dict[str, object]:
@@ -70,7 +94,7 @@ class Record(BaseModel):
         return {
             "key": self.key,
             "state": self.state,
-            "loose": self.loose,
+            "loose": self.may_have_stray_draft,
             "has_duplicates": bool(self.duplicates),
             "is_scheduled": bool(self.receipt and self.receipt.status == "future"),
             "source": self.source,

@@ -23,6 +23,8 @@ _SIGNS_OF_A_WRONG_SETTING = ("authentication", "does not exist", "denied", "pass
 class SqlStore:
     """A `Store` in a database. Its file and tables are made by the first write."""
 
+    has_one_clock = True
+
     def __init__(self, location: str | Path) -> None:
         url = database_url(location)
         self._file: Path | None = None

@@ -98,7 +98,7 @@ class SqlTransaction:
         for record in records:
             row = record.index()
             row["destination"] = destination
-            row["record"] = record.model_dump_json(exclude_defaults=True)
+            row["record"] = record.model_dump_json(exclude_defaults=True, by_alias=True)
             rows.append(row)
         self._execute(sa.insert(_jobs), rows)
 

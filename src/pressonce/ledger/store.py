@@ -15,7 +15,7 @@ class Transaction(Protocol):
 
     @property
     def now(self) -> float:
-        """The store's clock, which all its users share."""
+        """The store's clock."""
 
     def destinations(self) -> list[str]:
         """Return the address of each destination that has a record."""
@@ -53,6 +53,8 @@ class Store(Protocol):
 
     name: str
     """Where it is, without any password."""
+    has_one_clock: bool
+    """False where `Transaction.now` is each worker's own time, and so cannot be compared."""
 
     def read(self, work: Callable[[Transaction], T]) -> T:
         """Run `work`, which must change nothing, and return its result."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from pressonce.errors import PressonceError
 from pressonce.model.receipt import Receipt, Stamp
 
 
@@ -46,20 +47,28 @@ class Copy:
     owner: str | None = None
     """The token of the writer that last staged or claimed it."""
     age: float = 0.0
-    """Seconds since it was last written, by the site's clock."""
+    """Seconds that have surely passed since it was last written, if the site itself can say.
+
+    It must be the site's own time less the site's own time: never the worker's, nor a `Date`
+    header's. Where that cannot be had, leave it at zero, and the engine times the draft itself.
+    """
     edited: bool = False
     never_live: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Look:
-    """Every copy of one key. A destination that cannot be sure of that raises instead."""
+    """What a destination shows of one key, right now."""
 
     copies: tuple[Copy, ...] = ()
     hidden: int = 0
     """Posts that match the key but that this user may not read."""
     is_busy: bool = False
     """The site is in the middle of creating this key's post."""
+    doubt: PressonceError | None = None
+    """Why there may be more copies than these. With it, the key is never taken for absent."""
+    under_recorded_id: Copy | None = None
+    """The post that has the receipt's id but carries no key. The engine judges whose it is."""
 
 
 def post_facts(post: Copy | Receipt | None) -> dict[str, Any]:

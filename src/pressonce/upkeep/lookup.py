@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-import time
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
+from pressonce._util import clock
 from pressonce._util.batches import answers
 from pressonce._util.concurrency import chunks
 from pressonce._util.deadline import within
 from pressonce.destinations.protocol import Query, Session
-from pressonce.engine import outcomes
-from pressonce.engine.election import Do, Step, Writer, next_step
+from pressonce.engine import outcomes, phases
+from pressonce.engine.election import Do, Step, next_step
+from pressonce.engine.evidence import own_copies
+from pressonce.engine.options import RunOptions
 from pressonce.engine.sweep import sweep
+from pressonce.engine.timing import Span
 from pressonce.errors import Deferred, PressonceError, Staged
 from pressonce.ledger import Change, Ledger, Record
-from pressonce.model.copy import Copy, Look, post_facts
-from pressonce.model.receipt import Receipt, Result
+from pressonce.model.copy import Look, post_facts
+from pressonce.model.receipt import Result
 
 _KEYS_PER_LOOK = 200
 _LATEST_LANDING = 24 * 3600  # after this long, a create that went unanswered is not coming
@@ -35,100 +38,98 @@ class Finding(NamedTuple):
     record: Record
     step: Step
     result: Result | Absent
+    look_span: Span
 
 
 def findings(
     session: Session, records: Sequence[Record], timeout: float
 ) -> Iterator[list[Finding]]:
+    """Yield what the site shows of each job, a few hundred at a time."""
     session.expect([record.key for record in records])
     outage: PressonceError | None = None
     for some in chunks(records, _KEYS_PER_LOOK):
         queries = [Query(record.key, receipt=record.receipt) for record in some]
+        started = clock.now()
         with within(timeout):
             looks = [outage] * len(some) if outage else answers(session.look, queries)
-        outage = looks[0] if isinstance(looks[0], PressonceError) else None
-        yield [_finding(record, look) for record, look in zip(some, looks, strict=True)]
+        span = Span(started, clock.now())
+        if isinstance(looks[0], PressonceError):
+            outage = looks[0]
+        yield [_finding(record, look, span) for record, look in zip(some, looks, strict=True)]
 
 
-def recover(session: Session, ledger: Ledger, timeout: float) -> list[Result | Absent]:
-    records = {
-        record.key: record
-        for record in (*ledger.having(state=["unfinished"]), *ledger.having(loose=[True]))
-    }
+def recover(session: Session, ledger: Ledger, options: RunOptions) -> list[Result | Absent]:
+    """Look up each unfinished job, record those that have a post, and clear their stray drafts."""
+    open_jobs = [*ledger.having(state=["unfinished"]), *ledger.having(loose=[True])]
+    records = {record.key: record for record in open_jobs}
     results = []
-    for found in findings(session, list(records.values()), timeout):
-        _keep(ledger, found)
-        with within(timeout):
-            _sweep(session, ledger, found)
-        results += [
-            each.result for each in found if each.record.state == "unfinished" or each.step.discard
-        ]
+    for found in findings(session, list(records.values()), options.timeout):
+        ended = [each for each in found if each.step.do in (Do.ADOPT, Do.REMOVED)]
+        _record(ledger, ended)
+        with within(options.timeout):
+            _sweep(session, ledger, options, ended)
+        for each in found:
+            if each.record.state == "unfinished" or each.step.discard:
+                results.append(each.result)
     return results
 
 
-def _finding(record: Record, look: Look | PressonceError) -> Finding:
-    names = {"job_id": record.job_id, "key": record.key}
+def _finding(record: Record, look: Look | PressonceError, span: Span) -> Finding:
     if isinstance(look, PressonceError):
-        return Finding(record, Step(Do.WAIT), look.about(**names))
-    look = replace(
-        look, copies=tuple(copy for copy in look.copies if copy.id not in record.ignored)
-    )
-    step = next_step(
-        look, Writer(had=outcomes.had(record), pledged=record.intent.pledged), grace=float("inf")
-    )
-    staged = [copy for copy in look.copies if copy.state == "staged"]
-    result: Receipt | PressonceError
+        look = Look(doubt=look)
+    look = own_copies(look, record)
+    me = phases.as_onlooker(record)
+    step = next_step(look, me, grace=math.inf)
+    result = _result(record, look, step)
+    if isinstance(result, PressonceError):
+        result = result.about(job_id=record.job_id, key=record.key)
+    return Finding(record, step, result, span)
+
+
+def _result(record: Record, look: Look, step: Step) -> Result | Absent:
+    drafts = [copy for copy in look.copies if copy.state == "staged"]
+    edited = [draft for draft in drafts if draft.edited]
     if step.do is Do.ADOPT and step.copy:
-        return Finding(record, step, outcomes.receipt_for(step.copy, record, "found", look.copies))
+        return outcomes.receipt_for(step.copy, record, "found", look.copies)
+    if look.doubt:
+        return look.doubt
     if step.do is Do.REMOVED:
-        result = outcomes.removed(step.copy, record)
-    elif step.do is Do.HOLD:
-        result = outcomes.held(step.why)
-    elif edited := next((copy for copy in staged if copy.edited), None):
-        result = outcomes.held("a person or a plugin changed its unfinished draft", edited)
-    elif staged:
-        result = Staged(
-            "Only an unfinished draft exists. Publishing again finishes it.",
-            **post_facts(staged[0]),
-        )
-    elif look.hidden:
-        result = Deferred(
-            "A post that this user may not read holds the key. Ask again as an editor."
-        )
-    else:
-        return Finding(record, step, Absent(record.job_id, record.key))
-    return Finding(record, step, result.about(**names))
+        return outcomes.removed(step.copy, record)
+    if step.do is Do.HOLD:
+        return outcomes.held(step.why)
+    if edited:
+        return outcomes.held("a person or a plugin changed its unfinished draft", edited[0])
+    if drafts:
+        said = "Only an unfinished draft exists. Publishing again finishes it."
+        return Staged(said, **post_facts(drafts[0]))
+    if look.hidden:
+        return Deferred("A post that this user may not read holds the key. Ask again as an editor.")
+    if look.is_busy:
+        return Deferred("The site is creating its post right now. Ask again shortly.")
+    return Absent(record.job_id, record.key)
 
 
-def _keep(ledger: Ledger, found: list[Finding]) -> None:
-    posts: list[tuple[Record, Copy]] = [
-        (each.record, each.step.copy)
-        for each in found
-        if each.step.do in (Do.ADOPT, Do.REMOVED)
-        and each.step.copy
-        and not each.step.copy.never_live
-    ]
-
+def _record(ledger: Ledger, ended: list[Finding]) -> None:
     def edit(change: Change) -> None:
-        for record, post in posts:
-            change.keep(outcomes.receipt_for(post, record, "found"), post)
+        for each in ended:
+            record = change[each.record.key]
+            if record.may_have_stray_draft and change.now - record.changed_at > _LATEST_LANDING:
+                record.may_have_stray_draft = False
+                change.save(record, "swept")
+            post = each.step.copy
+            # Another worker may have recorded something newer since our look.
+            is_still_news = record.receipt == each.record.receipt
+            if post and not post.never_live and is_still_news:
+                change.keep(outcomes.receipt_for(post, each.record, "found"), post)
 
-    if posts:
-        ledger.change((record.key for record, _ in posts), edit)
+    if ended:
+        ledger.change([each.record.key for each in ended], edit)
 
 
-def _sweep(session: Session, ledger: Ledger, found: list[Finding]) -> None:
-    ended = [each for each in found if each.step.do in (Do.ADOPT, Do.REMOVED)]
-    sweep(session, ledger, [draft for each in ended for draft in each.step.discard])
-    still_watched = [
-        each.record.key for each in ended if each.record.loose and not each.step.discard
-    ]
-
-    def stop_watching(change: Change) -> None:
-        for key in still_watched:
-            if time.time() - change[key].changed_at > _LATEST_LANDING:
-                change[key].loose = False
-                change.save(change[key], "swept")
-
-    if still_watched:
-        ledger.change(still_watched, stop_watching)
+def _sweep(session: Session, ledger: Ledger, options: RunOptions, ended: list[Finding]) -> None:
+    # Only beside a final post are drafts sure to have lost.
+    finished = [each for each in ended if each.step.do is Do.ADOPT]
+    drafts = [draft for each in finished for draft in each.step.discard]
+    if drafts:
+        send_by = phases.final_post_send_by(finished[0].look_span, options.timing)
+        sweep(session, ledger, options.timing, drafts, send_by)

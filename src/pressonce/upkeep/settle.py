@@ -2,86 +2,140 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
-from pressonce.destinations.capabilities import Drafts, Stamping, require
+from pressonce._util import clock
+from pressonce.destinations.capabilities import Stamping, require
 from pressonce.destinations.protocol import Query, Session
-from pressonce.engine import outcomes
+from pressonce.engine import outcomes, phases
 from pressonce.engine.election import original
-from pressonce.errors import Conflict, Deferred
+from pressonce.engine.errand import Errand
+from pressonce.engine.evidence import own_post
+from pressonce.engine.looking import look_for
+from pressonce.engine.options import RunOptions
+from pressonce.engine.sweep import discard
+from pressonce.engine.timing import Span
+from pressonce.errors import Conflict, Deferred, PressonceError
 from pressonce.ledger import Change, Intent, Ledger, Record
-from pressonce.model.copy import post_facts
+from pressonce.model.copy import Look, post_facts
 from pressonce.model.receipt import Receipt
 
 
-def adopt(session: Session, ledger: Ledger, job: Record, reference: str, label: str) -> Receipt:
-    """This post is the job's. It gets the job's stamps if it lacks them."""
-    _refuse_if_running(ledger, job)
-    post = require(session, Stamping).resolve(reference)
-    if post.key not in ("", job.key):
-        raise Conflict(f"Post {post.id} belongs to another job, {post.key}.", **post_facts(post))
-    post = require(session, Stamping).stamp(post, job.key, label)
-    receipt = outcomes.receipt_for(post, job, "adopted")
+class Settlement:
+    """The three verdicts on one job. Each raises `Deferred` while a worker is publishing it."""
 
-    def edit(change: Change, record: Record) -> None:
-        record.duplicates, record.ignored = [], []
-        change.keep(receipt, post, force=True)
+    def __init__(
+        self, session: Session, ledger: Ledger, options: RunOptions, job_id: str | None, key: str
+    ) -> None:
+        self._session = session
+        self._options = options
+        self._job_id = job_id
+        self._key = key
+        self._errand = Errand(ledger, options.timing)
 
-    _settle(ledger, job, f"post {post.id}", edit)
-    return receipt
+    def adopt(self, reference: str) -> Receipt:
+        """The post with this id or URL is the job's. It gets the job's stamps if it lacks them."""
+        stamping = require(self._session, Stamping)
+        with self._holding() as job:
+            started = clock.now()
+            post = stamping.resolve(reference)
+            span = Span(started, clock.now())
+            if post.key not in ("", job.key):
+                said = f"Post {post.id} belongs to another job, {post.key}."
+                raise Conflict(said, **post_facts(post))
+            [stamped] = self._errand.send(
+                "stamp",
+                [replace(post, key=job.key)],
+                phases.final_post_send_by(span, self._options.timing),
+                lambda _: [stamping.stamp(post, job.key, self._options.label)],
+            )
+            if isinstance(stamped, PressonceError):
+                raise stamped
+            receipt = outcomes.receipt_for(stamped, job, "adopted")
 
+            def edit(change: Change, record: Record) -> None:
+                record.duplicates = []
+                record.ignored = []
+                change.keep(receipt, stamped, force=True)
 
-def retry(session: Session, ledger: Ledger, job: Record) -> None:
-    """Whatever the job left behind does not count, and it may be published again."""
-    _refuse_if_running(ledger, job)
-    copies = session.look([Query(job.key)])[0].copies
-    if (post := original(copies)) and post.state == "final":
-        raise Conflict(
-            f"The job has post {post.id}, and a retry would make a second.", **post_facts(post)
-        )
-    # A trashed leftover is ours to delete. The rest are a person's, and are only passed over.
-    leftovers = [copy for copy in copies if copy.never_live]
-    for error in require(session, Drafts).discard(leftovers) if leftovers else ():
-        if error:
-            raise error
-    session.forget([job.key])
+            self._record(f"post {stamped.id}", edit)
+        return receipt
 
-    def edit(change: Change, record: Record) -> None:
-        record.ignored = [copy.id for copy in copies if copy.state != "staged" or copy.edited]
-        record.receipt, record.version, record.state = None, None, "idle"
+    def retry(self) -> None:
+        """Whatever the job left behind does not count, and it may be published again."""
+        with self._holding():
+            look, span = self._look(Query(self._key))
+            post = original(look.copies)
+            if post and post.state == "final":
+                said = f"The job has post {post.id}, and a retry would make a second."
+                raise Conflict(said, **post_facts(post))
+            # A trashed leftover is ours to delete. The rest are a person's, and are passed over.
+            leftovers = [copy for copy in look.copies if copy.never_live]
+            send_by = phases.final_post_send_by(span, self._options.timing)
+            for error in discard(self._errand, self._session, leftovers, send_by):
+                if error:
+                    raise error
+            self._session.forget([self._key])
 
-    _settle(ledger, job, "retry", edit)
+            def edit(change: Change, record: Record) -> None:
+                theirs = [copy for copy in look.copies if copy.state != "staged" or copy.edited]
+                record.ignored = [copy.id for copy in theirs]
+                record.receipt = None
+                record.version = None
+                record.state = "idle"
 
+            self._record("retry", edit)
 
-def drop(ledger: Ledger, job: Record) -> None:
-    """It is not to be published, and needs no more attention."""
+    def drop(self) -> None:
+        """It is not to be published. Raises `Conflict` if it has been already."""
+        with self._holding() as job:
+            # On a job that has its post, a drop can only mean that an alarm has been seen to.
+            if not (job.alarm or job.duplicates):
+                look, _ = self._look(Query(self._key, receipt=job.receipt))
+                post = own_post(look, job)
+                if post and post.state == "final":
+                    raise Conflict(
+                        f"The job already has post {post.id} ({post.status}), which dropping the "
+                        "job would not take down. Nothing was changed. Remove it on the site.",
+                        **post_facts(post),
+                    )
 
-    def edit(change: Change, record: Record) -> None:
-        record.state, record.duplicates = "done" if record.receipt else "dropped", []
+            def edit(change: Change, record: Record) -> None:
+                record.state = "done" if record.receipt else "dropped"
+                record.duplicates = []
 
-    _settle(ledger, job, "drop", edit)
+            self._record("drop", edit)
 
+    @contextmanager
+    def _holding(self) -> Iterator[Record]:
+        with self._errand:
+            job = self._errand.hold([self._key]).get(self._key)
+            if not job:
+                raise Deferred(
+                    "A worker is publishing this job right now, or its last write may still be "
+                    "running. Nothing was changed. Try again shortly."
+                )
+            job.job_id = job.job_id or self._job_id
+            yield job
 
-def _refuse_if_running(ledger: Ledger, job: Record) -> None:
-    ledger.change([job.key], lambda change: _unleased(change, job.key))
+    def _look(self, query: Query) -> tuple[Look, Span]:
+        [look], span = look_for(self._session, [query])
+        if look.doubt and not any(copy.state == "final" for copy in look.copies):
+            raise look.doubt
+        return look, span
 
+    def _record(self, verdict: str, edit: Callable[[Change, Record], None]) -> None:
+        def settle(change: Change) -> None:
+            record = change[self._key]
+            if record.holder:
+                raise Deferred("A worker has taken this job over. Look again, and then settle it.")
+            record.job_id = record.job_id or self._job_id
+            record.intent = Intent()
+            record.alarm = ""
+            record.note = ""
+            edit(change, record)
+            change.save(record, "settled", verdict)
 
-def _unleased(change: Change, key: str) -> Record:
-    if change.is_leased(change[key]):
-        raise Deferred(
-            "A worker is publishing this job right now. Nothing was changed. Try again shortly."
-        )
-    return change[key]
-
-
-def _settle(
-    ledger: Ledger, job: Record, verdict: str, edit: Callable[[Change, Record], None]
-) -> None:
-    def settle(change: Change) -> None:
-        record = _unleased(change, job.key)
-        record.job_id = record.job_id or job.job_id
-        record.holder, record.intent, record.alarm, record.note = None, Intent(), "", ""
-        edit(change, record)
-        change.save(record, "settled", verdict)
-
-    ledger.change([job.key], settle)
+        self._errand.finish(settle)

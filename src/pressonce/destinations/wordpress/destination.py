@@ -25,6 +25,10 @@ class _AnyWordPress(Destination):
     promise = "One post under crashes and races, on a stock site."
     site: Site
 
+    @property
+    def batch_lanes(self) -> int:  # type: ignore[override]
+        return self.site.http.ways
+
     def open(self, *, writing: bool) -> Session:
         return WordPressSession(self.site, writing=writing)
 
