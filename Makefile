@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Tests and benchmarks start hundreds of processes, which should not each compile the package.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo quick test lint
+.PHONY: bench demo quick simulate test lint
 
 demo: .venv/.ready
 	@$(BIN)/python examples/demo.py
@@ -13,6 +13,10 @@ quick: lint
 
 test: lint
 	$(BIN)/pytest --servers --numprocesses 3 --dist worksteal
+
+SEEDS ?= 0 100000
+simulate: .venv/.ready
+	cd tests && ../$(BIN)/python -m simulation $(SEEDS)
 
 bench: .venv/.ready
 	$(BIN)/python bench/run.py $(ONLY)

@@ -23,13 +23,17 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     if threads < 2:
         return [work(item) for item in pending]
     pool = ThreadPoolExecutor(threads - 1, thread_name_prefix="pressonce")
+    is_interrupted = False
     try:
         futures = [pool.submit(copy_context().run, work, item) for item in pending[1:]]
         first = work(pending[0])
         others = [future.result() for future in futures]
         return [first, *others]
+    except KeyboardInterrupt:
+        is_interrupted = True  # a request in flight may take a minute to answer
+        raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=not is_interrupted, cancel_futures=True)
 
 
 def together(*tasks: Callable[[], object]) -> None:

@@ -95,6 +95,8 @@ class Attempt:
         self.follow(record)
         fingerprint = self.submission.fingerprint
         self.phase = phases.resumed(self.intent, fingerprint, reading, now, self._timing)
+        if self.intent.tokens:  # a draft that is to be confirmed carries the last one
+            self.submission = replace(self.submission, token=self.intent.tokens[-1])
         if reading:
             self.drafts.carry_on(self.intent.drafts_seen, reading)
         sent = self.intent.sent

@@ -1,0 +1,194 @@
+"""A site with no conditional write, which reports each broken promise as it happens.
+
+It is as bad as docs/guarantees.md allows, and no worse: it starts on a write to an existing post
+within `Settings.longest_delay` of its sending, or drops it. What our own batches add to that is
+the engine's problem. A create may land at any time.
+"""
+
+import copy
+from collections import deque
+from dataclasses import dataclass, field
+
+from greenlet import getcurrent
+
+
+class Broken(AssertionError):
+    """A promise was broken."""
+
+
+@dataclass
+class Post:
+    id: int
+    key: str | None
+    status: str = "draft"
+    token: str | None = None
+    """Set while it is staged."""
+    text: str = ""
+    fingerprint: str | None = None
+    has_marker: bool = True
+    saved_at: float = 0.0
+    hooks: int = 0
+    touched_at: float | None = None
+    """When a person last changed it."""
+    history: list = field(default_factory=list)
+    """Each status that it has had as a final post, with when it got it."""
+
+
+class Site:
+    def __init__(self, scheduler, settings, chance, trace):
+        self.scheduler = scheduler
+        self.settings = settings
+        self.chance = chance
+        self.trace = trace
+        self.posts = {}
+        self.next_id = 1
+        self.hook_time = settings.hook_time
+        self.is_healthy = False
+        """Once set, nothing goes wrong any more."""
+        self.discarded = set()
+        """The keys that have had a draft deleted."""
+        self._idle_workers = settings.workers
+        self._queue = deque()
+
+    # Serving requests.
+
+    def serve(self, actions, reply, *, is_create=False):
+        """Do each action in turn on one worker, and call `reply` with their results.
+
+        It is called with None, at most once, if the gateway gives up or the request is lost.
+        """
+        settings = self.settings
+        sent_at = self.scheduler.now
+        delay = settings.latency
+        if self.goes_wrong(settings.late_rate):
+            delay = self.chance.uniform(
+                0, 3 * settings.grace if is_create else settings.longest_delay
+            )
+        is_lost = self.goes_wrong(settings.loss_rate)
+        is_reply_lost = self.goes_wrong(settings.loss_rate)
+
+        def handle():
+            self._take_worker()
+            is_in_time = is_create or self.scheduler.now - sent_at <= settings.longest_delay
+            results = None
+            if is_in_time and not is_lost:
+                results = []
+                for action in actions:
+                    self.scheduler.sleep(0.005)
+                    results.append(action())
+            self._free_worker()
+            reply(None if is_reply_lost else results)
+
+        self.scheduler.spawn(handle, delay)
+        if not self.is_healthy:
+            self.scheduler.at(sent_at + settings.gateway, lambda: reply(None))
+
+    def goes_wrong(self, rate):
+        return not self.is_healthy and self.chance.random() < rate
+
+    def _take_worker(self):
+        if self._idle_workers:
+            self._idle_workers -= 1
+        else:
+            self._queue.append(getcurrent())
+            self.scheduler.suspend()
+
+    def _free_worker(self):
+        if self._queue:
+            self.scheduler.at(self.scheduler.now, self._queue.popleft().switch)
+        else:
+            self._idle_workers += 1
+
+    # Our writes. `seen_at` is when the site was read for the look that the write rests on.
+
+    def create(self, submission):
+        post = self._add(submission.key)
+        self._write_draft(post, submission)
+        return copy.copy(post)
+
+    def claim(self, post_id, submission, seen_at):
+        post = self._target("claim", post_id, seen_at)
+        if post:
+            self._write_draft(post, submission)
+        return copy.copy(post)
+
+    def promote(self, post_id, submission, seen_at):
+        post = self._target("promote", post_id, seen_at)
+        if not post:
+            return None
+        if post.fingerprint != submission.fingerprint:
+            raise Broken(f"post {post_id} was promoted with another writer's text")
+        post.token = None
+        self.set_status(post, "publish")
+        post.hooks += 1
+        final = copy.copy(post)
+        if any(other.key == post.key and other.history for other in self._others(post)):
+            raise Broken(f"post {post_id} is the second of its job to go live")
+        self.scheduler.sleep(self.hook_time)
+        return final
+
+    def discard(self, post_id, seen_at):
+        post = self._target("discard", post_id, seen_at)
+        if post:
+            self.discarded.add(post.key)
+            del self.posts[post_id]
+
+    def _target(self, what, post_id, seen_at):
+        post = self.posts.get(post_id)
+        self.trace(what, "lands on", post)
+        if not post:
+            return None
+        if not post.key:
+            raise Broken(f"a {what} landed on a stranger's post, {post_id}")
+        if post.history:
+            raise Broken(f"a {what} landed on post {post_id}, which had gone live")
+        # No site without conditional writes can save what a person does just after a look.
+        if post.touched_at is not None and post.touched_at < seen_at:
+            raise Broken(f"a {what} undid what a person had done to draft {post_id}")
+        return post
+
+    def _write_draft(self, post, submission):
+        post.status = "draft"
+        post.token = submission.token
+        post.text = submission.article.html
+        post.fingerprint = submission.fingerprint
+        post.saved_at = self.scheduler.now
+        post.touched_at = None
+        self.trace("saved", post)
+
+    def _add(self, key):
+        post = self.posts[self.next_id] = Post(self.next_id, key)
+        self.next_id += 1
+        return post
+
+    def _others(self, post):
+        return [other for other in self.posts.values() if other is not post]
+
+    def set_status(self, post, status):
+        post.status = status
+        if not post.token:
+            post.history = [*post.history, (self.scheduler.now, status)]
+
+    # People.
+
+    def act_as_person(self, post, action):
+        post.touched_at = self.scheduler.now
+        if action == "edit":
+            post.text += " Edited."
+        elif action == "remove the marker":
+            post.has_marker = False
+        elif action == "trash" or post.status == "publish":
+            self.set_status(post, "trash" if action == "trash" else "draft")
+        self.trace(f"a person does '{action}': {post}")
+
+    def backup(self):
+        return copy.deepcopy(self.posts), self.next_id
+
+    def restore(self, backup, new_posts):
+        """Go back to the backup, and have people write posts that take the freed ids."""
+        self.posts, self.next_id = backup
+        for _ in range(new_posts):
+            stranger = self._add(None)
+            stranger.text = f"A person's post {stranger.id}."
+            self.set_status(stranger, self.chance.choice(["draft", "publish"]))
+        self.trace(f"restored to {list(self.posts.values())}")
