@@ -13,8 +13,9 @@ from typing import Any, Unpack
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.content.marker import add_marker, strip_markers
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
+from pressonce.destinations.note import NOTE
 from pressonce.destinations.protocol import Destination, Session, Submission
-from pressonce.destinations.simple import NOTE, Changes, Post, SimpleSession
+from pressonce.destinations.simple import Changes, Post, SimpleSession
 from pressonce.errors import Deferred, Failed, InvalidInput, LoginRefused, PressonceError
 from pressonce.model.article import PUBLIC, Article
 from pressonce.model.copy import Copy

@@ -1,4 +1,7 @@
-"""Ghost, through its Admin API. Our note lives in the post's code injection, which tag changes do not touch."""
+"""Ghost, through its Admin API.
+
+Our note lives in the post's code injection, which tag changes do not touch.
+"""
 
 from __future__ import annotations
 
@@ -9,15 +12,15 @@ from datetime import UTC, datetime
 from typing import Any, Unpack
 from zoneinfo import ZoneInfo
 
-import httpx
 import jwt
 
 from pressonce._util.batches import each
 from pressonce._util.concurrency import chunks
 from pressonce.content.images import Image, with_urls
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
+from pressonce.destinations.note import NOTE, Note
 from pressonce.destinations.protocol import Destination, Session, Submission
-from pressonce.destinations.simple import NOTE, Changes, Note, Post, SimpleSession
+from pressonce.destinations.simple import Changes, Post, SimpleSession
 from pressonce.errors import Deferred, Failed, InvalidInput, LoginRefused, PressonceError
 from pressonce.model.article import PUBLIC, Article
 from pressonce.model.copy import Copy
@@ -25,13 +28,26 @@ from pressonce.model.copy import Copy
 _STATUSES = {"draft": "draft", "published": "publish", "sent": "publish", "scheduled": "future"}
 _OUR_COMMENT = re.compile(rf"\n?<!-- {NOTE.pattern} -->")
 _TYPES = ("post", "page")
-_PAGE = 100
+_PAGE_SIZE = 100
+_KEYS_PER_SEARCH = 20
+_ADMIN_KEY = re.compile(r"[0-9a-f]+:(?:[0-9a-f]{2})+")
+_POST_ID = re.compile("[0-9a-f]{24}")
 
 
 class Ghost(Destination):
-    """`password` is an Admin API key. With `newsletter`, a post is also mailed to that newsletter, once."""
+    """A Ghost site. Making one sends no request.
 
-    promise = "One post under crashes and races. It has no trash, so only the ledger remembers a deleted post."
+    `url` is the site's address, and `password` an Admin API key (ID:SECRET). `user` is not used.
+    With `newsletter`, a post is also mailed to that newsletter, once. The other arguments are
+    those of `HttpOptions`.
+
+    Raises `InvalidInput` if the address, the key or an option is not valid.
+    """
+
+    promise = (
+        "One post under crashes and races. "
+        "It has no trash, so only the ledger remembers a deleted post."
+    )
     quiet_statuses = ("draft", "future")
 
     def __init__(
@@ -43,24 +59,26 @@ class Ghost(Destination):
         newsletter: str | None = None,
         **http: Unpack[HttpOptions],
     ) -> None:
-        if not re.fullmatch(r"[0-9a-f]+:(?:[0-9a-f]{2})+", password := password.strip()):
+        password = password.strip()
+        if not _ADMIN_KEY.fullmatch(password):
             raise InvalidInput(
                 "Ghost's password is an Admin API key, ID:SECRET, from Settings > Integrations."
             )
         given = parse_address(url, allow_http=http.get("allow_http", False))
-        self.home = given.copy_with(
-            path=re.sub("/ghost(/.*)?$", "", given.path).rstrip("/") + "/",
-            query=None,
-            fragment=None,
-        )
-        self.address, self.newsletter = site_name(self.home), newsletter
+        # People often paste the address of the admin area.
+        site_path = re.sub("/ghost(/.*)?$", "", given.path).rstrip("/")
+        self.home = given.copy_with(path=f"{site_path}/", query=None, fragment=None)
+        self.address = site_name(self.home)
+        self.newsletter = newsletter
         self._key_id, self._secret = password.split(":")
         self.http = Http([self._secret], **http)
 
     def open(self, *, writing: bool) -> Session:
+        """Return a new session. It sends nothing until it is used."""
         return _GhostSession(self)
 
     def without_notifications(self) -> Ghost:
+        """Return this site, set up to mail no newsletter."""
         if not self.newsletter:
             return self
         args, options = self._arguments
@@ -68,34 +86,41 @@ class Ghost(Destination):
         return Ghost(*args, **quiet_options)
 
     def close(self) -> None:
+        """Close the connections to the site."""
         self.http.close()
 
     def call(self, method: str, path: str, **request: Any) -> Any:
-        """The reply, or None if there is no such thing."""
+        """Call the Admin API. Return the reply's JSON, or None if there is no such thing.
+
+        Raises `LoginRefused` for a bad key, `Deferred` if the post has changed since we read it,
+        `Failed` for any other refusal, and whatever `Http` raises.
+        """
+        url = self.home.join(f"ghost/api/admin/{path}")
+        headers = {"Authorization": f"Ghost {self._new_token()}"}
+        send = self.http.read if method == "GET" else self.http.write
+        response = send(method, url, headers=headers, **request)
+        body = self.http.json(response)
+        if response.is_success:
+            return body
+        if response.status_code == 404 and "errors" in body:
+            return None
+
+        errors = body.get("errors") or [{}]
+        reason = errors[0].get("context") or errors[0].get("message")
+        message = f"{self.home.host} said: {self.http.quote(reason)}"
+        if response.status_code == 409:
+            raise Deferred(message, retry_after=0.2)
+        if response.status_code == 401:
+            raise LoginRefused(f"{message}. Check the Admin API key.")
+        raise Failed(message)
+
+    def _new_token(self) -> str:
+        # A token may live five minutes at most. It starts early in case the clocks differ.
         now = int(self.http.now().timestamp())
         claims = {"iat": now - 30, "exp": now + 240, "aud": "/admin/"}
-        key = jwt.PyJWK(
-            {"kty": "oct", "k": urlsafe_b64encode(bytes.fromhex(self._secret)).decode()}, "HS256"
-        )
-        headers = {
-            "Authorization": f"Ghost {jwt.encode(claims, key, 'HS256', {'kid': self._key_id})}"
-        }
-        send = self.http.read if method == "GET" else self.http.write
-        response = send(
-            method, self.home.join(f"ghost/api/admin/{path}"), headers=headers, **request
-        )
-        body = self.http.json(response)
-        if response.is_success or (response.status_code == 404 and "errors" in body):
-            return body if response.is_success else None
-        problem = (body.get("errors") or [{}])[0]
-        said = f"{self.home.host} said: {self.http.quote(problem.get('context') or problem.get('message'))}"
-        if response.status_code == 409:  # the post has changed since we looked
-            raise Deferred(said, retry_after=0.2)
-        raise (
-            LoginRefused(f"{said}. Check the Admin API key.")
-            if response.status_code == 401
-            else Failed(said)
-        )
+        secret = urlsafe_b64encode(bytes.fromhex(self._secret)).decode()
+        key = jwt.PyJWK({"kty": "oct", "k": secret}, "HS256")
+        return jwt.encode(claims, key, "HS256", {"kid": self._key_id})
 
 
 class _GhostSession(SimpleSession):
@@ -117,81 +142,73 @@ class _GhostSession(SimpleSession):
 
     def __init__(self, ghost: Ghost) -> None:
         super().__init__()
-        self._ghost, self._call = ghost, ghost.call
-        self._urls: dict[str, str] = {}
+        self._ghost = ghost
+        self._call = ghost.call
+        self._image_urls: dict[str, str] = {}
 
     def now(self) -> datetime:
         return self._ghost.http.now()
 
     def search(self, keys: Collection[str]) -> Iterator[Post]:
-        for some in chunks(sorted(keys), 20):
-            holds_a_key = ",".join(
-                f"codeinjection_foot:~'{key}',plaintext:~'{key}'" for key in some
-            )
-            yield from (post for kind in _TYPES for post in self._pages(kind, f"({holds_a_key})"))
+        for batch in chunks(sorted(keys), _KEYS_PER_SEARCH):
+            # In Ghost's filters a comma means "or", and ~ means "contains".
+            clauses = [f"codeinjection_foot:~'{key}',plaintext:~'{key}'" for key in batch]
+            yield from self._find(f"({','.join(clauses)})")
 
     def listing(self) -> Iterator[Post]:
-        return (post for kind in _TYPES for post in self._pages(kind))
+        return self._find()
 
     def get(self, post_id: str) -> Post | None:
-        kinds = _TYPES if re.fullmatch("[0-9a-f]{24}", post_id) else ()
-        return next((post for kind in kinds for post in self._pages(kind, f"id:'{post_id}'")), None)
+        if not _POST_ID.fullmatch(post_id):
+            return None
+        return next(self._find(f"id:'{post_id}'"), None)
 
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
-        def check(article: Article) -> None:
+        def check_one(article: Article) -> None:
             if article.post_type not in _TYPES:
                 raise Failed(f"Ghost has posts and pages, and no {article.post_type!r}.")
-            self._author(article)
+            self._author_fields(article)
 
-        return [
-            first or own
-            for first, own in zip(super().check(articles), each(check, articles), strict=True)
-        ]
+        refusals = zip(super().check(articles), each(check_one, articles), strict=True)
+        return [general or specific for general, specific in refusals]
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
         def upload(submission: Submission) -> None:
             for image in submission.article.files:
-                self._urls[image.sha256] = self._urls.get(image.sha256) or self._upload(image)
+                if image.sha256 not in self._image_urls:
+                    self._image_urls[image.sha256] = self._upload(image)
 
         return each(upload, submissions)
 
     def body_of(self, article: Article) -> str:
-        return with_urls(
-            article.html, {src: self._urls[image.sha256] for src, image in article.images.items()}
-        )
+        urls = {src: self._image_urls[image.sha256] for src, image in article.images.items()}
+        return with_urls(article.html, urls)
 
     def save(self, post: Post | None, changes: Changes) -> Post:
-        theirs = _OUR_COMMENT.sub("", post.note) if post else ""
-        fields: dict[str, Any] = {
-            "codeinjection_foot": f"{theirs}\n<!-- {changes.note} -->".lstrip()
-        }
+        fields: dict[str, Any] = {"codeinjection_foot": _code_injection(post, changes.note)}
         params = {"formats": "html"}
         if changes.status:
             fields["status"] = "published" if changes.status in PUBLIC else "draft"
-        if article := changes.article:
-            fields |= self._content(article) | {"html": changes.body}
+        if changes.article:
+            fields |= self._content_fields(changes.article)
+            fields["html"] = changes.body
             params["source"] = "html"  # without it, the body is silently dropped
-        if changes.placing and post:
-            fields |= self._placing(changes.placing, post)
-            is_news = post.status == "draft" and changes.status in PUBLIC
-            if self._ghost.newsletter and is_news and post.post_type == "post":
+
+        if not post:
+            note = Note.find(changes.note)
+            # The real slug is kept free for the draft that wins.
+            fields["slug"] = note.key if note else ""
+            post_type = changes.article.post_type if changes.article else "post"
+            return self._write("POST", f"{post_type}s/", post_type, params, fields)
+
+        if changes.placing:
+            fields |= self._slug_and_date_fields(changes.placing, post)
+            is_going_public = post.status == "draft" and changes.status in PUBLIC
+            if self._ghost.newsletter and is_going_public and post.post_type == "post":
                 params["newsletter"] = self._ghost.newsletter
-        kind = post.post_type if post else article.post_type if article else "post"
-        if post:  # Ghost refuses the write if the post was saved since this time
-            method, path, fields["updated_at"] = (
-                "PUT",
-                f"{kind}s/{post.id}/",
-                post.raw["updated_at"],
-            )
-        else:
-            method, path, fields["slug"] = (
-                "POST",
-                f"{kind}s/",
-                getattr(Note.find(changes.note), "key", ""),
-            )
-        if not (reply := self._call(method, path, params=params, json={f"{kind}s": [fields]})):
-            raise Failed("The post no longer exists.")
-        return _post(reply[f"{kind}s"][0], kind)
+        # Ghost refuses the write if the post was saved since this time.
+        fields["updated_at"] = post.raw["updated_at"]
+        return self._write("PUT", f"{post.post_type}s/{post.id}/", post.post_type, params, fields)
 
     def delete(self, post: Post) -> None:
         self._call("DELETE", f"{post.post_type}s/{post.id}/")
@@ -199,81 +216,115 @@ class _GhostSession(SimpleSession):
     def as_public(self, post: Copy) -> str | None:
         return self._ghost.http.page(self._ghost.home, post.url)
 
-    def _pages(self, kind: str, condition: str = "") -> Iterator[Post]:
-        """By id and not by page number, so that no post slips between two pages."""
-        conditions = [f"status:[{','.join(_STATUSES)}]", *filter(None, [condition])]
-        before: list[str] = []
+    def _write(
+        self, method: str, path: str, post_type: str, params: dict[str, str], fields: dict[str, Any]
+    ) -> Post:
+        collection = f"{post_type}s"
+        reply = self._call(method, path, params=params, json={collection: [fields]})
+        if not reply:
+            raise Failed("The post no longer exists.")
+        return _as_post(reply[collection][0], post_type)
+
+    def _find(self, *conditions: str) -> Iterator[Post]:
+        """Yield the posts, and then the pages, that meet all the conditions."""
+        for post_type in _TYPES:
+            yield from self._find_of_type(post_type, conditions)
+
+    def _find_of_type(self, post_type: str, conditions: Sequence[str]) -> Iterator[Post]:
+        collection = f"{post_type}s"
+        any_status = f"status:[{','.join(_STATUSES)}]"
+        # Page by id and not by number, so that no post slips between two pages.
+        cursor: list[str] = []
         while True:
             query = {
-                "filter": "+".join(conditions + before),
+                "filter": "+".join([any_status, *conditions, *cursor]),
                 "order": "id desc",
-                "limit": _PAGE,
+                "limit": _PAGE_SIZE,
                 "formats": "html",
             }
-            if not (reply := self._call("GET", f"{kind}s/", params=query)):
+            reply = self._call("GET", f"{collection}/", params=query)
+            if not reply:
                 raise Failed(
                     f"No Ghost Admin API answers at {self._ghost.home}. Check the address."
                 )
-            yield from (_post(post, kind) for post in reply[f"{kind}s"])
-            if len(reply[f"{kind}s"]) < _PAGE:
+            page = reply[collection]
+            for post in page:
+                yield _as_post(post, post_type)
+            if len(page) < _PAGE_SIZE:
                 return
-            before = [f"id:<'{reply[f'{kind}s'][-1]['id']}'"]
+            cursor = [f"id:<'{page[-1]['id']}'"]
 
-    def _content(self, article: Article) -> dict[str, Any]:
+    def _content_fields(self, article: Article) -> dict[str, Any]:
         cover = article.featured_image
+        if isinstance(cover, Image):
+            cover = self._image_urls[cover.sha256]
         return {
             "title": article.title,
             "custom_excerpt": article.excerpt or None,
             "canonical_url": article.canonical_url,
             "tags": [{"name": name} for name in article.tags],
-            "feature_image": self._urls[cover.sha256] if isinstance(cover, Image) else cover,
-            **self._author(article),
+            "feature_image": cover,
+            **self._author_fields(article),
         }
 
-    def _placing(self, article: Article, post: Post) -> dict[str, Any]:
-        # An empty slug makes Ghost derive one from the title.
-        is_staged = post.raw["slug"].startswith(getattr(Note.find(post.note), "key", " "))
-        fields: dict[str, Any] = {"slug": article.slug or ""} if article.slug or is_staged else {}
+    def _slug_and_date_fields(self, article: Article, post: Post) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        note = Note.find(post.note)
+        has_staging_slug = note and post.raw["slug"].startswith(note.key)
+        if article.slug or has_staging_slug:
+            # An empty slug makes Ghost derive one from the title.
+            fields["slug"] = article.slug or ""
+
         date = article.date
         if article.local_date:
-            date = article.local_date.replace(
-                tzinfo=ZoneInfo(self._call("GET", "site/")["site"]["timezone"])
-            )
+            site = self._call("GET", "site/")["site"]
+            date = article.local_date.replace(tzinfo=ZoneInfo(site["timezone"]))
         if date:
             fields["published_at"] = date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
-        if article.status in PUBLIC and (date or post.date or self.now()) > self.now():
+        publish_at = date or post.date
+        if article.status in PUBLIC and publish_at and publish_at > self.now():
             fields["status"] = "scheduled"
         return fields
 
-    def _author(self, article: Article) -> dict[str, Any]:
-        """Ghost would silently put the owner in the place of an author that it does not know."""
+    def _author_fields(self, article: Article) -> dict[str, Any]:
+        """Find the author, since Ghost silently gives the owner an unknown author's post."""
         if article.author is None:
             return {}
-        for user in self._call("GET", "users/", params={"limit": _PAGE})["users"]:
-            if str(article.author).casefold() in (
-                str(user.get(name)).casefold() for name in ("id", "slug", "name", "email")
-            ):
+        wanted = str(article.author).casefold()
+        reply = self._call("GET", "users/", params={"limit": _PAGE_SIZE})
+        for user in reply["users"]:
+            names = [str(user.get(field)).casefold() for field in ("id", "slug", "name", "email")]
+            if wanted in names:
                 return {"authors": [{"id": user["id"]}]}
         raise Failed(f"The site has no author called {article.author!r}. Nothing was written.")
 
     def _upload(self, image: Image) -> str:
-        """Images cannot be listed, but one that is named by its content can be asked for in this month's folder."""
+        """Return the image's URL on the site, uploading it unless it is there."""
+        # Images cannot be listed, but one named by its content can be found in this month's folder.
         name = f"{image.sha256[:32]}.{image.extension}"
         url = self._ghost.home.join(f"content/images/{self.now():%Y/%m}/{name}")
-        there: httpx.Response = self._ghost.http.read("HEAD", url)
-        if there.status_code == 200 and there.headers.get("content-type", "").startswith("image/"):
+        existing = self._ghost.http.read("HEAD", url)
+        content_type = existing.headers.get("content-type", "")
+        if existing.status_code == 200 and content_type.startswith("image/"):
             return str(url)
-        reply = self._call(
-            "POST", "images/upload/", files={"file": (name, image.read(), image.mime)}
-        )
+        files = {"file": (name, image.read(), image.mime)}
+        reply = self._call("POST", "images/upload/", files=files)
         return str(reply["images"][0]["url"])
 
 
-def _post(post: dict[str, Any], kind: str) -> Post:
-    others = [
+def _code_injection(post: Post | None, note: str) -> str:
+    """Return the post's footer code with our new note, keeping what a person put there."""
+    their_code = _OUR_COMMENT.sub("", post.note) if post else ""
+    return f"{their_code}\n<!-- {note} -->".lstrip()
+
+
+def _as_post(post: dict[str, Any], post_type: str) -> Post:
+    # These go into the version that ledgers store, so their order is fixed.
+    editable = [
         post.get(name) for name in ("slug", "custom_excerpt", "feature_image", "canonical_url")
     ]
-    others += [[each["id"] for each in post.get(name, ())] for name in ("tags", "authors")]
+    for relation in ("tags", "authors"):
+        editable.append([related["id"] for related in post.get(relation, ())])
     return Post(
         id=post["id"],
         rank=int(post["id"], 16),  # an id starts with the time
@@ -282,10 +333,10 @@ def _post(post: dict[str, Any], kind: str) -> Post:
         body=post.get("html") or "",
         note=post.get("codeinjection_foot") or "",
         url=post["url"],
-        post_type=kind,
+        post_type=post_type,
         date=datetime.fromisoformat(post["published_at"]) if post["published_at"] else None,
         created=datetime.fromisoformat(post["created_at"]),
         modified=datetime.fromisoformat(post["updated_at"]),
-        rest=str(others),
+        rest=str(editable),
         raw=post,
     )

@@ -1,4 +1,4 @@
-"""Adapters by name, from the entry-point group `pressonce.destinations`. Each loads only when asked for."""
+"""Adapters by name, from the entry-point group `pressonce.destinations`, loaded on demand."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ GROUP = "pressonce.destinations"
 
 
 def adapter_names() -> list[str]:
+    """Return the names of the installed adapters, sorted, without importing any."""
     return sorted(entry_points(group=GROUP).names)
 
 
 def load_adapter(name: str) -> type[Destination]:
+    """Import an adapter and return its class. Raises `InvalidInput` if missing or broken."""
     for entry in entry_points(group=GROUP, name=name):
         try:
             adapter: type[Destination] = entry.load()

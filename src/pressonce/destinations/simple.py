@@ -1,54 +1,36 @@
-"""The short way to a staged adapter: say how to list, save and delete a post, and keep one line of text with it."""
+"""The short way to a staged adapter.
+
+Say how to list, save and delete a post, and keep one line of text (see `note.py`) with it.
+"""
 
 from __future__ import annotations
 
-import re
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any, ClassVar, NamedTuple
+from itertools import islice
+from typing import Any, ClassVar, Literal
 
 from pressonce._util.batches import each
 from pressonce._util.digest import digest
-from pressonce.content.key_pattern import KEY
 from pressonce.content.marker import add_marker, read_markers, strip_markers
 from pressonce.content.markup import words_digest
 from pressonce.destinations.edited import was_edited
+from pressonce.destinations.note import Note
 from pressonce.destinations.protocol import Answer, Query, Session, Submission, left_out
 from pressonce.errors import Failed, PressonceError
 from pressonce.model.article import PUBLIC, Article
 from pressonce.model.copy import Copy, Look
 from pressonce.model.receipt import Stamp
 
-
-class Note(NamedTuple):
-    """Our facts about a post, as one line. It is a stored format."""
-
-    key: str
-    state: str = "final"
-    """final, removed, or the token of the writer that staged it."""
-    fingerprint: str = ""
-    status: str = ""
-    words: str = ""
-    written: str = "0"
-    source: str = ""
-
-    def __str__(self) -> str:
-        return "pressonce:" + ":".join(self)
-
-    @classmethod
-    def find(cls, text: str) -> Note | None:
-        found = NOTE.search(text)
-        return cls(*found[0].split(":")[1:]) if found else None
-
-
-NOTE = re.compile(rf"pressonce:{KEY.pattern}(?::\w*){{4}}:\d+:\w*")
+# Leaving a date out would publish early, and leaving a type out would publish in the wrong place.
+_NEVER_LEFT_OUT = frozenset({"date", "local_date", "post_type"})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Post:
-    """A post as the site has it."""
+    """A post as the site has it. A `SimpleSession` returns these from its reads and writes."""
 
     id: str
     rank: int
@@ -74,9 +56,10 @@ class Post:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Changes:
-    """What one write sets. None leaves a thing as it is."""
+    """What one call of `SimpleSession.save` sets. None leaves a thing as it is."""
 
     note: str
+    """Our line. Store it with the post in place of the last, and return it in `Post.note`."""
     status: str | None = None
     body: str | None = None
     """With its marker."""
@@ -87,230 +70,307 @@ class Changes:
 
 
 class SimpleSession(Session):
+    """A whole staged session, built on `search`, `listing`, `save` and `delete`.
+
+    A subclass writes those four. Each may raise `Deferred` (not done, try again), `Unanswered`
+    (perhaps done) or `Failed` (refused). The batch methods return such an error in the place of
+    the item that it befell.
+    """
+
     carries: ClassVar[frozenset[str]] = frozenset()
-    """The fields of `Article` that the site takes, besides title, body and status. Others are reported."""
+    """The fields of `Article` that the site takes, besides title, body and status."""
     statuses: ClassVar[tuple[str, ...]] = ("publish", "draft")
+    """The statuses that the site has. An article with another is refused."""
     has_metadata: ClassVar[bool] = True
     """False where the note can only be kept in the body."""
 
     def __init__(self) -> None:
         self._seen: dict[str, Post] = {}
-        self._own: dict[str, str] = {}
+        """By id, as last read or written."""
+        self._own_versions: dict[str, str] = {}
+        """By id, the version of each draft as this session wrote it."""
 
     @abstractmethod
     def search(self, keys: Collection[str]) -> Iterable[Post]:
-        """At least every post, in any status, whose note or body holds one of these keys."""
+        """Return at least every post, in any status, whose note or body holds one of `keys`."""
 
     @abstractmethod
     def listing(self) -> Iterable[Post]:
-        """Every post, newest first. It may be lazy."""
+        """Return every post, newest first. It may be lazy."""
 
     @abstractmethod
     def save(self, post: Post | None, changes: Changes) -> Post:
-        """Create a post, or change this one, in a single request that is never resent."""
+        """Change `post`, or create one if it is None, and return it as stored.
+
+        Use a single request, and never resend it. Raise `Failed` if the post no longer exists.
+        """
 
     @abstractmethod
-    def delete(self, post: Post) -> None: ...
+    def delete(self, post: Post) -> None:
+        """Delete one of our drafts."""
 
     def get(self, post_id: str) -> Post | None:
-        return next((post for post in self.listing() if post.id == post_id), None)
+        """Return the post with this id, or None. Override it if the site can do that directly."""
+        for post in self.listing():
+            if post.id == post_id:
+                return post
+        return None
 
     def body_of(self, article: Article) -> str:
+        """Return the body to send, without its marker."""
         return article.html
 
+    def marked(self, submission: Submission) -> str:
+        """Return the body to send, with its marker."""
+        body = self.body_of(submission.article)
+        return add_marker(body, submission.key, submission.label, as_block=False)
+
     def left_out(self, article: Article) -> tuple[str, ...]:
+        """Return a warning for each field of the article that the site has no place for."""
         return left_out(article, self.carries)
 
     def now(self) -> datetime:
-        """By the site's clock, where it can be had."""
+        """Return the time. Override it to use the site's clock, where that can be had."""
         return datetime.now(UTC)
 
     def look(self, queries: Sequence[Query]) -> list[Look]:
-        copies: dict[str, dict[str, Copy]] = {query.key: {} for query in queries}
-        for post in self.search(list(copies)):
-            for key in _keys(post) & copies.keys():
-                copies[key][post.id] = self._copy(post, key)
-        for query in queries:  # a person may have deleted both stamps
-            receipt = query.receipt
-            known = (
-                self.get(receipt.post_id)
-                if receipt and receipt.post_id not in copies[query.key]
-                else None
-            )
-            if known and not _keys(known):
-                copies[query.key][known.id] = self._copy(known, query.key)
-        return [Look(tuple(copies[query.key].values())) for query in queries]
+        """Return every copy of each key, in any status. Raises whatever `search` raises."""
+        copies_by_key: dict[str, dict[str, Copy]] = {query.key: {} for query in queries}
+        for post in self.search(list(copies_by_key)):
+            for key in _keys(post) & copies_by_key.keys():
+                copies_by_key[key][post.id] = self._copy(post, key)
+
+        # A person may have deleted both stamps, and then only the receipt leads to the post.
+        for query in queries:
+            copies = copies_by_key[query.key]
+            if not query.receipt or query.receipt.post_id in copies:
+                continue
+            recorded_post = self.get(query.receipt.post_id)
+            if recorded_post and not _keys(recorded_post):
+                copies[recorded_post.id] = self._copy(recorded_post, query.key)
+        return [Look(tuple(copies_by_key[query.key].values())) for query in queries]
 
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
-        def refusal(article: Article) -> Failed | None:
-            # Leaving a date out would publish early, and leaving a type out would publish in the wrong place.
-            unfit = {"date", "local_date", "post_type"} - self.carries
-            if article.status not in self.statuses:
-                return Failed(
-                    f"This destination has no status {article.status!r}. It has: {', '.join(self.statuses)}."
-                )
-            if unfit & article.given:
-                return Failed(
-                    f"This destination cannot take the {min(unfit & article.given)}. Nothing was written."
-                )
-            return None
-
-        return list(map(refusal, articles))
+        """Return, for each article, why the site cannot take it, or None if it can."""
+        return each(self._check_status_and_fields, articles)
 
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
-        def stage(submission: Submission) -> Copy:
-            draft = self._write_draft(None, submission)
-            if "marker" in draft.stamps and draft.owner == submission.token:
-                return draft
-            self.delete(self._seen[draft.id])
-            raise Failed(
-                "The site did not keep the visible marker or our note, so nothing was published."
-            )
-
-        return each(stage, submissions)
+        """Create a draft of each article. One that loses a stamp is deleted, and fails."""
+        return each(self._stage_one, submissions)
 
     def confirm(self, drafts: Sequence[tuple[Copy, Submission]]) -> list[bool]:
+        """Return whether each draft still has its visible marker."""
         return ["marker" in draft.stamps for draft, _ in drafts]
 
     def claim(self, drafts: Sequence[tuple[Copy, Submission]]) -> list[Answer]:
-        return each(lambda pair: self._write_draft(self._seen[pair[0].id], pair[1]), drafts)
+        """Rewrite each abandoned draft as this writer's own, and return it as stored."""
+
+        def claim_one(pair: tuple[Copy, Submission]) -> Copy:
+            draft, submission = pair
+            return self._write_draft(self._seen[draft.id], submission)
+
+        return each(claim_one, drafts)
 
     def promote(self, drafts: Sequence[tuple[Copy, Submission]]) -> list[Answer]:
+        """Give each draft its real status, slug and date, and return it as stored."""
         return each(lambda pair: self._write_final(*pair, with_body=False), drafts)
 
     def update(self, posts: Sequence[tuple[Copy, Submission]]) -> list[Answer]:
+        """Rewrite each final post from its new article, and return it as stored."""
         return each(lambda pair: self._write_final(*pair, with_body=True), posts)
 
     def discard(self, drafts: Sequence[Copy]) -> list[PressonceError | None]:
-        return each(
-            lambda draft: self.delete(post) if (post := self._post(draft)) else None, drafts
-        )
+        """Delete each draft. Returns None for one that is now gone, and an error otherwise."""
+
+        def discard_one(draft: Copy) -> None:
+            post = self._seen.get(draft.id) or self.get(draft.id)
+            if post:
+                self.delete(post)
+
+        return each(discard_one, drafts)
 
     def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
+        """Turn each post into a draft that is noted as removed. Returns None or an error each."""
+
         def unpublish(copy: Copy) -> None:
-            if post := self.get(copy.id):
-                note = (Note.find(post.note) or Note(copy.key))._replace(state="removed")
-                self.save(post, Changes(note=str(note), status="draft"))
+            post = self.get(copy.id)
+            if post:
+                note = _note_with_state(post, copy.key, "removed")
+                self.save(post, Changes(note=note, status="draft"))
 
         return each(unpublish, posts)
 
     def recent(self, matching: str = "") -> list[Copy]:
-        newest = zip(range(1000 if matching else 100), self.listing(), strict=False)
-        return [
-            self._copy(post, min(_keys(post), default=""))
-            for _, post in newest
-            if matching in post.title
-        ]
+        """Return the newest 100 posts, or those of the newest 1,000 whose title matches."""
+        limit = 1000 if matching else 100
+        newest = islice(self.listing(), limit)
+        return [self._copy(post, _first_key(post)) for post in newest if matching in post.title]
 
     def keyed(self) -> Iterator[Copy]:
+        """Return a copy for each key on each of the site's posts."""
         return (self._copy(post, key) for post in self.listing() for key in _keys(post))
 
     def resolve(self, reference: str) -> Copy:
+        """Return the post with this id or URL. Raises `Failed` if there is none."""
+        wanted = reference.rstrip("/")
         for post in self.listing():
-            if reference.rstrip("/") in (post.id, (post.url or "").rstrip("/")):
-                return self._copy(post, min(_keys(post), default=""))
+            url = (post.url or "").rstrip("/")
+            if wanted in (post.id, url):
+                return self._copy(post, _first_key(post))
         raise Failed(f"There is no post {reference}. Nothing was changed.")
 
     def stamp(self, post: Copy, key: str, label: str) -> Copy:
+        """Note an existing post as final, and return it as stored. Raises as `save` does."""
         # Only the note: a body that the site has converted once would not survive being sent back.
-        note = (Note.find(self._seen[post.id].note) or Note(key))._replace(state="final")
-        return self._copy(self.save(self._seen[post.id], Changes(note=str(note))), key)
+        current = self._seen[post.id]
+        note = _note_with_state(current, key, "final")
+        saved = self.save(current, Changes(note=note))
+        return self._copy(saved, key)
 
-    def _post(self, copy: Copy) -> Post | None:
-        return self._seen.get(copy.id) or self.get(copy.id)
-
-    def _note(self, submission: Submission, state: str) -> str:
-        article, written = submission.article, f"{self.now().timestamp():.0f}"
-        words = words_digest(article.title, self.body_of(article))
-        return str(
-            Note(
-                submission.key,
-                state,
-                submission.fingerprint,
-                article.status,
-                words,
-                written,
-                article.source or "",
+    def _check_status_and_fields(self, article: Article) -> None:
+        if article.status not in self.statuses:
+            raise Failed(
+                f"This destination has no status {article.status!r}. "
+                f"It has: {', '.join(self.statuses)}."
             )
+        unsupported = (_NEVER_LEFT_OUT - self.carries) & article.given
+        if unsupported:
+            raise Failed(
+                f"This destination cannot take the {min(unsupported)}. Nothing was written."
+            )
+
+    def _stage_one(self, submission: Submission) -> Copy:
+        draft = self._write_draft(None, submission)
+        if "marker" in draft.stamps and draft.owner == submission.token:
+            return draft
+        # A retry might not find this draft, so it must not go public.
+        self.delete(self._seen[draft.id])
+        raise Failed(
+            "The site did not keep the visible marker or our note, so nothing was published."
         )
 
-    def marked(self, submission: Submission) -> str:
-        return add_marker(
-            self.body_of(submission.article), submission.key, submission.label, as_block=False
+    def _new_note(self, submission: Submission, state: str) -> str:
+        article = submission.article
+        note = Note(
+            key=submission.key,
+            state=state,
+            fingerprint=submission.fingerprint,
+            status=article.status,
+            text_digest=words_digest(article.title, self.body_of(article)),
+            written_at=f"{self.now().timestamp():.0f}",
+            source=article.source or "",
         )
+        return str(note)
 
     def _write_draft(self, post: Post | None, submission: Submission) -> Copy:
-        note, body = self._note(submission, submission.token), self.marked(submission)
-        saved = self.save(
-            post, Changes(note=note, status="draft", body=body, article=submission.article)
+        changes = Changes(
+            note=self._new_note(submission, submission.token),
+            status="draft",
+            body=self.marked(submission),
+            article=submission.article,
         )
-        self._own[saved.id] = _version(saved)
+        saved = self.save(post, changes)
+        self._own_versions[saved.id] = _version(saved)
         return self._copy(saved, submission.key)
 
     def _write_final(self, copy: Copy, submission: Submission, *, with_body: bool) -> Copy:
         article = submission.article
-        changes = Changes(
-            note=self._note(submission, "final"), status=article.status, placing=article
-        )
+        note = self._new_note(submission, "final")
+        changes = Changes(note=note, status=article.status, placing=article)
         if with_body:
             changes = replace(changes, body=self.marked(submission), article=article)
-        final = self._copy(self.save(self._seen[copy.id], changes), submission.key)
+        saved = self.save(self._seen[copy.id], changes)
+        final = self._copy(saved, submission.key)
         return replace(final, warnings=self.left_out(article))
 
     def _copy(self, post: Post, key: str) -> Copy:
+        """Describe a post as a copy of `key`, and remember it for the writes that follow."""
         self._seen[post.id] = post
-        note = found if (found := Note.find(post.note)) and found.key == key else None
         markers = read_markers(post.body)
         body = strip_markers(post.body, markers)
-        words, facts = words_digest(post.title, body), note or Note(key)
-        is_draft, written = post.status not in PUBLIC, int(facts.written)
-        is_staged = is_draft and facts.state not in ("final", "removed")
-        saved = post.modified.timestamp() if post.modified else written
-        is_touched = was_edited(
-            text_differs=words != facts.words,
-            sent_at=written,
-            saved_at=saved,
-            was_saved_again=lambda: not post.created or post.created != post.modified,
-        )
-        held: dict[Stamp, bool] = {
-            "marker": key in [m.key for m in markers],
-            "metadata": bool(note) and self.has_metadata,
-        }
+        text_digest = words_digest(post.title, body)
+
+        stamps: list[Stamp] = []
+        if any(marker.key == key for marker in markers):
+            stamps.append("marker")
+        note = Note.find(post.note)
+        if not note or note.key != key:
+            note = Note(key)
+        elif self.has_metadata:
+            stamps.append("metadata")
+
+        state = _state(post, note)
+        is_staged = state == "staged"
         return Copy(
             key=key,
             id=post.id,
             rank=post.rank,
-            state="staged"
-            if is_staged
-            else "removed"
-            if is_draft and facts.state == "removed"
-            else "final",
+            state=state,
             status=post.status,
             url=post.url,
             post_type=post.post_type,
             title=post.title,
             body=body,
             date=post.date,
-            stamps=tuple(stamp for stamp, holds in held.items() if holds),
-            fingerprint=facts.fingerprint or None,
-            words=words,
+            stamps=tuple(stamps),
+            fingerprint=note.fingerprint or None,
+            words=text_digest,
             version=_version(post),
-            asked=facts.status or None,
-            source=facts.source or None,
+            asked=note.status or None,
+            source=note.source or None,
             was_dated=bool(post.date),
-            owner=facts.state if is_staged else None,
-            age=self.now().timestamp() - saved - 1,
-            edited=is_staged
-            and (bool(post.date) or (is_touched and self._own.get(post.id) != _version(post))),
+            owner=note.state if is_staged else None,
+            # Times are kept in whole seconds, and a draft must never seem older than it is.
+            age=self.now().timestamp() - _saved_at(post, note) - 1,
+            edited=is_staged and self._is_edited(post, note, text_digest),
+        )
+
+    def _is_edited(self, draft: Post, note: Note, text_digest: str) -> bool:
+        """Whether a person has changed a staged draft."""
+        if draft.date:  # we stage without one, so somebody published or dated it
+            return True
+        if self._own_versions.get(draft.id) == _version(draft):
+            return False
+        return was_edited(
+            text_differs=text_digest != note.text_digest,
+            sent_at=int(note.written_at),
+            saved_at=_saved_at(draft, note),
+            was_saved_again=lambda: not draft.created or draft.created != draft.modified,
         )
 
 
+def _state(post: Post, note: Note) -> Literal["staged", "final", "removed"]:
+    if post.status in PUBLIC or note.state == "final":
+        return "final"
+    if note.state == "removed":
+        return "removed"
+    return "staged"
+
+
+def _saved_at(post: Post, note: Note) -> float:
+    if post.modified:
+        return post.modified.timestamp()
+    return int(note.written_at)
+
+
+def _note_with_state(post: Post, key: str, state: str) -> str:
+    note = Note.find(post.note) or Note(key)
+    return str(note._replace(state=state))
+
+
 def _keys(post: Post) -> set[str]:
+    keys = {marker.key for marker in read_markers(post.body)}
     note = Note.find(post.note)
-    return {marker.key for marker in read_markers(post.body)} | ({note.key} if note else set())
+    if note:
+        keys.add(note.key)
+    return keys
+
+
+def _first_key(post: Post) -> str:
+    return min(_keys(post), default="")
 
 
 def _version(post: Post) -> str:
-    return digest(
-        "\0".join([post.title, post.body, post.rest, str(post.status in PUBLIC), str(post.date)])
-    )
+    """Return a digest of all that an update would overwrite. Ledgers store it."""
+    parts = [post.title, post.body, post.rest, str(post.status in PUBLIC), str(post.date)]
+    return digest("\0".join(parts))

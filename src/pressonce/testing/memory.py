@@ -11,8 +11,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
+from pressonce.destinations.note import Note
 from pressonce.destinations.protocol import Destination, Session
-from pressonce.destinations.simple import Changes, Note, Post, SimpleSession
+from pressonce.destinations.simple import Changes, Post, SimpleSession
 from pressonce.errors import Deferred, Failed, InvalidInput, Unanswered
 from pressonce.model.article import PUBLIC, Article
 
