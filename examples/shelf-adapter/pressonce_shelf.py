@@ -27,10 +27,11 @@ class Shelf(Destination):
         with closing(sqlite3.connect(self.address, timeout=30)) as database, database:
             database.execute(TABLE)
             rows = database.execute(statement, values).fetchall()
-        return [
-            Post(id=str(n), rank=n, status=s, title=t, body=b, note=note)
-            for n, s, t, b, note in rows
-        ]
+        return [as_post(*row) for row in rows]
+
+
+def as_post(number, status, title, body, note):
+    return Post(id=str(number), rank=number, status=status, title=title, body=body, note=note)
 
 
 class ShelfSession(SimpleSession):
@@ -39,24 +40,18 @@ class ShelfSession(SimpleSession):
         self.sql = shelf.sql
 
     def search(self, keys):
-        return [
-            post
-            for key in keys
-            for post in self.sql("SELECT * FROM posts WHERE instr(note || body, ?)", key)
-        ]
+        for key in keys:
+            yield from self.sql("SELECT * FROM posts WHERE instr(note || body, ?)", key)
 
     def listing(self):
         return self.sql("SELECT * FROM posts ORDER BY id DESC")
 
     def save(self, post, changes):
-        values = (
-            changes.status,
-            changes.article and changes.article.title,
-            changes.body,
-            changes.note,
-        )
+        title = changes.article.title if changes.article else None
+        values = (changes.status, title, changes.body, changes.note)
         if not post:
             return self.sql("INSERT INTO posts VALUES (NULL, ?, ?, ?, ?) RETURNING *", *values)[0]
+        # None means that the column stays as it is.
         columns = (
             "status = ifnull(?, status), title = ifnull(?, title), body = ifnull(?, body), note = ?"
         )
@@ -69,7 +64,5 @@ class ShelfSession(SimpleSession):
         self.sql("DELETE FROM posts WHERE id = ?", post.id)
 
     def as_public(self, post):
-        return "".join(
-            p.body
-            for p in self.sql("SELECT * FROM posts WHERE id = ? AND status = 'publish'", post.id)
-        )
+        live = self.sql("SELECT * FROM posts WHERE id = ? AND status = 'publish'", post.id)
+        return live[0].body if live else ""

@@ -1,4 +1,7 @@
-"""Any callable as a destination: a webhook, a mail, a browser click. With no lookup, it is sent at most once."""
+"""Any callable as a destination: a webhook, a mail, a browser click.
+
+With no lookup, a job is sent at most once.
+"""
 
 from __future__ import annotations
 
@@ -13,35 +16,46 @@ from pressonce.model.copy import Copy, Look
 
 
 class Sent(NamedTuple):
-    """Give only what was read from the other side. No link is better than a wrong one."""
+    """What a send made. Give only what the other side said: no link is better than a wrong one."""
 
     post_id: str | None = None
     url: str | None = None
 
 
 class OneShot(Destination):
-    """`send(article, key)` returns once it has sent, and raises `NotSent` if it is sure that it has not."""
+    """A function as a destination. The ledger knows it by `name`.
+
+    `send(article, key)` returns once it has sent, with a `Sent` or None. It raises `NotSent` if it
+    is sure that it has not, and the job may be tried again. Any other exception holds the job
+    until a person settles it. Without `send`, the destination serves only to see and settle the
+    jobs that the ledger has under `name`.
+
+    Raises `InvalidInput` if `name` is blank.
+    """
 
     kind = "one-shot"
-    stamps = quiet_statuses = ()
+    stamps = ()
+    quiet_statuses = ()
     needs_login = False
     promise = "At most one send, per ledger. A send whose outcome was not read is held."
 
     def __init__(
         self, name: str, send: Callable[[Article, str], Sent | None] | None = None
     ) -> None:
-        """Without `send`, it serves only to see and settle the jobs that the ledger has under `name`."""
         if not name.strip():
             raise InvalidInput("A one-shot destination needs a name, by which the ledger knows it.")
-        self.address, self._send = f"one-shot:{name}", send
+        self.address = f"one-shot:{name}"
+        self._send = send
 
     def open(self, *, writing: bool) -> Session:
+        """Return a new session. One that is not for `writing` fails every lookup."""
         return _OneShotSession(self._send, writing)
 
 
 class _OneShotSession(Session):
     def __init__(self, send: Callable[[Article, str], Sent | None] | None, writing: bool) -> None:
-        self._send, self._writing = send, writing
+        self._send = send
+        self._writing = writing
 
     def look(self, queries: Sequence[Query]) -> list[Look]:
         """All that can be known is what the ledger says."""
@@ -49,28 +63,20 @@ class _OneShotSession(Session):
             raise Failed(
                 "A one-shot destination has no lookup. Its ledger's receipt is all that is known."
             )
-        return [
-            Look(
-                (_copy(query.key, Sent(query.receipt.post_id, query.receipt.url)),)
-                if query.receipt
-                else ()
-            )
-            for query in queries
-        ]
+        return [_recorded_look(query) for query in queries]
 
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
-        def refusal(article: Article) -> Failed | None:
+        def check_one(article: Article) -> None:
             if not self._send:
-                return Failed(
+                raise Failed(
                     "A one-shot destination is published to from Python, with its `send` function."
                 )
             if article.status != "publish":
-                return Failed(
+                raise Failed(
                     f"A send cannot be taken back, so the status {article.status!r} is refused."
                 )
-            return None
 
-        return list(map(refusal, articles))
+        return each(check_one, articles)
 
     def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
         return []
@@ -79,7 +85,9 @@ class _OneShotSession(Session):
         return each(self._send_once, submissions)
 
     def resolve(self, reference: str) -> Copy:
-        return _copy("", Sent(url=reference) if "://" in reference else Sent(post_id=reference))
+        if "://" in reference:
+            return _copy("", Sent(url=reference))
+        return _copy("", Sent(post_id=reference))
 
     def stamp(self, post: Copy, key: str, label: str) -> Copy:
         return _copy(key, Sent(post.id, post.url))
@@ -93,10 +101,19 @@ class _OneShotSession(Session):
         except Exception as error:
             # Only its type: its text may hold a webhook's secret URL.
             raise Held(
-                f"The send ended in {type(error).__name__}, and may or may not have arrived. It will not be retried. "
-                "Look at the other side, then run `pressonce settle`."
+                f"The send ended in {type(error).__name__}, and may or may not have arrived. "
+                "It will not be retried. Look at the other side, then run `pressonce settle`."
             ) from error
-        return _copy(submission.key, sent if isinstance(sent, Sent) else Sent())
+        if not isinstance(sent, Sent):
+            sent = Sent()
+        return _copy(submission.key, sent)
+
+
+def _recorded_look(query: Query) -> Look:
+    if not query.receipt:
+        return Look(())
+    sent = Sent(query.receipt.post_id, query.receipt.url)
+    return Look((_copy(query.key, sent),))
 
 
 def _copy(key: str, sent: Sent) -> Copy:

@@ -1,4 +1,4 @@
-"""What users and adapter authors test with. Install pressonce[testing] for the throwaway servers."""
+"""What users and adapter authors test with. The throwaway servers need pressonce[testing]."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pressonce.testing.proxy import Proxy, Reply, Request
     from pressonce.testing.wordpress import ThrowawayWordPress
 
-_HOMES = {
+_MODULE_OF = {
     "Crash": "memory",
     "MemoryDestination": "memory",
     "Proxy": "proxy",
@@ -20,6 +20,6 @@ __all__ = ["Crash", "MemoryDestination", "Proxy", "Reply", "Request", "Throwaway
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'pressonce.testing' has no attribute {name!r}")
-    return getattr(import_module(f"pressonce.testing.{_HOMES[name]}"), name)
+    return getattr(import_module(f"pressonce.testing.{_MODULE_OF[name]}"), name)

@@ -1,4 +1,4 @@
-"""The tests that every adapter must pass. Subclass `DestinationSuite`, and give it a `subject` fixture."""
+"""The tests that every adapter must pass."""
 
 from __future__ import annotations
 
@@ -22,9 +22,11 @@ from pressonce.publisher import Publisher
 
 @dataclass(frozen=True)
 class Subject:
+    """The destination under test, and a way to its site that does not pass through it."""
+
     destination: Destination
     public_ids: Callable[[str], list[str]]
-    """The ids of the public posts whose body holds this word. Ask the site's database, not the adapter."""
+    """The ids of the public posts whose body holds this word, from the site's database."""
     delete: Callable[[str], object]
     """Delete the post with this id, as a person would."""
     grace: float = 6.0
@@ -32,8 +34,15 @@ class Subject:
 
 
 class DestinationSuite:
+    """Checks that an adapter gives one post under crashes, lost replies and races.
+
+    Subclass it under a name that pytest collects, with a `subject` fixture that returns a
+    `Subject`. The tests publish for real, so give them a throwaway site.
+    """
+
     @pytest.fixture
     def job(self) -> Job:
+        """A new job, whose id is a word that only its own body holds."""
         word = f"w{secrets.token_hex(6)}"
         return Job(word, Article(title=f"Title {word}", html=f"<p>Body {word} of a test.</p>"))
 
@@ -70,9 +79,8 @@ class DestinationSuite:
         self, subject: Subject, job: Job, tmp_path: Path, moment: Moment
     ) -> None:
         faulty = Faulty(subject.destination, {moment: lose_reply})
-        [result] = Publisher(faulty, ledger=tmp_path / "ledger", grace=subject.grace).publish_many(
-            [job]
-        )
+        publisher = Publisher(faulty, ledger=tmp_path / "ledger", grace=subject.grace)
+        [result] = publisher.publish_many([job])
         assert not faulty.pending
         _assert_one(subject, job, result)
 
@@ -85,7 +93,8 @@ class DestinationSuite:
             for n in range(8)
         ]
         with ThreadPoolExecutor(8) as pool:
-            _assert_one(subject, job, *pool.map(lambda order: run_worker(order, gate=gate), orders))
+            results = list(pool.map(lambda order: run_worker(order, gate=gate), orders))
+        _assert_one(subject, job, *results)
 
     def test_a_deleted_post_is_not_published_again(
         self, subject: Subject, job: Job, tmp_path: Path
@@ -109,15 +118,19 @@ class DestinationSuite:
 
     def test_reconcile_rebuilds_a_receipt(self, subject: Subject, job: Job, tmp_path: Path) -> None:
         _publish(subject, job, tmp_path / "first")
-        (rebuilt := _publisher(subject, tmp_path / "lost")).reconcile()
+        rebuilt = _publisher(subject, tmp_path / "lost")
+        rebuilt.reconcile()
         _assert_one(subject, job, rebuilt.receipt(job.job_id))
 
     def test_the_canary_passes(self, subject: Subject, job: Job, tmp_path: Path) -> None:
         from pressonce.canary import run_canary, run_live_canary
 
         publisher = _publisher(subject, tmp_path / "ledger")
-        reports = [run_canary(publisher)] if subject.destination.quiet_statuses else []
-        for report in (*reports, run_live_canary(publisher, job.job_id)):
+        reports = []
+        if subject.destination.quiet_statuses:
+            reports.append(run_canary(publisher))
+        reports.append(run_live_canary(publisher, job.job_id))
+        for report in reports:
             assert report.passed, report.summary
 
 

@@ -1,4 +1,4 @@
-"""Servers' packages, unpacked into the user's cache. Nothing is installed, so no root and no service."""
+"""Servers' packages, unpacked into the user's cache. It needs no root and starts no service."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from pressonce.errors import Failed
 
 
 def run(*command: str | Path, **popen: Any) -> str:
+    """Run a command and return its output. Raises `Failed` if it exits with an error."""
     done = subprocess.run(
         command, capture_output=True, text=True, stdin=subprocess.DEVNULL, **popen
     )
@@ -28,6 +29,7 @@ def run(*command: str | Path, **popen: Any) -> str:
 
 
 def cached(name: str) -> Path:
+    """Return the path of the cache folder `name`, which may not exist yet."""
     return user_cache_path("pressonce") / name
 
 
@@ -47,6 +49,7 @@ def build_once(name: str, build: Callable[[Path], object]) -> Path:
 
 
 def is_built(name: str) -> bool:
+    """Whether `build_once` has finished the cache folder `name`."""
     return (cached(name) / ".complete").exists()
 
 
@@ -68,12 +71,12 @@ def unpack(root: Path, programs: Sequence[str], files: Sequence[str] = ()) -> No
         # Names such as php-cli only point at the versioned package that holds the program.
         pointed = run("apt-cache", *private, "depends", *programs, env=env)
         names = {*programs, *re.findall(r"Depends: ((?:php\d|postgresql-\d)\S*)", pointed)}
-        names |= {
-            name.replace("-cli", "-opcache") for name in names if re.fullmatch(r"php.+-cli", name)
-        }
-        plan = run(
-            "apt-get", *private, "--simulate", "--no-install-recommends", "install", *names, env=env
-        )
+        for name in list(names):
+            if re.fullmatch(r"php.+-cli", name):
+                names.add(name.replace("-cli", "-opcache"))
+        # A simulated install lists the libraries that this machine lacks.
+        simulate = ("--simulate", "--no-install-recommends", "install")
+        plan = run("apt-get", *private, *simulate, *names, env=env)
         names |= {*re.findall(r"^Inst (\S+) \(", plan, re.M), *files}
         run("apt-get", *private, "download", *names, cwd=Path(scratch))
         for package in Path(scratch).glob("*.deb"):
@@ -93,11 +96,11 @@ def from_conda_forge(name: str, *packages: str) -> Path:
         "--channel",
         "conda-forge",
     )
-    return (
-        build_once(name, lambda folder: run(*create, "--prefix", folder / "env", *packages)) / "env"
-    )
+    home = build_once(name, lambda folder: run(*create, "--prefix", folder / "env", *packages))
+    return home / "env"
 
 
 def environment(root: Path) -> dict[str, str]:
+    """Return the environment in which the programs unpacked under `root` find their libraries."""
     libraries = [*root.glob("usr/lib/*-linux-gnu*"), *root.glob("lib/*-linux-gnu*")]
     return {"PATH": os.defpath, "LD_LIBRARY_PATH": os.pathsep.join(map(str, libraries))}

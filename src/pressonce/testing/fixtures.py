@@ -1,4 +1,7 @@
-"""pytest fixtures, which pytest finds by itself once pressonce is installed. They import nothing until used."""
+"""pytest fixtures, which pytest finds by itself once pressonce is installed.
+
+They import nothing until used, since every test run on the machine loads this file.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +21,7 @@ pytest.register_assert_rewrite("pressonce.testing.conformance")
 
 @pytest.fixture
 def pressonce_memory() -> MemoryDestination:
+    """An empty `MemoryDestination`."""
     from pressonce.testing.memory import MemoryDestination
 
     return MemoryDestination()
@@ -34,6 +38,7 @@ def pressonce_publisher(pressonce_memory: MemoryDestination, tmp_path: Path) -> 
 
 @pytest.fixture(scope="session")
 def pressonce_wordpress() -> Iterator[ThrowawayWordPress]:
+    """A running `ThrowawayWordPress`, shared by the whole test session."""
     from pressonce.testing.wordpress import ThrowawayWordPress
 
     with ThrowawayWordPress() as site:

@@ -22,11 +22,15 @@ Fault = Literal["down", "refuse", "lose_reply", "crash"]
 
 
 class Crash(BaseException):
-    """Stands for the worker dying just after the site has acted. Nothing in pressonce catches it."""
+    """Stands for the worker dying just after the site has acted. pressonce never catches it."""
 
 
 class MemoryDestination(Destination):
-    """It lives in one process, and so serves threads but not workers."""
+    """A site in memory, which the ledger knows by `name`.
+
+    It lives in one process, and so serves threads but not workers. Read `posts`, `live` and
+    `publish_count` to see what happened, and call `fail` to make requests go wrong.
+    """
 
     def __init__(self, name: str = "memory") -> None:
         self.address = name
@@ -40,10 +44,15 @@ class MemoryDestination(Destination):
 
     @property
     def live(self) -> list[Post]:
+        """The posts that the public can see."""
         return [post for post in self.posts.values() if post.status == "publish"]
 
     def fail(self, step: Step, fault: Fault, *, times: int = 1) -> None:
-        """Make the next `times` requests of this step go wrong. Any change to a draft counts as "stage"."""
+        """Make the next `times` requests of this step go wrong.
+
+        Any change to a draft counts as "stage". With "down" and "refuse" the site does nothing;
+        with "lose_reply" and "crash" it acts first. Raises `InvalidInput` for an unknown name.
+        """
         if step not in get_args(Step) or fault not in get_args(Fault):
             raise InvalidInput(
                 f"The step is one of {get_args(Step)}, and the fault one of {get_args(Fault)}."
@@ -51,21 +60,23 @@ class MemoryDestination(Destination):
         self._faults[step].extend([fault] * times)
 
     def open(self, *, writing: bool) -> Session:
+        """Return a new session on these posts."""
         return _MemorySession(self)
 
     @contextmanager
     def _request(self, step: Step) -> Iterator[None]:
         with self._lock:
-            fault = self._faults[step].popleft() if self._faults[step] else None
-            if fault in ("down", "refuse"):
-                raise (
-                    Deferred("The site is down.")
-                    if fault == "down"
-                    else Failed("The site refused the request.")
-                )
+            pending = self._faults[step]
+            fault = pending.popleft() if pending else None
+            if fault == "down":
+                raise Deferred("The site is down.")
+            if fault == "refuse":
+                raise Failed("The site refused the request.")
             yield
-        if fault:
-            raise Unanswered("The reply was lost.") if fault == "lose_reply" else Crash
+        if fault == "lose_reply":
+            raise Unanswered("The reply was lost.")
+        if fault == "crash":
+            raise Crash
 
 
 class _MemorySession(SimpleSession):
@@ -89,37 +100,45 @@ class _MemorySession(SimpleSession):
             return list(reversed(self._site.posts.values()))
 
     def save(self, post: Post | None, changes: Changes) -> Post:
-        site, note = self._site, Note.find(changes.note)
-        with site._request("promote" if note and note.state == "final" else "stage"):
-            if not post:
-                n = next(site._ids)
-                post = site.posts[str(n)] = Post(
-                    id=str(n), rank=n, status="draft", title="", body="", url=f"memory://{n}"
-                )
-            if not (before := site.posts.get(post.id)):
+        site = self._site
+        note = Note.find(changes.note)
+        step: Step = "promote" if note and note.state == "final" else "stage"
+        with site._request(step):
+            before = site.posts.get(post.id) if post else _blank_post(next(site._ids))
+            if not before:
                 raise Failed("The post no longer exists.")
-            now, status = datetime.now(UTC), changes.status or before.status
-            date = (
-                (changes.placing and changes.placing.date)
-                or before.date
-                or (now if status in PUBLIC else None)
-            )
-            status = (
-                ("future" if date and date > now else "publish") if status in PUBLIC else status
-            )
-            after = replace(before, note=changes.note, status=status, date=date, modified=now)
-            if article := changes.article:
-                after = replace(
-                    after,
-                    title=article.title,
-                    body=changes.body or "",
-                    post_type=article.post_type,
-                    raw=article,
-                )
-            site.publish_count += status == "publish" and before.status != "publish"
-            site.posts[post.id] = after
+            after = _with_changes(before, changes)
+            if after.status == "publish" and before.status != "publish":
+                site.publish_count += 1
+            site.posts[after.id] = after
         return after
 
     def delete(self, post: Post) -> None:
         with self._site._request("discard"):
             self._site.posts.pop(post.id, None)
+
+
+def _blank_post(number: int) -> Post:
+    return Post(
+        id=str(number), rank=number, status="draft", title="", body="", url=f"memory://{number}"
+    )
+
+
+def _with_changes(post: Post, changes: Changes) -> Post:
+    now = datetime.now(UTC)
+    status = changes.status or post.status
+    date = post.date
+    if changes.placing and changes.placing.date:
+        date = changes.placing.date
+    if status in PUBLIC:
+        # As on a real site, the date decides between live and scheduled.
+        date = date or now
+        status = "future" if date > now else "publish"
+    post = replace(post, note=changes.note, status=status, date=date, modified=now)
+
+    article = changes.article
+    if not article:
+        return post
+    return replace(
+        post, title=article.title, body=changes.body or "", post_type=article.post_type, raw=article
+    )

@@ -17,17 +17,22 @@ _WATCHDOG = '"$@" </dev/null & read _; kill -s KILL 0'
 
 
 def free_port() -> int:
+    """Return a loopback port that nothing listens on just now."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
 
 
 def listens(port: int) -> None:
+    """Raise `OSError` unless something accepts connections on this loopback port."""
     socket.create_connection(("127.0.0.1", port), timeout=1).close()
 
 
 class Server:
-    """A process that is started, awaited until `ready` stops raising, and stopped with all its children."""
+    """A running process. Making one starts `command`, and waits until `ready` stops raising.
+
+    Its output goes to `log`. Raises `Failed`, with the end of the log, after 90 seconds.
+    """
 
     def __init__(
         self, command: Sequence[str | Path], log: Path, ready: Callable[[], object], **popen: Any
@@ -51,4 +56,5 @@ class Server:
         raise Failed(f"{command[0]} did not start: {log.read_text(errors='replace')[-2000:]}")
 
     def stop(self) -> None:
+        """End the process and all its children."""
         self._shell.communicate(b"\n")

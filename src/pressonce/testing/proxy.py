@@ -12,10 +12,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
 _PER_HOP = ("connection", "content-length", "transfer-encoding", "keep-alive")
+_XMLRPC_WRITES = (b"wp.new", b"wp.edit", b"wp.delete", b"wp.upload")
 
 
 @dataclass
 class Reply:
+    """What the proxy sends back to its client."""
+
     status: int = 200
     body: bytes = b""
     headers: list[tuple[str, str]] = field(default_factory=list)
@@ -23,6 +26,8 @@ class Reply:
 
 @dataclass
 class Request:
+    """A request as the proxy got it. A rule may change it before it calls `forward`."""
+
     method: str
     target: str
     headers: dict[str, str]
@@ -32,13 +37,13 @@ class Request:
 
     @property
     def is_write(self) -> bool:
+        """Whether it asks WordPress to change something. XML-RPC's reads are POSTs too."""
         if "xmlrpc.php" in self.target:
-            return any(
-                name in self.body for name in (b"wp.new", b"wp.edit", b"wp.delete", b"wp.upload")
-            )
+            return any(name in self.body for name in _XMLRPC_WRITES)
         return self.method not in ("GET", "HEAD") and "lookup" not in self.target
 
     def forward(self) -> Reply:
+        """Send it to the real server and return the reply. Raises `OSError` if that is down."""
         connection = HTTPConnection("127.0.0.1", self.port, timeout=300)
         try:
             connection.request(self.method, self.target, self.body or None, self.headers)
@@ -54,14 +59,20 @@ Rule = Callable[[Request], Reply | None]
 
 
 class Proxy:
+    """Passes requests to `port` on loopback, by way of `rule`, for as long as its `with` block.
+
+    Point the client at `url`, which is HTTPS if `tls` is given. `rule` may be replaced at any
+    time, and `requests` holds every request so far.
+    """
+
     def __init__(
         self, port: int, rule: Rule = Request.forward, *, tls: ssl.SSLContext | None = None
     ) -> None:
-        """Passes requests to `port` on loopback, by way of `rule`, which may be replaced at any time."""
         self.rule = rule
         self.requests: list[Request] = []
         self._server = _Server(("127.0.0.1", 0), _Handler)
-        self._server.proxy, self._server.upstream = self, port
+        self._server.proxy = self
+        self._server.upstream = port
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_address[1]
@@ -77,6 +88,7 @@ class Proxy:
 
     @property
     def writes(self) -> list[Request]:
+        """The requests so far that asked for a change."""
         return [request for request in self.requests if request.is_write]
 
 
@@ -104,7 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         request = Request(self.command, self.path, headers, body, self.server.upstream)
         self.server.proxy.requests.append(request)
-        if not (reply := self.server.proxy.rule(request)):
+        reply = self.server.proxy.rule(request)
+        if not reply:
             self.close_connection = True
             return
         self.send_response_only(reply.status)

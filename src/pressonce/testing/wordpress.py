@@ -55,32 +55,38 @@ def install() -> Path:
 
 
 class ThrowawayWordPress:
-    """Debian's WordPress, or the one in the folder `PRESSONCE_TEST_WORDPRESS`, on a loopback port.
+    """A real WordPress on a loopback port, which lasts as long as its `with` block.
+
+    It is Debian's, or the one in the folder `PRESSONCE_TEST_WORDPRESS`. `path`, such as "/blog",
+    serves it from a subdirectory. `plugins` are PHP files that it must use.
 
     Its users are administrator, editor, author, author2 and contributor. Each one's login password
     is its name, and `passwords` holds their application passwords.
+
+    Entering raises `Failed` if a server cannot be unpacked or started, and `InvalidInput` if the
+    named folder holds no WordPress.
     """
 
     def __init__(self, *, path: str = "", plugins: Sequence[Path] = ()) -> None:
-        """`path`, such as "/blog", serves the site from a subdirectory. `plugins` are PHP files that it must use."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}{path}"
         self.passwords: dict[str, str] = {}
-        self._path, self._plugins = path, plugins
+        self._path = path
+        self._plugins = plugins
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
         self._root = install()
         self._env = {**debian.environment(self._root), "SITE_PATH": self._path}
         with ExitStack() as self._cleanup:
-            self._home = Path(
-                self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="pressonce-"))
-            )
+            temporary = tempfile.TemporaryDirectory(prefix="pressonce-")
+            self._home = Path(self._cleanup.enter_context(temporary))
             self.folder = self._home / "site"
             self._copy_site()
             self._start_database()
             self.passwords = self.php(f"return require '{_PHP}/install.php';", installing=True)
             self._start_php()
+            # Everything started, so the cleanup now waits for `__exit__`.
             self._cleanup = self._cleanup.pop_all()
         return self
 
@@ -90,6 +96,10 @@ class ThrowawayWordPress:
     def destination(
         self, user: str = "editor", *, url: str | None = None, xmlrpc: bool = False, **options: Any
     ) -> Destination:
+        """Return an adapter for this site, logged in as `user`.
+
+        `url` sends it by another way, such as a `Proxy`. `options` go to the adapter.
+        """
         adapter = WordPressXmlRpc if xmlrpc else WordPress
         return adapter(url or self.url, user=user, password=self.passwords[user], **options)
 
@@ -100,6 +110,7 @@ class ThrowawayWordPress:
             yield
 
     def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
+        """Run a statement in the site's database and return its rows. Raises pymysql's errors."""
         with (
             self._connect("wordpress") as connection,
             connection.cursor(pymysql.cursors.DictCursor) as cursor,
@@ -108,12 +119,24 @@ class ThrowawayWordPress:
             return list(cursor.fetchall())
 
     def php(self, code: str, *, installing: bool = False) -> Any:
-        """Run PHP inside the site, as its administrator, and give back what it returns."""
-        setup = "define('WP_INSTALLING', true);" if installing else ""
-        script = f"""$_SERVER += ['HTTP_HOST' => '127.0.0.1:{self.port}', 'REQUEST_URI' => '/']; {setup}
-            require '{self.folder}/wp-load.php'; {"" if installing else "wp_set_current_user(1);"}
-            $result = json_encode((function () use ($wpdb) {{ {code} }})()); echo "\\n", $result;"""
-        return json.loads(debian.run(*self._php(), "-r", script, env=self._env).rpartition("\n")[2])
+        """Run PHP inside the site, as its administrator, and return what it returns.
+
+        Raises `Failed` if PHP ends in an error.
+        """
+        before_load = "define('WP_INSTALLING', true);" if installing else ""
+        log_in = "" if installing else "wp_set_current_user(1);"
+        script = f"""
+            $_SERVER += ['HTTP_HOST' => '127.0.0.1:{self.port}', 'REQUEST_URI' => '/'];
+            {before_load}
+            require '{self.folder}/wp-load.php';
+            {log_in}
+            $result = json_encode((function () use ($wpdb) {{ {code} }})());
+            echo "\\n", $result;
+        """
+        output = debian.run(*self._php(), "-r", script, env=self._env)
+        # Whatever the code printed comes before the result's own line.
+        last_line = output.rpartition("\n")[2]
+        return json.loads(last_line)
 
     @contextmanager
     def plugin(self, code: str) -> Iterator[None]:
@@ -128,7 +151,8 @@ class ThrowawayWordPress:
     def posts(self, job_id: str) -> list[dict[str, Any]]:
         """The rows of `wp_posts`, in any status, that ever held the job's key."""
         return self.sql(
-            "SELECT * FROM wp_posts WHERE ID IN (SELECT post_id FROM witness WHERE post_key = %s) ORDER BY ID",
+            "SELECT * FROM wp_posts "
+            "WHERE ID IN (SELECT post_id FROM witness WHERE post_key = %s) ORDER BY ID",
             identify(job_id)[1],
         )
 
@@ -138,9 +162,11 @@ class ThrowawayWordPress:
         return [{"from": row["old_status"], **json.loads(row["seen"])} for row in rows]
 
     def creates(self, job_id: str) -> int:
+        """Return how many posts were ever created for this job, deleted ones included."""
         return len(self._witnessed(job_id, "old_status = 'new'"))
 
     def meta(self, post_id: int | str, name: str = "publication_key") -> list[str]:
+        """Return every value that the post has for this custom field."""
         rows = self.sql(
             "SELECT * FROM wp_postmeta WHERE post_id = %s AND meta_key = %s", post_id, name
         )

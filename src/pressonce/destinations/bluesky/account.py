@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import httpx
 
@@ -13,23 +13,51 @@ from pressonce.errors import Failed, LoginRefused
 
 
 class XrpcError(Failed):
+    """The server refused a call."""
+
     name: str = ""
+    """The server's own name for the error, such as RecordNotFound."""
+
+
+class RecordWrite(NamedTuple):
+    """One change to a repository."""
+
+    action: Literal["create", "delete"]
+    collection: str
+    rkey: str
+    record: dict[str, Any] | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        """Return it as `applyWrites` takes it."""
+        write: dict[str, Any] = {
+            "$type": f"com.atproto.repo.applyWrites#{self.action}",
+            "collection": self.collection,
+            "rkey": self.rkey,
+        }
+        if self.record:
+            write["value"] = {"$type": self.collection, **self.record}
+        return write
 
 
 class Account:
+    """Logs in on first use. Calls raise `LoginRefused`, `XrpcError` or what `Http` raises."""
+
     def __init__(self, http: Http, home: httpx.URL, user: str, password: str) -> None:
-        self.http, self._home = http, home
+        self.http = http
+        self._home = home
         self._login = {"identifier": user, "password": password}
         self._session: dict[str, str] | LoginRefused | None = None
         self._lock = threading.Lock()
 
     @property
     def did(self) -> str:
+        """The account's permanent id."""
         return self._logged_in()["did"]
 
     def record(
         self, collection: str, rkey: str, *, as_stranger: bool = False
     ) -> dict[str, Any] | None:
+        """Return a record, or None if there is none. `as_stranger` asks with no login."""
         params = {"repo": self.did, "collection": collection, "rkey": rkey}
         try:
             send = self._send if as_stranger else self.call
@@ -42,30 +70,25 @@ class Account:
     def records(self, collection: str) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each record key and record, highest key first."""
         params = {"repo": self.did, "collection": collection, "limit": "100"}
-        while (page := self.call("GET", "com.atproto.repo.listRecords", params=params))["records"]:
-            yield from (
-                (record["uri"].rpartition("/")[2], record["value"]) for record in page["records"]
-            )
-            if not page.get("cursor"):
+        while True:
+            page = self.call("GET", "com.atproto.repo.listRecords", params=params)
+            for record in page["records"]:
+                rkey = record["uri"].rpartition("/")[2]
+                yield rkey, record["value"]
+            if not page["records"] or not page.get("cursor"):
                 return
             params["cursor"] = page["cursor"]
 
-    def apply(self, *writes: tuple[str, str, str, dict[str, Any] | None]) -> None:
-        """All of these, or none: each an action, a collection, a record key and a record."""
-        body = [
-            {
-                "$type": f"com.atproto.repo.applyWrites#{action}",
-                "collection": collection,
-                "rkey": rkey,
-            }
-            | ({"value": {"$type": collection, **record}} if record else {})
-            for action, collection, rkey, record in writes
-        ]
+    def apply(self, *writes: RecordWrite) -> None:
+        """Make all of these writes in one commit, or none."""
+        body = [write.as_json() for write in writes]
         self.call("POST", "com.atproto.repo.applyWrites", json={"repo": self.did, "writes": body})
 
     def call(
         self, method: str, name: str, *, headers: dict[str, str] | None = None, **request: Any
     ) -> Any:
+        """Call the XRPC method `name` as this account, and return the reply's JSON."""
+
         def send() -> Any:
             login = {"Authorization": f"Bearer {self._logged_in()['accessJwt']}"}
             return self._send(method, name, headers=login | (headers or {}), **request)
@@ -96,9 +119,8 @@ class Account:
 
     def _send(self, method: str, name: str, *, is_read: bool = False, **request: Any) -> Any:
         is_read = is_read or method == "GET"
-        response = (self.http.read if is_read else self.http.write)(
-            method, self._home.join(f"xrpc/{name}"), **request
-        )
+        send = self.http.read if is_read else self.http.write
+        response = send(method, self._home.join(f"xrpc/{name}"), **request)
         body = self.http.json(response, wrote=not is_read)
         if response.is_success:
             return body

@@ -1,6 +1,7 @@
-"""Bluesky, made atomic by a claim: a record named by the key, created in one commit with the post.
+"""Bluesky, made atomic by a claim: a record named by the key, in one commit with the post.
 
-A record key can be created only once, so of racing writers one succeeds. The claim outlives the post.
+A record key can be created only once, so of racing writers one succeeds. The claim outlives the
+post.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from pressonce._util.batches import each
 from pressonce._util.concurrency import in_parallel
 from pressonce._util.digest import digest
 from pressonce.content.images import Image, local_sources
-from pressonce.destinations.bluesky.account import Account
+from pressonce.destinations.bluesky.account import Account, RecordWrite
 from pressonce.destinations.bluesky.text import rich_text
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.protocol import (
@@ -34,13 +35,22 @@ from pressonce.errors import Failed, InvalidInput, PressonceError
 from pressonce.model.article import Article
 from pressonce.model.copy import Copy, Look
 
-CLAIMS, POSTS = "org.pressonce.claim", "app.bsky.feed.post"
-_MOST_IMAGES, _LARGEST_IMAGE = 4, 1_000_000
-_SORTABLE = "234567abcdefghijklmnopqrstuvwxyz"
+CLAIMS = "org.pressonce.claim"
+POSTS = "app.bsky.feed.post"
+_MAX_IMAGES = 4
+_MAX_IMAGE_BYTES = 1_000_000
+_TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
+_TID = re.compile(f"[{_TID_DIGITS}]{{13}}")
 
 
 class Bluesky(Destination):
-    """`url` is the account's PDS, `user` its handle, and `password` an app password."""
+    """A Bluesky account. Making one sends no request.
+
+    `url` is the account's PDS, `user` its handle, and `password` an app password. The other
+    arguments are those of `HttpOptions`.
+
+    Raises `InvalidInput` if the login is missing, or the address or an option is not valid.
+    """
 
     promise = "One post, atomically. A deleted post stays deleted, even with no ledger."
     kind = "atomic"
@@ -57,17 +67,18 @@ class Bluesky(Destination):
     ) -> None:
         if not (user and password):
             raise InvalidInput("Bluesky needs a handle (PRESSONCE_USER) and an app password.")
-        home = parse_address(url, allow_http=http.get("allow_http", False)).copy_with(
-            path="/", query=None
-        )
+        given = parse_address(url, allow_http=http.get("allow_http", False))
+        home = given.copy_with(path="/", query=None)
         user = user.removeprefix("@").lower()
         self.address = f"{site_name(home)}/{user}"
         self._account = Account(Http([password], **http), home, user, password.strip())
 
     def open(self, *, writing: bool) -> Session:
+        """Return a new session. It sends nothing until it is used."""
         return _BlueskySession(self._account)
 
     def close(self) -> None:
+        """Close the connections to the server."""
         self._account.http.close()
 
 
@@ -79,7 +90,9 @@ class _BlueskySession(Session):
     def look(self, queries: Sequence[Query]) -> list[Look]:
         def look(query: Query) -> Look:
             claim = self._account.record(CLAIMS, query.key)
-            return Look((self._claimed(query.key, claim),) if claim else ())
+            if not claim:
+                return Look(())
+            return Look((self._claimed(query.key, claim),))
 
         return in_parallel(look, queries)
 
@@ -88,16 +101,15 @@ class _BlueskySession(Session):
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
         def upload(submission: Submission) -> None:
-            for image in _images(
-                submission.article
-            ):  # blobs are named by their content, so none is doubled
-                sent: dict[str, Any] = {
-                    "content": image.read(),
-                    "headers": {"Content-Type": image.mime},
-                }
-                self._blobs[image.sha256] = self._account.call(
-                    "POST", "com.atproto.repo.uploadBlob", **sent
-                )["blob"]
+            # Blobs are named by their content, so a second upload doubles none.
+            for image in _images(submission.article):
+                reply = self._account.call(
+                    "POST",
+                    "com.atproto.repo.uploadBlob",
+                    content=image.read(),
+                    headers={"Content-Type": image.mime},
+                )
+                self._blobs[image.sha256] = reply["blob"]
 
         return each(upload, submissions)
 
@@ -105,138 +117,155 @@ class _BlueskySession(Session):
         return each(self._create, submissions)
 
     def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
-        return each(lambda post: self._account.apply(("delete", POSTS, post.id, None)), posts)
+        return each(lambda post: self._account.apply(RecordWrite("delete", POSTS, post.id)), posts)
 
     def forget(self, keys: Sequence[str]) -> None:
         for look in self.look([Query(key) for key in keys]):
-            for copy in (copy for copy in look.copies if copy.state == "removed"):
-                self._account.apply(("delete", CLAIMS, copy.key, None))
+            for copy in look.copies:
+                if copy.state == "removed":
+                    self._account.apply(RecordWrite("delete", CLAIMS, copy.key))
 
     def recent(self, matching: str = "") -> list[Copy]:
-        posts = (
-            self._copy(rkey, post, post.get("pressonce", {}))
-            for rkey, post in islice(self._account.records(POSTS), 100)
-        )
-        return [post for post in posts if matching in post.title]
+        newest = islice(self._account.records(POSTS), 100)
+        copies = [self._copy(rkey, post, post.get("pressonce", {})) for rkey, post in newest]
+        return [copy for copy in copies if matching in copy.title]
 
     def keyed(self) -> Iterator[Copy]:
         return (self._claimed(key, claim) for key, claim in self._account.records(CLAIMS))
 
     def resolve(self, reference: str) -> Copy:
         rkey = reference.rstrip("/").rpartition("/")[2]
-        if not (
-            post := re.fullmatch(f"[{_SORTABLE}]{{13}}", rkey) and self._account.record(POSTS, rkey)
-        ):
+        post = self._account.record(POSTS, rkey) if _TID.fullmatch(rkey) else None
+        if not post:
             raise Failed(f"This account has no post {reference}. Nothing was changed.")
         return self._copy(rkey, post, post.get("pressonce", {}))
 
     def stamp(self, post: Copy, key: str, label: str) -> Copy:
         self.forget([key])
-        if not (claim := self._account.record(CLAIMS, key)):
-            self._account.apply(("create", CLAIMS, key, claim := {"post": post.id}))
+        claim = self._account.record(CLAIMS, key)
+        if not claim:
+            claim = {"post": post.id}
+            self._account.apply(RecordWrite("create", CLAIMS, key, claim))
         if claim["post"] != post.id:
             raise Failed(f"The job already has post {claim['post']}. Nothing was changed.")
         return self._claimed(key, claim)
 
     def as_public(self, post: Copy) -> str | None:
-        return str((self._account.record(POSTS, post.id, as_stranger=True) or {}).get("text", ""))
+        record = self._account.record(POSTS, post.id, as_stranger=True) or {}
+        return str(record.get("text", ""))
 
     def _check(self, article: Article) -> None:
-        rich_text(article)
-        is_for_later = any(
-            d and d.timestamp() > time.time() for d in (article.date, article.local_date)
-        )
+        rich_text(article)  # raises if it is too long
+        dates = (article.date, article.local_date)
+        is_for_later = any(date and date.timestamp() > time.time() for date in dates)
         if article.status != "publish" or is_for_later:
             raise Failed(
-                "Bluesky has no drafts and no scheduling: a post is public at once. Nothing was sent."
+                "Bluesky has no drafts and no scheduling: a post is public at once. "
+                "Nothing was sent."
             )
-        if len(images := _images(article)) > _MOST_IMAGES or any(
-            i.path.stat().st_size > _LARGEST_IMAGE for i in images
-        ):
+        images = _images(article)
+        sizes = (image.path.stat().st_size for image in images)
+        if len(images) > _MAX_IMAGES or any(size > _MAX_IMAGE_BYTES for size in sizes):
             raise Failed(
-                f"Bluesky takes {_MOST_IMAGES} images at most, of 1 MB each. Nothing was sent."
+                f"Bluesky takes {_MAX_IMAGES} images at most, of 1 MB each. Nothing was sent."
             )
 
     def _create(self, submission: Submission) -> Copy:
-        article, rkey, now = submission.article, _new_record_key(), self._account.http.now()
+        article = submission.article
+        rkey = _new_record_key()
         facts = {
             "key": submission.key,
             "title": article.title,
             "input": submission.fingerprint,
             "source": article.source or "",
         }
-        post = (
-            rich_text(article)
-            | self._embed(article)
-            | {"createdAt": f"{now:%Y-%m-%dT%H:%M:%S}.000Z", "pressonce": facts}
-        )
-        # The loser of a race gets a bare 500, which counts as unanswered. Its next look reads the claim.
+        post = {
+            **rich_text(article),
+            **self._embed(article),
+            "createdAt": f"{self._account.http.now():%Y-%m-%dT%H:%M:%S}.000Z",
+            "pressonce": facts,
+        }
+        # The loser of a race gets a bare 500, which counts as unanswered. Its next look reads the
+        # claim.
         self._account.apply(
-            ("create", CLAIMS, submission.key, {"post": rkey, **facts}),
-            ("create", POSTS, rkey, post),
+            RecordWrite("create", CLAIMS, submission.key, {"post": rkey, **facts}),
+            RecordWrite("create", POSTS, rkey, post),
         )
-        carried = {"canonical_url", "excerpt"} if article.canonical_url else {"images"}
-        carried |= {"featured_image"} if isinstance(article.featured_image, Image) else set()
-        warnings = left_out(article, carried)
-        if not article.canonical_url and article.title not in post["text"]:
-            warnings += ("The title is not shown: only a link card has one.",)
-        return replace(self._copy(rkey, post, facts), warnings=warnings)
+        return replace(self._copy(rkey, post, facts), warnings=_warnings(article, post["text"]))
 
     def _embed(self, article: Article) -> dict[str, Any]:
+        """Return the post's link card, or else its images. It cannot have both."""
         images = [
             {"image": self._blobs[image.sha256], "alt": image.alt} for image in _images(article)
         ]
-        if not article.canonical_url:
-            return {"embed": {"$type": "app.bsky.embed.images", "images": images}} if images else {}
-        card = {
-            "uri": article.canonical_url,
-            "title": article.title,
-            "description": article.excerpt,
-        }
-        thumb = {"thumb": images[0]["image"]} if images else {}
-        return {"embed": {"$type": "app.bsky.embed.external", "external": card | thumb}}
+        if article.canonical_url:
+            card = {
+                "uri": article.canonical_url,
+                "title": article.title,
+                "description": article.excerpt,
+            }
+            if images:
+                card["thumb"] = images[0]["image"]
+            return {"embed": {"$type": "app.bsky.embed.external", "external": card}}
+        if images:
+            return {"embed": {"$type": "app.bsky.embed.images", "images": images}}
+        return {}
 
     def _claimed(self, key: str, claim: dict[str, Any]) -> Copy:
-        return self._copy(
-            claim["post"], self._account.record(POSTS, claim["post"]), claim | {"key": key}
-        )
+        post = self._account.record(POSTS, claim["post"])
+        return self._copy(claim["post"], post, claim | {"key": key})
 
     def _copy(self, rkey: str, post: dict[str, Any] | None, facts: dict[str, Any]) -> Copy:
         text = post["text"] if post else ""
-        return Copy(
+        copy = Copy(
             key=facts.get("key", ""),
             id=rkey,
             rank=0,
-            state="final" if post else "removed",
-            status="publish" if post else "deleted",
-            url=f"https://bsky.app/profile/{self._account.did}/post/{rkey}" if post else None,
+            state="final",
+            status="publish",
             title=facts.get("title", ""),
             body=html.escape(text),
-            date=datetime.fromisoformat(post["createdAt"])
-            if post and "pressonce" in post
-            else None,
             stamps=("metadata",),
             fingerprint=facts.get("input"),
             source=facts.get("source") or None,
             words=digest(text),
             version=digest(text),
         )
+        if not post:
+            return replace(copy, state="removed", status="deleted")
+        # Another client's `createdAt` may be in any form.
+        date = datetime.fromisoformat(post["createdAt"]) if "pressonce" in post else None
+        url = f"https://bsky.app/profile/{self._account.did}/post/{rkey}"
+        return replace(copy, url=url, date=date)
+
+
+def _warnings(article: Article, text: str) -> tuple[str, ...]:
+    """Return a warning for each part of the article that its post does not show."""
+    carried = {"canonical_url", "excerpt"} if article.canonical_url else {"images"}
+    if isinstance(article.featured_image, Image):
+        carried.add("featured_image")
+    warnings = left_out(article, carried)
+    if not article.canonical_url and article.title not in text:
+        warnings += ("The title is not shown: only a link card has one.",)
+    return warnings
 
 
 def _images(article: Article) -> list[Image]:
-    """A link card has room for the featured image alone."""
-    other_sizes = (
-        local_sources(article.html).keys() - local_sources(article.html, with_srcset=False).keys()
-    )
-    shown = (
-        []
-        if article.canonical_url
-        else [image for src, image in article.images.items() if src not in other_sizes]
-    )
-    return [image for image in (*shown, article.featured_image) if isinstance(image, Image)]
+    """Return the images to upload. A link card has room for the featured image alone."""
+    images = []
+    if not article.canonical_url:
+        all_sources = local_sources(article.html)
+        main_sources = local_sources(article.html, with_srcset=False)
+        other_sizes = all_sources.keys() - main_sources.keys()
+        images = [image for src, image in article.images.items() if src not in other_sizes]
+    if isinstance(article.featured_image, Image):
+        images.append(article.featured_image)
+    return images
 
 
 def _new_record_key() -> str:
     """A TID, as posts must have: the time in microseconds, and ten random bits."""
-    number = time.time_ns() // 1000 << 10 | secrets.randbits(10)
-    return "".join(_SORTABLE[number >> shift & 31] for shift in range(60, -1, -5))
+    microseconds = time.time_ns() // 1000
+    number = (microseconds << 10) | secrets.randbits(10)
+    # Thirteen digits of five bits each, the highest first.
+    return "".join(_TID_DIGITS[(number >> shift) & 31] for shift in range(60, -1, -5))
