@@ -1,18 +1,22 @@
 """The command, run as a user runs it."""
 
+import csv
+import json
 import os
 import re
+import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
-from support import assert_one_post, crash, new_job, run_command
+from support import assert_one_post, crash, new_job, run_command, step_of
 
 from pressonce import key_for
 from pressonce.cli.output import exit_code
 from pressonce.errors import Conflict, Deferred, Failed
-from pressonce.testing import Reply
+from pressonce.testing import Reply, Request
 from pressonce.testing.process import free_port
 
 ROOT = Path(__file__).parents[1]
@@ -71,6 +75,79 @@ def test_in_a_batch_failed_outranks_conflict_which_outranks_deferred():
         3,
         1,
     ]
+
+
+def stop_command(proxy, env, arguments, stop, *, when):
+    """Signal the command while the site withholds its answers to the requests that match `when`."""
+    is_waiting = threading.Event()
+    has_ended = threading.Event()
+
+    def withhold(request):
+        reply = request.forward()
+        if when(request):
+            is_waiting.set()
+            has_ended.wait()
+        return reply
+
+    proxy.rule = withhold
+    with subprocess.Popen(
+        [sys.executable, "-m", "pressonce", *arguments],
+        env=os.environ | env,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as command:
+        try:
+            assert is_waiting.wait(60)
+            command.send_signal(stop)
+            # A request is allowed 60 s, so a command that waits for its answer fails here.
+            stdout, stderr = command.communicate(timeout=20)
+        finally:
+            has_ended.set()
+    proxy.rule = Request.forward
+    assert command.returncode == 128 + stop
+    assert "Traceback" not in stderr
+    assert stderr.endswith(f"Stopped by {stop.name}.\n")
+    return stdout
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
+@pytest.mark.parametrize("count", [1, 4], ids=["one request", "many requests"])
+def test_a_stopped_publish_writes_its_receipts_and_lets_its_jobs_go(
+    site, proxy, publisher, env, tmp_path, stop, count
+):
+    queue = tmp_path / "queue.jsonl"
+    receipts = tmp_path / "receipts.csv"
+    articles = [new_job() for _ in range(count + 1)]
+    rows = [
+        json.dumps({"job_id": job_id, "title": article.title, "html": article.html})
+        for job_id, article in articles
+    ]
+    # The job that has its result comes last, behind those that will have none.
+    *unfinished, done = articles
+    queue.write_text(rows[-1])
+    run_command("publish", queue, env=env)
+    queue.write_text("\n".join(rows))
+
+    arguments = ["publish", queue, "--json", "--receipts", receipts]
+    stdout = stop_command(proxy, env, arguments, stop, when=lambda sent: step_of(sent) == "promote")
+
+    written = list(csv.DictReader(receipts.read_text(encoding="utf-8-sig").splitlines()))
+    expected = [(job.job_id, "deferred") for job in unfinished] + [(done.job_id, "adopted")]
+    for report in (written, map(json.loads, stdout.splitlines())):
+        assert [(row["job_id"], row["outcome"]) for row in report] == expected
+    assert all("Publishing again is safe" in row["note"] for row in written[:-1])
+    assert written[-1]["post_id"] == str(assert_one_post(site, done)["ID"])
+    assert publisher().ledger.store.read(lambda transaction: transaction.leases()) == {}
+
+    assert run_command("publish", queue, env=env | {"PRESSONCE_GRACE": "3"}).returncode == 0
+    for job in articles:
+        assert_one_post(site, job)
+
+
+@pytest.mark.parametrize("arguments", [["find", "x"], ["reap"], ["doctor"]], ids=" ".join)
+def test_sigterm_stops_any_command(proxy, env, arguments):
+    stop_command(proxy, env, arguments, signal.SIGTERM, when=lambda request: True)
 
 
 def test_recover_records_the_post_of_a_killed_worker(site, proxy, env, job):
@@ -160,9 +237,9 @@ def test_it_publishes_when_installed_outside_the_checkout_from_a_wheel_and_from_
     ):
         run(*pip, "--python", "venv/bin/python", "install", "--no-compile", *package)
         job_id = new_job().job_id
-        publish = ("venv/bin/pressonce", "publish", "-", "--job-id", job_id)
+        command = ("venv/bin/pressonce", "publish", "-", "--job-id", job_id)
         run(
-            *publish,
+            *command,
             env=os.environ | env | {"PYTHONPATH": ""},
             input=f"# Title of {job_id}\nText.",
             text=True,

@@ -5,14 +5,17 @@ from __future__ import annotations
 import atexit
 import gc
 
+from pressonce.cli.stopping import stopping_on_signals
+
 
 def main() -> None:
     # Imports make many objects and free none.
     # Collecting would take a fifth of a short command's time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    # Importing these registers their commands.
-    from pressonce.cli import checking, extras, ledgers, publishing, upkeep  # noqa: F401
-    from pressonce.cli.app import app
+    with stopping_on_signals():
+        # Importing these registers their commands.
+        from pressonce.cli import checking, extras, ledgers, publishing, upkeep  # noqa: F401
+        from pressonce.cli.app import app
 
-    app(prog_name="pressonce")
+        app(prog_name="pressonce")

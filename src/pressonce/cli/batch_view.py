@@ -5,13 +5,15 @@ from __future__ import annotations
 import csv
 import re
 import sys
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pressonce.cli.output import COLUMNS, Output, as_record
+from pressonce.errors import Deferred
+from pressonce.model.key import key_for
 
 if TYPE_CHECKING:
     from pressonce.model.events import Event
@@ -19,29 +21,52 @@ if TYPE_CHECKING:
 _MOST_JOBS_WITHOUT_BAR = 10
 
 
-@contextmanager
-def batch_view(
-    out: Output, job_ids: Sequence[str], site: str | None
-) -> Iterator[Callable[[Event], None]]:
-    """Yield an event listener that prints each result once all before it are printed."""
-    waiting = deque(job_ids)
-    done = {}
-    with ExitStack() as stack:
-        advance = None
-        if len(job_ids) > _MOST_JOBS_WITHOUT_BAR and sys.stderr.isatty():
-            advance = _progress_bar(stack, len(job_ids), site)
+class BatchView:
+    """One site's results, each printed once all before it are."""
 
-        def on_event(event: Event) -> None:
-            if event.step == "still-held":
-                out.warn(f"Still held: {event.job_id or event.key}. {event.detail}")
-            if event.result:
-                done[event.job_id] = event.result
-                while waiting and waiting[0] in done:
-                    out.result(done.pop(waiting.popleft()), site)
-                if advance:
-                    advance()
+    def __init__(self, out: Output, job_ids: Sequence[str], site: str | None) -> None:
+        self.results: list[object] = []
+        """Those printed so far, in the order of the jobs."""
+        self._out = out
+        self._job_ids = job_ids
+        self._site = site
+        # A job may be in a batch twice.
+        self._early: defaultdict[str | None, deque[object]] = defaultdict(deque)
+        self._advance_bar: Callable[[], None] = lambda: None
 
-        yield on_event
+    @contextmanager
+    def progress(self) -> Iterator[None]:
+        """Show a bar, if the batch is long and a person is watching."""
+        with ExitStack() as stack:
+            if len(self._job_ids) > _MOST_JOBS_WITHOUT_BAR and sys.stderr.isatty():
+                self._advance_bar = _progress_bar(stack, len(self._job_ids), self._site)
+            yield
+
+    def on_event(self, event: Event) -> None:
+        if event.step == "still-held":
+            self._out.warn(f"Still held: {event.job_id or event.key}. {event.detail}")
+        if event.result:
+            self.add(event.job_id, event.result)
+
+    def add(self, job_id: str | None, result: object) -> None:
+        self._early[job_id].append(result)
+        while len(self.results) < len(self._job_ids):
+            ready = self._early[self._job_ids[len(self.results)]]
+            if not ready:
+                break
+            self.results.append(ready.popleft())
+            self._out.result(self.results[-1], self._site)
+        self._advance_bar()
+
+    def cut_short(self) -> None:
+        """Give each job that has no result one that says so."""
+        stopped = Deferred(
+            "The command was stopped before this job had a result, so it may or may not have its "
+            "post. Publishing again is safe."
+        )
+        while len(self.results) < len(self._job_ids):
+            job_id = self._job_ids[len(self.results)]
+            self.add(job_id, stopped.about(job_id=job_id, key=key_for(job_id)))
 
 
 def _progress_bar(stack: ExitStack, total: int, site: str | None) -> Callable[[], None]:

@@ -1,6 +1,5 @@
 """The commands canary and doctor."""
 
-import signal
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -41,8 +40,6 @@ def canary(
             "--live and --job-id go together: the id is what keeps a live canary to one post."
         )
     check_writable(junit, report)
-    for stop in (signal.SIGINT, signal.SIGTERM):  # so that a cancelled CI job cleans up too
-        signal.signal(stop, signal.default_int_handler)
     with one_site(flags).publisher() as publisher, canary_view(out) as show:
         if job_id is None:
             proof = run_canary(publisher, on_change=show)

@@ -53,7 +53,7 @@ def publish(
     ] = None,
 ) -> int:
     """Publish each job once, or adopt the post that it already has."""
-    from pressonce.cli.batch_view import batch_view, summary, write_receipts
+    from pressonce.cli.batch_view import BatchView, summary, write_receipts
     from pressonce.cli.settings import chosen_sites
     from pressonce.sources import read_jobs
 
@@ -66,29 +66,43 @@ def publish(
         job_id = _slot_id(job_id, slot, scheduled_at, timezone)
     jobs = read_jobs(paths, job_id=job_id, status=status, timezone=timezone, format=format)
     sites = chosen_sites(flags, near=paths[0])
-    # A wrong setting for the last site is reported before the first is written to.
-    for site in sites:
-        site.publisher()
-
     job_ids = [job.job_id for job in jobs]
+    views = [BatchView(out, job_ids, site.name) for site in sites]
+    # A wrong setting for the last site is reported before the first is written to.
+    publishers = [
+        site.publisher(on_event=view.on_event) for site, view in zip(sites, views, strict=True)
+    ]
     if_changed = _if_changed(update=update, force=force)
-    results: list[tuple[str, object]] = []
-    for site in sites:
-        with (
-            batch_view(out, job_ids, site.name) as on_event,
-            site.publisher(on_event=on_event) as publisher,
-        ):
-            run = publisher.preview if dry_run else publisher.publish_many
-            site_results = run(jobs, if_changed=if_changed, allow_repeat=allow_repeat)
-        for result in site_results:
-            results.append((site.name or publisher.destination.address, result))
-            if dry_run:
-                out.result(result, site.name)
-    if receipts:
-        write_receipts(receipts, results)
-    if len(results) > 1:
-        out.warn(summary([result for _, result in results]))
-    return exit_code(result for _, result in results)
+
+    def report() -> int:
+        rows = []
+        for site, publisher, view in zip(sites, publishers, views, strict=True):
+            name = site.name or publisher.destination.address
+            rows += [(name, result) for result in view.results]
+        if receipts:
+            write_receipts(receipts, rows)
+        results = [result for _, result in rows]
+        if len(results) > 1:
+            out.warn(summary(results))
+        return exit_code(results)
+
+    try:
+        for publisher, view in zip(publishers, views, strict=True):
+            with view.progress(), publisher:
+                if dry_run:
+                    plans = publisher.preview(
+                        jobs, if_changed=if_changed, allow_repeat=allow_repeat
+                    )
+                    for job_id, plan in zip(job_ids, plans, strict=True):
+                        view.add(job_id, plan)
+                else:
+                    publisher.publish_many(jobs, if_changed=if_changed, allow_repeat=allow_repeat)
+        return report()
+    except KeyboardInterrupt:
+        for view in views:
+            view.cut_short()
+        report()
+        raise
 
 
 def _if_changed(*, update: bool, force: bool) -> "IfChanged":
