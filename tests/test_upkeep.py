@@ -7,8 +7,8 @@ import pytest
 from support import LEAN, assert_one_post, changed, crash, edit_post, new_job, publish, run_command
 from test_guards import again, by_hand
 
-from pressonce import Conflict, Failed, Held, InvalidInput, Refused, Removed
-from pressonce.testing import ThrowawayWordPress, wordpress
+from pressonce import Conflict, Deferred, Failed, Held, InvalidInput, Refused, Removed
+from pressonce.testing import Reply, Request, ThrowawayWordPress, wordpress
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +64,17 @@ def test_settle_refuses_what_makes_no_sense(publisher, job):
     ]:
         with pytest.raises(error):
             publisher().settle(job.job_id, **verdict)
+
+
+def test_settle_drop_refuses_a_live_job_and_says_why(site, publisher, env, job, tmp_path):
+    receipt = publish(publisher(), job)
+    for ledger in ("ledger", "lost"):
+        run = run_command("settle", job.job_id, "--drop", "--ledger", tmp_path / ledger, env=env)
+        assert run.returncode == 3
+        assert "dropped" not in run.stdout
+        assert f"already has post {receipt.post_id}" in run.stderr
+        assert "Nothing was changed" in run.stderr
+        assert_one_post(site, job, publish(publisher(ledger), job))
 
 
 @pytest.mark.parametrize("deletion", ["wp_trash_post({})", "wp_delete_post({}, true)"])
@@ -210,3 +221,38 @@ def test_status_reports_a_scheduled_post_only_while_the_site_has_missed_it(site,
     assert [record.job_id for record in worker.status().overdue] == [job.job_id]
     site.php(f"wp_publish_post({post_id});")
     assert not worker.status().needs_a_person
+
+
+def test_a_job_that_is_deferred_again_and_again_is_stuck_after_a_day(
+    proxy, publisher, env, job, monkeypatch
+):
+    def defer(job):
+        with pytest.raises(Deferred):
+            publish(publisher(), job)
+
+    is_busy = Reply(429, headers=[("Retry-After", "3600")])
+    proxy.rule = lambda request: is_busy if "pk1" in request.target else request.forward()
+    real_time = time.time
+    for hours_ago in (25, 13, 2):
+        with monkeypatch.context() as past:  # a SQLite ledger reads this machine's clock
+            past.setattr(time, "time", lambda hours=hours_ago: real_time() - hours * 3600)
+            defer(job)
+            assert not publisher().status().needs_a_person
+    recent = new_job()
+    defer(job)
+    defer(recent)
+
+    run = run_command("status", env=env)
+    assert run.returncode == 3
+    assert f"stuck       {job.job_id}" in run.stdout
+    assert f"unfinished  {recent.job_id}" in run.stdout
+    *lines, counts = run_command("status", "--json", env=env).lines
+    assert {line["job_id"]: line["is_stuck"] for line in lines} == {
+        job.job_id: True,
+        recent.job_id: False,
+    }
+    assert (counts["unfinished"], counts["stuck"]) == (2, 1)
+
+    proxy.rule = Request.forward
+    publish(publisher(), job)
+    assert run_command("status", env=env).returncode == 0

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _ADVICE = {
     "held": "Look at the site, then run `pressonce settle JOB` with --post, --retry or --drop.",
+    "stuck": "Unfinished for a day. Fix the cause and publish again, or `pressonce settle JOB`.",
     "unfinished": "Run `pressonce recover`, or let the job run again.",
     "overdue": "The site's cron is not running. Mend that, and the post goes live by itself.",
     "duplicate": "Run `pressonce reap`.",
@@ -38,9 +39,11 @@ def status(
         if job is not None:
             return _history(publisher, job, out)
         health = publisher.status()
+    stuck_keys = {record.key for record in health.stuck}
     groups = {
         "held": health.held,
-        "unfinished": health.unfinished,
+        "stuck": health.stuck,
+        "unfinished": [record for record in health.unfinished if record.key not in stuck_keys],
         "overdue": health.overdue,
         "duplicate": health.with_duplicates,
     }
@@ -58,7 +61,7 @@ def status(
         "duplicates_removed": health.duplicates_removed,
     }
     line = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items())
-    out.say(f"{line}.", needs_a_person=health.needs_a_person, **counts)
+    out.say(f"{line}.", needs_a_person=health.needs_a_person, stuck=len(health.stuck), **counts)
     return 3 if health.needs_a_person else 0
 
 
@@ -67,9 +70,10 @@ def _say_job(out: Output, state: str, record: "Record") -> None:
     url = record.receipt.url if record.receipt else None
     note = record.alarm or record.note
     line = "  ".join(filter(None, [f"{state:<10}", record.job_id or record.key, url, note]))
-    out.say(
-        line, state=state, job_id=record.job_id, key=record.key, post_id=post_id, url=url, note=note
-    )
+    facts = {"job_id": record.job_id, "key": record.key, "post_id": post_id, "url": url}
+    # For a program, a stuck job is one of the unfinished, as it is in the counts.
+    is_stuck = state == "stuck"
+    out.say(line, state="unfinished" if is_stuck else state, is_stuck=is_stuck, note=note, **facts)
 
 
 def _history(publisher: "Publisher", job: str, out: Output) -> int:
