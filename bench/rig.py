@@ -4,6 +4,7 @@ import json
 import os
 import random
 import secrets
+import signal
 import statistics
 import subprocess
 import sys
@@ -102,19 +103,20 @@ class Rig(ExitStack):
         file.write_text("\n".join(map(json.dumps, queue)))
         return file
 
-    def process(self, *arguments, ledger=None, **settings):
+    def environment(self, ledger=None, **settings):
         url, user, password = self.login
-        env = {
+        return os.environ | {
             "PRESSONCE_URL": url,
             "PRESSONCE_USER": user,
             "PRESSONCE_PASSWORD": password,
             "PRESSONCE_LEDGER": str(self.folder / (ledger or secrets.token_hex(4))),
             **settings,
         }
+
+    def process(self, *arguments, **options):
+        env = self.environment(**options)
         started = time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, *arguments], env=os.environ | env, capture_output=True, text=True
-        )
+        done = subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout[-500:] + done.stderr[-2000:]
         self.output = done.stdout
         return time.perf_counter() - started
@@ -123,6 +125,19 @@ class Rig(ExitStack):
         took = self.process("-c", _COMMAND, *arguments, **options)
         self.peak_megabytes = int(self.output.split()[-1]) / 1024
         return took
+
+    def kill_after_staging(self, queue, **options):
+        """Run the command, and kill it once the site has saved its draft."""
+
+        def kill(request):
+            reply = self._forward_late(request)
+            return worker.kill() if request.is_write else reply
+
+        self.proxy.rule = kill
+        command = [sys.executable, "-m", "pressonce", "publish", self.queue_file(queue)]
+        worker = subprocess.Popen(command, env=self.environment(**options))
+        assert worker.wait() == -signal.SIGKILL
+        self.proxy.rule = self._forward_late
 
     def timed(self, count, publish):
         """Return the seconds that `publish(queue)` reports. Each article must be live just once."""

@@ -15,9 +15,13 @@ from chart import bar_chart
 from rig import Rig, body, in_turns, jobs, rows, seconds
 from table import HEAD, compare, missed, row
 
-from pressonce import Article, Receipt, key_for
+from pressonce import Article, Publisher, Receipt, key_for
 from pressonce.ledger import Intent, Write
 from pressonce.model.copy import Copy
+
+# The launcher lives with the tests.
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from servers.postgres import ThrowawayPostgres
 
 SEARCHING = "search-then-create"
 THREADS = "4 bare threads"
@@ -219,6 +223,25 @@ def ledger():
         row("`status` on that ledger", f"{rig.command('status', ledger='full'):.2f} s")
 
 
+def recovery():
+    def by_command(ledger, queue):
+        rig.kill_after_staging(queue, PRESSONCE_LEDGER=ledger)
+        return rig.command("publish", rig.queue_file(queue), PRESSONCE_LEDGER=ledger)
+
+    def by_library(ledger, queue):
+        rig.kill_after_staging(queue, PRESSONCE_LEDGER=ledger)
+        with Publisher(rig.site.destination(url=rig.proxy.url), ledger=ledger) as publisher:
+            return seconds(publisher.publish_many, jobs(queue))
+
+    with Rig() as rig, ThrowawayPostgres() as database:
+        ledgers = {"SQLite": str(rig.folder / "killed"), "PostgreSQL": database.new_database()}
+        for kind, ledger in ledgers.items():
+            for caller, retry in (("command", by_command), ("library", by_library)):
+                [took] = in_turns(5, partial(rig.timed, 1, partial(retry, ledger)))
+                work = f"retry after kill -9, same ledger: {kind}, {caller}"
+                row(work, f"{took:.2f} s", must="3 s", holds=took <= 3)
+
+
 def startup():
     with Rig(delay=0) as rig:
         rig.by_library(1)
@@ -254,7 +277,7 @@ def upkeep():
 
 PARTS = {
     part.__name__: part
-    for part in (batch, nearby, article, large, keyed, scale, ledger, startup, upkeep)
+    for part in (batch, nearby, article, large, keyed, scale, ledger, recovery, startup, upkeep)
 }
 print(HEAD)
 for name in sys.argv[1:] or PARTS:
