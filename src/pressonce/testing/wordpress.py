@@ -58,7 +58,8 @@ class ThrowawayWordPress:
     """A real WordPress on a loopback port, which lasts as long as its `with` block.
 
     It is Debian's, or the one in the folder `PRESSONCE_TEST_WORDPRESS`. `path`, such as "/blog",
-    serves it from a subdirectory. `plugins` are PHP files that it must use.
+    serves it from a subdirectory. `plugins` are PHP files that it must use. `php_workers` is how
+    many requests PHP serves at once, 3 or more.
 
     Its users are administrator, editor, author, author2 and contributor. Each one's login password
     is its name, and `passwords` holds their application passwords.
@@ -67,12 +68,15 @@ class ThrowawayWordPress:
     named folder holds no WordPress.
     """
 
-    def __init__(self, *, path: str = "", plugins: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, *, path: str = "", plugins: Sequence[Path] = (), php_workers: int = 13
+    ) -> None:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}{path}"
         self.passwords: dict[str, str] = {}
         self._path = path
         self._plugins = plugins
+        self._php_workers = php_workers
         self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
@@ -227,7 +231,8 @@ class ThrowawayWordPress:
             self.folder,
             _PHP / "router.php",
         ]
-        env = {**self._env, "PHP_CLI_SERVER_WORKERS": "12"}
+        # PHP's first process serves requests too, beside those that it forks.
+        env = {**self._env, "PHP_CLI_SERVER_WORKERS": str(self._php_workers - 1)}
         server = Server(command, self._home / "php.log", lambda: listens(self.port), env=env)
         self._cleanup.callback(server.stop)
 
