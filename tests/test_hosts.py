@@ -12,7 +12,16 @@ import pytest
 import trustme
 from support import assert_one_post, edit_post, new_job, publish, run_command, step_of
 
-from pressonce import Blocked, Deferred, Failed, Held, LoginRefused, WordPress, WordPressXmlRpc
+from pressonce import (
+    Blocked,
+    Deferred,
+    Failed,
+    Held,
+    InvalidInput,
+    LoginRefused,
+    WordPress,
+    WordPressXmlRpc,
+)
 from pressonce.testing import Proxy, Reply, Request, ThrowawayWordPress
 
 HTML = [("Content-Type", "text/html"), ("Server", "cloudflare")]
@@ -344,6 +353,9 @@ def test_a_site_in_a_subdirectory(site, publisher, job, xmlrpc):
         destination = blog.destination(url=f"{proxy.url}/blog/wp-admin/", xmlrpc=xmlrpc)
         receipts = [publish(publisher(ledger, destination=destination), job) for ledger in "ab"]
         assert_one_post(blog, job, *receipts)
+        next_door = f"{proxy.url}/blog2/?p={receipts[0].post_id}"
+        with pytest.raises(InvalidInput, match="nor an address on"):
+            publisher(destination=destination).settle("other job", post=next_door)
     assert "/blog/" in receipts[0].url
 
 

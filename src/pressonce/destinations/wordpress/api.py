@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from pressonce.errors import Failed, PressonceError
 
@@ -19,6 +19,8 @@ UNSAVED = "auto-draft"
 TIMES = ("date", "modified", "date_gmt", "modified_gmt")
 PAGE = 100
 BATCH = 25
+MOST_LISTED = 20_000
+"""The most posts of one type that a lookup reads one by one."""
 Fields = dict[str, Any]
 """What to write, under REST's names."""
 
@@ -32,7 +34,7 @@ class SiteError(Failed):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Row:
-    """A post as stored. A listing of ids fills in only the id, type, status and title."""
+    """A post as stored. A listing of ids fills in only id, type, status, title and REST meta."""
 
     id: int
     type: str
@@ -53,25 +55,18 @@ class Row:
     modified: datetime | None = None
     saved_after_date: float = 0.0
     """Seconds from its date to its last save. Zero for a draft never published or dated."""
-    age: float = 0.0
-    """Seconds that have certainly passed since its last save."""
 
 
-def times_of(texts: Iterable[str | None], now: datetime) -> dict[str, Any]:
+def times_of(texts: Iterable[str | None]) -> dict[str, Any]:
     """A row's time fields, from the post's `TIMES`."""
     date, modified, date_gmt, modified_gmt = map(_parse_time, texts)
     saved_after_date: float = 0
     if modified and date:
         saved_after_date = abs((modified - date).total_seconds())
-    age: float = 0
-    if modified_gmt:
-        # Times are cut to whole seconds, so the save may have been up to a second later.
-        age = (now - modified_gmt).total_seconds() - 1
     return {
         "date": date_gmt,
         "modified": modified_gmt,
         "saved_after_date": saved_after_date,
-        "age": age,
     }
 
 
@@ -91,14 +86,6 @@ class Page:
     hidden: int = 0
     """Rows of this page that the user may not edit, and so was not shown."""
     offset: int = 0
-
-
-class Found(NamedTuple):
-    """A lookup's answer by key: the posts, how many were hidden, and the keys being written."""
-
-    rows: Mapping[str, list[Row]]
-    hidden: Mapping[str, int]
-    busy: frozenset[str] = frozenset()
 
 
 class Api(Protocol):

@@ -25,10 +25,6 @@ class _AnyWordPress(Destination):
     promise = "One post under crashes and races, on a stock site."
     site: Site
 
-    @property
-    def batch_lanes(self) -> int:  # type: ignore[override]
-        return self.site.http.ways
-
     def open(self, *, writing: bool) -> Session:
         return WordPressSession(self.site, writing=writing)
 
@@ -88,6 +84,7 @@ class WordPress(_AnyWordPress):
         if token:
             user = None  # a token is the whole login
         self.site = RestSite(Http([secret], **http), home, user, secret, root, companion)
+        self.batch_lanes = self.site.http.ways
 
 
 class WordPressXmlRpc(_AnyWordPress):
@@ -113,3 +110,4 @@ class WordPressXmlRpc(_AnyWordPress):
             raise InvalidInput("XML-RPC needs a user (PRESSONCE_USER) and a password.")
         home, endpoint = self._locate(url, api_root, http)
         self.site = XmlRpcSite(Http([password], **http), home, user, password, endpoint)
+        self.batch_lanes = self.site.http.ways

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pressonce.content.key_pattern import PREFIX
+from pressonce.content.marker import read_markers
 from pressonce.destinations.protocol import Diagnosis
 from pressonce.destinations.wordpress.api import KEY_FIELD
-from pressonce.destinations.wordpress.lookup import routes
+from pressonce.destinations.wordpress.lookup.old_slug import redirect_from, redirects_tell
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import PressonceError
 
@@ -26,6 +28,7 @@ _RIGHTS = (
     ("manage_categories", "create categories", "Use the Editor role, or create them beforehand."),
 )
 _LARGE_SKEW = 60  # seconds
+_REDIRECTS_TRIED = 3
 
 
 def diagnose(site: Site, stamp_advice: str) -> Iterator[Diagnosis]:
@@ -76,14 +79,35 @@ def _metadata(site: Site, fix: str) -> Diagnosis:
 
 
 def _other_routes(site: Site) -> Diagnosis:
-    if routes.redirects_tell(site):
+    if not redirects_tell(site):
+        return Diagnosis(
+            "Other routes",
+            "warning",
+            "any unknown address redirects, so /?name=KEY tells little",
+            "Turn off the plugin that redirects 404s.",
+        )
+    keys = _keys_of_live_posts(site)[:_REDIRECTS_TRIED]
+    if not keys:
+        untested = "the article's slug; /?name=KEY cannot be tested until a job's post is live"
+        return Diagnosis("Other routes", "ok", untested)
+    if any(redirect_from(site, key) for key in keys):
         return Diagnosis("Other routes", "ok", "the article's slug; the redirect from /?name=KEY")
     return Diagnosis(
         "Other routes",
         "warning",
-        "any unknown address redirects, so /?name=KEY tells little",
-        "Turn off the plugin that redirects 404s.",
+        "/?name=KEY does not redirect to a job's live post",
+        "Turn WordPress's old-slug redirect back on, or install the companion plugin.",
     )
+
+
+def _keys_of_live_posts(site: Site) -> list[str]:
+    """Return the keys of the newest live posts that were staged under them."""
+    if "post" not in site.connect():
+        return []
+    rows = site.api.posts("post", search=PREFIX, limit=20).rows
+    markers = [m for row in rows if row.status == "publish" for m in read_markers(row.content)]
+    # A post that was stamped by hand has no facts in its marker, and no old slug.
+    return [marker.key for marker in markers if marker.fact("input")]
 
 
 def _clock(site: Site) -> Diagnosis:

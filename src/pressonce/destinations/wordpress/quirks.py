@@ -25,12 +25,12 @@ from typing import Any
 #   Noticed by: test_a_drafts_date_floats_until_it_is_published
 
 # `/?name=SLUG` redirects to a live post that once had that slug, even as a draft.
-# (lookup/routes.py)
+# (lookup/old_slug.py)
 #   Why:        drafts are staged under their key, so this finds a post whose marker was deleted.
-#   If changed: with the marker, the slug and the ledger all gone, a job can be posted again.
+#   If changed: on a site with no metadata, a job whose marker and ledger are gone is posted again.
 #   Noticed by: test_a_live_post_whose_marker_and_slug_were_edited_is_adopted_with_no_ledger
 
-# Search matches the raw body, and so finds the key in the marker. (lookup/finder.py)
+# Search matches the raw body, and so finds the key in the marker. (lookup/search.py)
 #   Why:        no other query on a stock site finds a post by its key in every status.
 #   If changed: the lookup lists the posts instead, which is slower.
 #   Noticed by: `Site.search_works`, which searches for text that a post is known to hold.
@@ -83,8 +83,10 @@ from typing import Any
 #   If changed: with a pretty link, a receipt would call a scheduled post live.
 #   Noticed by: test_xmlrpc_tells_a_scheduled_post_from_a_live_one
 
-# `wp.getPosts` drops others' posts after it has applied its limit. (xmlrpc/posts.py)
-#   Why:        an empty listing of one post is the only sign of another author's draft.
+# `wp.getPosts` drops others' posts after it has applied its limit.
+# (xmlrpc/posts.py and lookup/metadata.py)
+#   Why:        an empty listing of one post is the only sign of another author's draft, and a
+#               short page is not the last.
 #   If changed: that draft is taken for absent, and two authors can each post the job.
 #   Noticed by: test_xmlrpc_shows_that_another_authors_draft_is_hidden
 

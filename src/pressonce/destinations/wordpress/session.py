@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -10,10 +12,12 @@ from pressonce._util.batches import answers, caught
 from pressonce._util.concurrency import chunks, in_parallel, together
 from pressonce.destinations.protocol import Answer, Query, Session, Submission
 from pressonce.destinations.requests import Pairs
-from pressonce.destinations.wordpress.api import BATCH, UNSAVED, Found, Row
+from pressonce.destinations.routes import combine
+from pressonce.destinations.wordpress.api import BATCH, DELETED, UNSAVED, Row
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.listings import Listings, any_copy
 from pressonce.destinations.wordpress.lookup.reading import keys_in
+from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.composer import Composer
 from pressonce.destinations.wordpress.write.writer import PostWriter
@@ -46,24 +50,20 @@ class WordPressSession(Session):
         self._finder.expect(keys)
 
     def look(self, queries: Sequence[Query]) -> list[Look]:
-        found = self._find(queries)
-        rows = {row.id: row for key_rows in found.rows.values() for row in key_rows}
+        seen = self._find(queries)
+        rows: dict[int, Row] = {}
+        for sightings in seen.values():
+            for sighting in sightings:
+                for row in sighting.rows:
+                    if row.status != DELETED:
+                        rows[row.id] = _later(row, rows.get(row.id))
         if self._writing:
-            # A receipt says which stamps hold, so an adopted post's field is read.
-            adoptable = [
-                row
-                for row in rows.values()
-                if not row.password and row.id not in self._writer.stamped
-            ]
-            for row in self._site.with_key_field(adoptable):
-                rows[row.id] = row
+            self._add_key_fields(rows)
+        return [self._combined(query.key, seen[query.key], rows) for query in queries]
 
-        looks = []
-        for query in queries:
-            key = query.key
-            copies = tuple(self._writer.copy_of(rows[row.id], key) for row in found.rows[key])
-            looks.append(Look(copies, found.hidden.get(key, 0), key in found.busy))
-        return looks
+    def still_has(self, draft: Copy) -> bool:
+        row = self._api.get(draft.post_type, int(draft.id))
+        return row is not None and draft.key in keys_in(row)
 
     def read(self, receipts: Sequence[Receipt]) -> list[Copy | None]:
         wanted_types = {receipt.post_type for receipt in receipts}
@@ -145,10 +145,32 @@ class WordPressSession(Session):
 
     def routes(self, query: Query) -> dict[str, bool]:
         self._site.connect()
-        return self._site.strategy.try_each_route(query)
+        return self._site.strategy.try_each_route(query, self._finder)
 
     def as_public(self, post: Copy) -> str | None:
         return self._site.http.page(self._site.home, post.url)
+
+    def _add_key_fields(self, rows: dict[int, Row]) -> None:
+        """A receipt says which stamps hold, so an adopted post's field is read if it can be."""
+        adoptable = [
+            row for row in rows.values() if not row.password and row.id not in self._writer.stamped
+        ]
+        with suppress(PressonceError):  # they are found with or without it
+            rows |= {row.id: row for row in self._site.with_key_field(adoptable)}
+
+    def _combined(self, key: str, sightings: list[Sighting], rows: dict[int, Row]) -> Look:
+        """Join the routes' answers. A post that several found is judged once, from `rows`."""
+        copies: dict[int, Copy] = {}
+
+        def copy_of(row: Row) -> Copy:
+            if row.id not in copies:
+                is_gone = row.status == DELETED  # its id may be another job's by now
+                copies[row.id] = self._writer.copy_of(
+                    row if is_gone else rows.get(row.id, row), key
+                )
+            return copies[row.id]
+
+        return combine(sighting.as_look(copy_of) for sighting in sightings)
 
     def _final_copy(self, row: Row | None, key: str) -> Copy | None:
         """Return the row as a copy, if it is a finished post that still carries the key."""
@@ -159,7 +181,7 @@ class WordPressSession(Session):
             return None
         return copy
 
-    def _find(self, queries: Sequence[Query]) -> Found:
+    def _find(self, queries: Sequence[Query]) -> Sightings:
         """Look the keys up. Beside a job's first lookup, fetch what its first write will need."""
         new_articles = [
             query.article
@@ -177,7 +199,7 @@ class WordPressSession(Session):
             self._api.roles,
             strategy.side_channel,
         ]
-        found: list[Found] = []
+        found: list[Sightings] = []
         together(
             lambda: found.append(self._finder.find(queries)),
             *(partial(_prefetch, task) for task in prefetches),
@@ -216,6 +238,19 @@ class WordPressSession(Session):
             if isinstance(author, PressonceError):
                 return author
         return None
+
+
+def _later(row: Row, other: Row | None) -> Row:
+    """Return the later of two routes' readings of one post, with the fields that either saw."""
+    if not other:
+        return row
+
+    def progress(reading: Row) -> tuple[float, bool]:
+        saved_at = reading.modified.timestamp() if reading.modified else 0.0
+        return saved_at, not reading.password
+
+    earlier, later = sorted((other, row), key=progress)
+    return replace(later, meta={**earlier.meta, **later.meta})
 
 
 def _prefetch(fetch: Callable[[], object]) -> None:

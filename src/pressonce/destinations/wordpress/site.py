@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import httpx
 
@@ -18,11 +18,13 @@ from pressonce.destinations.http import Http
 from pressonce.destinations.wordpress.api import KEY_FIELD, Api, Row
 from pressonce.destinations.wordpress.library import Library
 from pressonce.destinations.wordpress.strategy import StockStrategy, Strategy
-from pressonce.errors import Deferred, Failed, LoginRefused
+from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError
 
 if TYPE_CHECKING:
     from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
     from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
+
+T = TypeVar("T")
 
 
 class Site:
@@ -60,8 +62,25 @@ class Site:
         return self.api.types()
 
     def custom_fields(self) -> CustomFields | None:
-        """Return the XML-RPC way to custom fields, or None where XML-RPC is closed."""
+        """Return the XML-RPC way to custom fields, or None where XML-RPC is closed.
+
+        Raises `Deferred` on a passing failure, which says neither and is not remembered.
+        """
         return self.ttl_cache("custom_fields", self._open_custom_fields)
+
+    def ask_xmlrpc(self, request: Callable[[CustomFields], T]) -> T | None:
+        """Make the request. Return None where XML-RPC is closed, and raise any other failure."""
+        from pressonce.destinations.wordpress.xmlrpc.client import CLOSED
+
+        channel = self.custom_fields()
+        if not channel:
+            return None
+        try:
+            return request(channel)
+        except CLOSED:
+            # Asking again and again could get the account locked.
+            self.ttl_cache.set("custom_fields", None)
+            return None
 
     def with_key_field(self, rows: list[Row]) -> list[Row]:
         """Return the rows with the key's custom field, read by XML-RPC where REST cannot see it."""
@@ -71,13 +90,14 @@ class Site:
                 unread.append(row.id)
         if not unread:
             return rows
-        return self._merge_fields(rows, self.custom_fields(), lambda fields: fields.read(unread))
+        return self._merge_fields(rows, lambda fields: fields.read(unread))
 
     def with_all_fields(self, rows: list[Row]) -> list[Row]:
         """Return the rows with every custom field that the site lets this user read."""
         ids = [row.id for row in rows]
-        channel = self.strategy.side_channel()
-        return self._merge_fields(rows, channel, lambda fields: fields.read(ids))
+        if not self.strategy.side_channel():
+            return rows
+        return self._merge_fields(rows, lambda fields: fields.read(ids))
 
     def write_fields(
         self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool
@@ -92,11 +112,8 @@ class Site:
         rows = [row for row, _ in wanted]
         if writes:
             # A post without the field is still safe, so trouble here does not hold it up.
-            with suppress(Deferred), starting_by(math.inf):
-                channel = self.custom_fields()
-                rows = self._merge_fields(
-                    rows, channel, lambda fields: fields.write(writes, is_new=is_new)
-                )
+            with suppress(PressonceError), starting_by(math.inf):
+                rows = self._merge_fields(rows, lambda fields: fields.write(writes, is_new=is_new))
         return {row.id: row for row in rows}
 
     def search_works(self) -> bool:
@@ -116,28 +133,25 @@ class Site:
     def _open_custom_fields(self) -> CustomFields | None:
         from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
 
-        with suppress(Failed, Deferred):
-            xmlrpc = self.xmlrpc()
-            if xmlrpc:
-                xmlrpc.connect()
-                return CustomFields(xmlrpc)
-        return None
+        xmlrpc = self.xmlrpc()
+        if not xmlrpc:
+            return None
+        try:
+            xmlrpc.connect()
+        except Failed:  # a firewall, a redirect or a web page answers in its place
+            return None
+        except Deferred as error:
+            raise error.saying(
+                "That was xmlrpc.php. If it is blocked on purpose, have it answer 403, "
+                "or install the companion plugin."
+            ) from None
+        return CustomFields(xmlrpc)
 
     def _merge_fields(
-        self,
-        rows: list[Row],
-        channel: CustomFields | None,
-        request: Callable[[CustomFields], dict[int, dict[str, Any]]],
+        self, rows: list[Row], request: Callable[[CustomFields], dict[int, dict[str, Any]]]
     ) -> list[Row]:
-        """Make the request, if there is a channel, and add the fields it returns to the rows."""
-        if not channel:
-            return rows
-        try:
-            stored = request(channel)
-        except Failed:
-            # Asking again and again could get the account locked.
-            self.ttl_cache.set("custom_fields", None)
-            return rows
+        """Add the fields that the request returns to the rows, unless XML-RPC is closed."""
+        stored = self.ask_xmlrpc(request) or {}
         return [replace(row, meta={**row.meta, **stored.get(row.id, {})}) for row in rows]
 
     def _test_search(self) -> bool:

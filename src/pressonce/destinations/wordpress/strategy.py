@@ -10,13 +10,13 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from pressonce.destinations.protocol import Diagnosis, Query, Submission
-from pressonce.destinations.wordpress.api import Fields, Found, Row
-from pressonce.destinations.wordpress.lookup import routes
+from pressonce.destinations.wordpress.api import Fields, Row
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
 
 if TYPE_CHECKING:
     from pressonce.destinations.wordpress.lookup.finder import Finder
+    from pressonce.destinations.wordpress.lookup.sighting import Sightings
     from pressonce.destinations.wordpress.site import Site
     from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
 
@@ -35,10 +35,10 @@ class Strategy(Protocol):
     find_reads_slugs: bool
     """Whether `find` also reads the posts that hold the articles' slugs."""
 
-    def find(self, queries: Sequence[Query], finder: Finder) -> Found:
-        """Return the posts that carry each key. `finder` holds what this call has seen so far."""
+    def find(self, queries: Sequence[Query], finder: Finder) -> Sightings:
+        """Return each route's answer by key. `finder` holds what this call has seen so far."""
 
-    def try_each_route(self, query: Query) -> dict[str, bool]:
+    def try_each_route(self, query: Query, finder: Finder) -> dict[str, bool]:
         """Return, by name, whether each way of finding a post finds this one by itself."""
 
     def may_create_blind(self, article: Article) -> bool:
@@ -74,11 +74,11 @@ class StockStrategy(Strategy):
     def __init__(self, site: Site) -> None:
         self._site = site
 
-    def find(self, queries: Sequence[Query], finder: Finder) -> Found:
+    def find(self, queries: Sequence[Query], finder: Finder) -> Sightings:
         return finder.find_on_stock(queries)
 
-    def try_each_route(self, query: Query) -> dict[str, bool]:
-        return routes.each_alone(self._site, query)
+    def try_each_route(self, query: Query, finder: Finder) -> dict[str, bool]:
+        return finder.try_each_route(query)
 
     def may_create_blind(self, article: Article) -> bool:
         return False

@@ -6,9 +6,9 @@ import io
 import zipfile
 from collections.abc import Sequence
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
-from pressonce.destinations.wordpress.api import DELETED, Found, Row
+from pressonce.destinations.wordpress.api import Row
 from pressonce.destinations.wordpress.rest.client import Call
 from pressonce.destinations.wordpress.rest.posts import FIELDS, RestApi
 from pressonce.destinations.wordpress.strategy import NewPost
@@ -30,6 +30,17 @@ def plugin_zip() -> bytes:
     return archive.getvalue()
 
 
+class IndexEntry(NamedTuple):
+    """What the plugin's table has for one key."""
+
+    posts: list[Row]
+    deleted: list[int]
+    hidden: int
+    is_busy: bool
+    is_checked: bool
+    """The plugin saw that the posts still carry the key. Version 1.0 goes by their ids alone."""
+
+
 class Companion:
     """The plugin's REST routes."""
 
@@ -37,17 +48,14 @@ class Companion:
         self._api = api
         self._rest = api.rest
 
-    def find(self, keys: Sequence[str]) -> Found:
+    def find(self, keys: Sequence[str]) -> dict[str, IndexEntry]:
         """Look the keys up in the plugin's index. Raises `Failed` if any is left unanswered."""
         # A POST, so that many keys fit and no cache answers.
         reply = self._rest.ask(f"/{NAMESPACE}/lookup", {"keys": list(keys), "fields": FIELDS})
         try:
-            rows = {key: self._rows(reply[key]) for key in keys}
-            hidden = {key: int(reply[key]["hidden"]) for key in keys}
-            busy = frozenset(key for key in keys if reply[key]["busy"])
+            return {key: self._entry(reply[key]) for key in keys}
         except (KeyError, TypeError):
             raise Failed(self._incomplete_answer()) from None
-        return Found(rows, hidden, busy)
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         """Create and promote each post. One that met a rival or a flaw comes back as a draft."""
@@ -80,10 +88,15 @@ class Companion:
             return self._api.row(reply["post"], Unanswered)
         if "error" in reply:
             return self._rest.error(reply["error"], reply["status"])
+        if "later" in reply:
+            return Deferred("The site was too slow to reach it in this batch.", retry_after=0.01)
         return Deferred("Another writer got there first.", retry_after=0.01)
 
-    def _rows(self, entry: dict[str, Any]) -> list[Row]:
-        deleted = [
-            Row(id=int(post_id), type="post", status=DELETED) for post_id in entry["deleted"]
-        ]
-        return [*map(self._api.row, entry["posts"]), *deleted]
+    def _entry(self, entry: dict[str, Any]) -> IndexEntry:
+        return IndexEntry(
+            posts=[self._api.row(post) for post in entry["posts"]],
+            deleted=[int(post_id) for post_id in entry["deleted"]],
+            hidden=int(entry["hidden"]),
+            is_busy=bool(entry["busy"]),
+            is_checked=bool(entry.get("checked")),
+        )

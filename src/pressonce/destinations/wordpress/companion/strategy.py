@@ -5,10 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 
 from pressonce.destinations.protocol import Diagnosis, Query
-from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Found, Row, SiteError
-from pressonce.destinations.wordpress.companion.client import Companion
+from pressonce.destinations.wordpress.api import (
+    DELETED,
+    DISCARDED,
+    KEY_FIELD,
+    Fields,
+    Row,
+    SiteError,
+)
+from pressonce.destinations.wordpress.companion.client import Companion, IndexEntry
 from pressonce.destinations.wordpress.lookup.finder import Finder
+from pressonce.destinations.wordpress.lookup.reading import keys_in
+from pressonce.destinations.wordpress.lookup.recorded import carries_key
 from pressonce.destinations.wordpress.lookup.seal import Seal
+from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.strategy import NewPost, Strategy
 from pressonce.errors import PressonceError
@@ -25,18 +35,19 @@ class CompanionStrategy(Strategy):
         self._companion = Companion(api)
         self._on_switched_off = on_switched_off
 
-    def find(self, queries: Sequence[Query], finder: Finder) -> Found:
+    def find(self, queries: Sequence[Query], finder: Finder) -> Sightings:
         try:
-            return self._companion.find([query.key for query in queries])
+            entries = self._companion.find([query.key for query in queries])
         except SiteError as error:
             if error.code != "rest_no_route":
                 raise
-        self._on_switched_off()
-        return finder.find_on_stock(queries)
+            self._on_switched_off()
+            return finder.find_on_stock(queries)
+        return {query.key: [self._sighting(query, entries[query.key], finder)] for query in queries}
 
-    def try_each_route(self, query: Query) -> dict[str, bool]:
-        found = self._companion.find([query.key])
-        return {"companion": bool(found.rows[query.key])}
+    def try_each_route(self, query: Query, finder: Finder) -> dict[str, bool]:
+        entry = self._companion.find([query.key])[query.key]
+        return {"companion": bool(entry.posts or entry.deleted)}
 
     def may_create_blind(self, article: Article) -> bool:
         # Terms and images are written first, and must not be for a job that already has its post.
@@ -80,3 +91,33 @@ class CompanionStrategy(Strategy):
         return Diagnosis(
             "Companion", "ok", "installed: lookups are indexed, and creates are atomic"
         )
+
+    def _sighting(self, query: Query, entry: IndexEntry, finder: Finder) -> Sighting:
+        """The table holds ids, which a restore reuses. A post without the key counts as deleted."""
+        posts = []
+        deleted = set(entry.deleted)
+        for row in entry.posts:
+            if row.content == DISCARDED:
+                continue
+            if entry.is_checked or carries_key(row, query.key, finder.old_slugs):
+                posts.append(row)
+            else:
+                deleted.add(row.id)
+        if any(not Seal.read(row.password) for row in posts):
+            deleted.clear()  # someone deleted a duplicate and kept this one
+
+        unkeyed = self._under_recorded_id(query, posts)
+        if unkeyed:  # the engine says whether that is the job's post or the job's post is gone
+            deleted.discard(unkeyed.id)
+        gone = [Row(id=post_id, type="post", status=DELETED) for post_id in sorted(deleted)]
+        return Sighting([*posts, *gone], entry.hidden, entry.is_busy, under_recorded_id=unkeyed)
+
+    def _under_recorded_id(self, query: Query, posts: list[Row]) -> Row | None:
+        receipt = query.receipt
+        if not receipt or receipt.post_type not in self._api.types():
+            return None
+        post_id = int(receipt.post_id)
+        if any(row.id == post_id for row in posts):
+            return None
+        rows = self._api.by_ids(receipt.post_type, [post_id])
+        return next((row for row in rows if not keys_in(row)), None)

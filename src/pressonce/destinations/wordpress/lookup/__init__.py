@@ -1,1 +1,1 @@
-"""Finding the posts that carry a key, and telling what kind of copy each is."""
+"""Finding posts by their key. Start at `finder.py`, which says what "absent" takes."""

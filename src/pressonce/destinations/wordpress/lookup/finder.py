@@ -1,135 +1,246 @@
-"""One look, by every route: a search of each post type, and the routes that need no search."""
+"""Which routes each key needs on a stock site. `destinations.routes.combine` joins their answers.
+
+    route             finds a post by             needed by
+    search            its marker                  every look
+    receipt           its recorded id             a job that has a receipt
+    slugs             its slug, or the key as one every look
+    namesakes         its custom field            a publish: the newest posts, and its title's
+    all metadata      its custom field            any other lookup
+    old slug          the redirect from its key   a site with no way to the custom field
+
+A key is absent only if each route that it needs says so, and what it needs never depends on the
+other keys. A small call also tries the old slug as a shortcut, whose failure is no doubt.
+"""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from pressonce._util.batches import caught
 from pressonce._util.concurrency import in_parallel, together
+from pressonce.content.markup import letters
 from pressonce.destinations.protocol import Query
-from pressonce.destinations.wordpress.api import Found, Row
-from pressonce.destinations.wordpress.lookup import routes
-from pressonce.destinations.wordpress.lookup.key_index import KeyIndex
-from pressonce.destinations.wordpress.lookup.reading import keys_in
+from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.lookup.metadata import MetadataScan
+from pressonce.destinations.wordpress.lookup.namesakes import (
+    TitleIndex,
+    slug_holders,
+    slug_of,
+    title_letters,
+)
+from pressonce.destinations.wordpress.lookup.old_slug import OldSlugs
+from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
+from pressonce.destinations.wordpress.lookup.recorded import by_receipt
+from pressonce.destinations.wordpress.lookup.search import MarkerSearch
+from pressonce.destinations.wordpress.lookup.sighting import (
+    ABSENT,
+    ByKey,
+    Sighting,
+    Sightings,
+    among,
+)
 from pressonce.destinations.wordpress.site import Site
+from pressonce.errors import PressonceError
 
-_FEW = 5  # hosts ban clients for many 404s, so only this many keys are asked for by name
+Route = Callable[[Sequence[Query]], ByKey]
+_SMALL_CALL = 5  # keys
 
 
 class Finder:
+    """One call's lookups, and what they have shown so far."""
+
     def __init__(self, site: Site, *, writing: bool) -> None:
-        self._site, self._writing = site, writing
-        self._indexes: dict[str, KeyIndex] = {}
-        self._trusts_search = True
-        self._nothing_by_routes: set[str] = set()
-        self._own_draft: tuple[str, Row] | None = None
+        self._site = site
+        self._writing = writing
+        self._search = MarkerSearch(site, follows=writing)
+        self._metadata = MetadataScan(site)
+        self._titles: dict[str, TitleIndex] = {}
+        self._ruled_out: defaultdict[str, set[Route]] = defaultdict(set)
+        """For each key, the routes that need not be asked again."""
+        self._is_small_call = True
+        self.old_slugs = OldSlugs(site)
         self.expected: set[str] = set()
         """Keys that this call has yet to look for."""
-        self._is_few = True
         self.by_slug: dict[str, list[Row]] = {}
+        """For each slug lately asked for, rows that include its holder."""
 
     def expect(self, keys: Sequence[str]) -> None:
-        self.expected, self._is_few = set(keys), len(keys) <= _FEW
+        """Hear which keys this call will look for."""
+        self.expected = set(keys)
+        self._is_small_call = len(keys) <= _SMALL_CALL
 
     def staged(self, key: str, row: Row | None) -> None:
         """Hear of a create. An unanswered one may have lost its marker, so its slug is tried."""
-        if row and row.type in self._indexes:
-            self._indexes[row.type].note(key, row.id)
-            self._own_draft = key, row
+        if row:
+            self._search.note(key, row)
         else:
-            self._nothing_by_routes.discard(key)
+            self._ruled_out[key].discard(self._by_slugs)
 
-    def find(self, queries: Sequence[Query]) -> Found:
+    def find(self, queries: Sequence[Query]) -> Sightings:
+        """Return what each route says of each key."""
         self._site.connect()
-        found = self._site.strategy.find(queries, self)
+        sightings = self._site.strategy.find(queries, self)
         self.expected.difference_update(query.key for query in queries)
+        return sightings
+
+    def find_on_stock(self, queries: Sequence[Query]) -> Sightings:
+        """As `find`, by the routes that need no plugin."""
+        seen: Sightings = {query.key: [] for query in queries}
+        publishes = [query for query in queries if query.article]
+        recorded = [query for query in queries if query.receipt]
+        shortcuts = [query for query in queries if self._is_small_call and not query.receipt]
+        search = partial(self._ask, self._by_marker, seen=seen)
+        ask_once = partial(self._ask_until_ruled_out, seen=seen)
+
+        cheap_routes = [
+            partial(ask_once, self._by_slugs, publishes),
+            partial(ask_once, self._by_namesakes, publishes),
+            partial(ask_once, self._by_receipts, recorded),
+            partial(ask_once, self._by_shortcut, shortcuts),
+        ]
+        if self._writing:
+            together(partial(search, queries), *cheap_routes)
+        else:  # a search reads the whole site, so one who only asks stops at a live post
+            together(*cheap_routes)
+            search([query for query in queries if not _has_live_post(seen[query.key])])
+
+        for route in (self._by_slugs, self._by_all_metadata, self._by_old_slug_if_no_metadata):
+            missing = [query for query in queries if not _has_post(seen[query.key], query.key)]
+            ask_once(route, [query for query in missing if not query.article])
+
+        for key, sightings in seen.items():
+            if any(sighting.hidden for sighting in sightings):
+                # A post that this user may not list shows by its old slug once it is live.
+                self._ruled_out[key].discard(self._by_shortcut)
+        return seen
+
+    def try_each_route(self, query: Query) -> dict[str, bool]:
+        """Return what each route says by itself, of those that can find such a post."""
+        site = self._site
+        key = query.key
+
+        def finds(rows: Sequence[Row]) -> bool:
+            return any(key in keys_in(row) for row in rows)
+
+        if site.search_works():
+            found = {"search": finds(site.api.posts("post", search=key).rows)}
+        else:
+            found = {"listing": finds(site.api.posts("post").rows)}
+        if not (query.article and site.api.finds_slugs):
+            return found
+        if query.article.status not in ("draft", "pending"):
+            found["slug"] = finds(self._by_slugs([query])[key].rows)
+        if query.article.status == "publish":
+            found["old slug"] = finds(self.old_slugs.find(key).rows)
         return found
 
-    def find_on_stock(self, queries: Sequence[Query]) -> Found:
-        """Find the keys by search, slug and receipt, which need no plugin."""
-        rows: defaultdict[str, dict[int, Row]] = defaultdict(dict)
-        hidden: Counter[str] = Counter()
-        unsure = [query for query in queries if query.key not in self._nothing_by_routes]
-        direct = self._direct_routes(unsure, rows, hidden)
-        keys, searched = [query.key for query in queries], list[Found]()
-        if self._writing:
-            together(lambda: searched.extend(self._search(keys)), *direct)
-        else:  # a search reads the whole site, so one who only asks stops at a live post
-            together(*direct)
-            keys = [
-                key for key in keys if all(row.status != "publish" for row in rows[key].values())
-            ]
-            searched = self._search(keys) if keys else []
-        self._nothing_by_routes.update(
-            q.key for q in unsure if not rows[q.key] and not hidden[q.key]
-        )
-        for found in searched:
-            for key in keys:
-                rows[key].update({row.id: row for row in found.rows[key]})
-                hidden[key] += found.hidden.get(key, 0)
-        # A post that this user may not list shows by its old slug once it is live.
-        self._nothing_by_routes -= {key for key in hidden if hidden[key]}
-        return Found({query.key: list(rows[query.key].values()) for query in queries}, hidden)
+    # Asking.
 
-    def _direct_routes(
-        self, queries: Sequence[Query], rows: dict[str, dict[int, Row]], hidden: Counter[str]
-    ) -> list[Callable[[], object]]:
-        def ask(key: str, route: Callable[[], Row | None]) -> None:
-            try:
-                if row := route():
-                    rows[key][row.id] = row
-            except routes.NotOurs:
-                hidden[key] = 1
+    def _ask(self, route: Route, queries: Sequence[Query], seen: Sightings) -> ByKey:
+        """Add the route's answers to `seen`, and return them. If it fails, they are unknown."""
+        if not queries:
+            return {}
+        answers = caught(route, queries)
+        if isinstance(answers, PressonceError):
+            answers = dict.fromkeys(_keys(queries), Sighting(doubt=answers))
+        for key, sighting in answers.items():
+            seen[key].append(sighting)
+        return answers
 
-        def ask_slugs() -> None:
-            holders = routes.by_slug(self._site, queries, thorough=self._is_few)
-            # The repeat guard wants the same rows, and picks among them by title.
-            self.by_slug.update(
-                {routes.slug_of(query.article): holders for query in queries if query.article}
-            )
-            for row in holders:
-                for key in keys_in(row):
-                    rows[key][row.id] = row
+    def _ask_until_ruled_out(self, route: Route, queries: Sequence[Query], seen: Sightings) -> None:
+        """An absent stays true for the call: a newer post has its marker, so search finds it."""
+        unsure = [query for query in queries if route not in self._ruled_out[query.key]]
+        for key, sighting in self._ask(route, unsure, seen).items():
+            if sighting == ABSENT:
+                self._ruled_out[key].add(route)
 
-        tasks: list[Callable[[], object]] = [ask_slugs] if queries and self._writing else []
-        for query in queries:
-            if query.receipt:
-                tasks.append(
-                    partial(ask, query.key, partial(routes.by_receipt, self._site, query.receipt))
-                )
-            elif self._is_few:
-                tasks.append(
-                    partial(ask, query.key, partial(routes.by_old_slug, self._site, query.key))
-                )
-        return tasks
+    # The routes.
 
-    def _search(self, keys: list[str]) -> list[Found]:
-        found: list[Found] = []
-        self._indexes = self._indexes or {
-            name: KeyIndex(self._site, name, follows=self._writing) for name in self._site.connect()
+    def _by_marker(self, queries: Sequence[Query]) -> ByKey:
+        return self._search.find(_keys(queries), len(self.expected))
+
+    def _by_receipts(self, queries: Sequence[Query]) -> ByKey:
+        receipts = [query.receipt for query in queries if query.receipt]
+        sightings = in_parallel(partial(by_receipt, self._site, self.old_slugs), receipts)
+        return dict(zip(_keys(queries), sightings, strict=True))
+
+    def _by_slugs(self, queries: Sequence[Query]) -> ByKey:
+        own_slugs = {slug_of(query.article) for query in queries if query.article} - {""}
+        # A post gets the second form if another had its slug first. A draft has the key.
+        slugs = {*own_slugs, *(f"{slug}-2" for slug in own_slugs), *_keys(queries)}
+        holders = self._with_key_fields(slug_holders(self._site, slugs))
+        # The repeat guard wants the same rows, and picks among them by title.
+        self.by_slug.update(dict.fromkeys(own_slugs, holders))
+        return self._among_namesakes(holders, queries)
+
+    def _by_namesakes(self, queries: Sequence[Query]) -> ByKey:
+        newest = self._metadata.in_newest(_keys(queries))
+        rows = [row for sighting in newest.values() for row in sighting.rows]
+        titles = {query.article.title for query in queries if query.article}
+        for post_type in self._site.connect():
+            if not self._metadata.has_read_all(post_type):
+                index = self._titles.setdefault(post_type, TitleIndex(self._site, post_type))
+                rows += self._with_key_fields(index.holders(titles, len(self.expected)))
+        return self._among_namesakes(rows, queries)
+
+    def _by_all_metadata(self, queries: Sequence[Query]) -> ByKey:
+        return self._metadata.in_all(_keys(queries))
+
+    def _by_old_slug_if_no_metadata(self, queries: Sequence[Query]) -> ByKey:
+        if self._metadata.exists("post"):
+            return dict.fromkeys(_keys(queries), ABSENT)
+        return {key: self._by_old_slug(key) for key in _keys(queries)}
+
+    def _by_shortcut(self, queries: Sequence[Query]) -> ByKey:
+        keys = _keys(queries)
+        sightings = in_parallel(self._by_old_slug, keys)
+        return {
+            key: Sighting(sighting.rows, sighting.hidden)
+            for key, sighting in zip(keys, sightings, strict=True)
         }
 
-        def look() -> None:
-            indexes, expected = self._indexes.values(), len(self.expected)
-            found[:] = in_parallel(
-                lambda index: index.look(keys, expected, search=self._trusts_search), indexes
-            )
+    def _by_old_slug(self, key: str) -> Sighting:
+        sighting = caught(self.old_slugs.find, key)
+        if isinstance(sighting, PressonceError):
+            return Sighting(doubt=sighting)
+        return sighting
 
-        trusted = self._trusts_search
-        together(look, self._test_search)
-        if trusted and not self._trusts_search:
-            for index in self._indexes.values():
-                index.forget()
-            look()
+    def _among_namesakes(self, rows: list[Row], queries: Sequence[Query]) -> ByKey:
+        """Where the site has no metadata, only the old slug tells whose an unkeyed post is."""
+        found = dict(among(rows, _keys(queries)))
+        unkeyed = [row for row in rows if _is_live_post(row) and not keys_in(row)]
+        if not unkeyed or self._metadata.exists("post"):
+            return found
+        titles = {title_letters(row) for row in unkeyed}
+        slugs = {row.slug for row in unkeyed}
+        for query in queries:
+            if not query.article or found[query.key].rows:
+                continue
+            slug = slug_of(query.article)
+            if letters(query.article.title) in titles or slugs & {slug, f"{slug}-2"}:
+                found[query.key] = self._by_old_slug(query.key)
         return found
 
-    def _test_search(self) -> None:
-        site = self._site
-        if self._trusts_search and self._own_draft:
-            key, draft = self._own_draft
-            self._own_draft = None
-            # A rival may have discarded it, which says nothing about search.
-            if not site.api.is_searchable(draft, key[:-2]) and site.api.get(draft.type, draft.id):
-                site.ttl_cache.set("search_works", False)
-        self._trusts_search = site.search_works()
+    def _with_key_fields(self, rows: list[Row]) -> list[Row]:
+        keyed = [row for row in rows if keys_in(row)]
+        unkeyed = [row for row in rows if not keys_in(row)]
+        return keyed + self._site.with_key_field(unkeyed)
+
+
+def _keys(queries: Sequence[Query]) -> list[str]:
+    return [query.key for query in queries]
+
+
+def _is_live_post(row: Row) -> bool:
+    return row.status == "publish" and row.type == "post"
+
+
+def _has_live_post(sightings: list[Sighting]) -> bool:
+    return any(row.status == "publish" for sighting in sightings for row in sighting.rows)
+
+
+def _has_post(sightings: list[Sighting], key: str) -> bool:
+    rows = [row for sighting in sightings for row in sighting.rows]
+    return any(as_copy(row, key).state == "final" for row in rows)

@@ -1,4 +1,4 @@
-"""Keeping track, for one call, of which posts of one type carry which keys.
+"""Keeping track, for one call, of which posts of one type have which keys in their text.
 
 A search reads every post on the site, so only the first look for a key searches. A rival that
 it missed came later, and is among the newest ids, which later looks follow.
@@ -8,230 +8,199 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from pressonce._util.concurrency import in_parallel, together
 from pressonce.content.key_pattern import PREFIX
-from pressonce.destinations.wordpress.api import PAGE, UNSAVED, Found, Page, Row
+from pressonce.destinations.wordpress.api import MOST_LISTED, PAGE, UNSAVED, Page, Row
+from pressonce.destinations.wordpress.lookup.paging import pages
 from pressonce.destinations.wordpress.lookup.reading import keys_in
+from pressonce.destinations.wordpress.lookup.sighting import ByKey, Sighting, among
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
 
-_OVERLAP = 5  # rows that each page shares with the last, to show that none slipped between them
-_MARGIN = (
-    30  # newest posts that are listed again, as an XML-RPC create shows up under an earlier id
-)
-_CHEAP_SEARCH = 0.3  # seconds
-_PAGE_TIME = 0.15  # seconds that a page takes with no search
-_MOST_WALKED = 20_000
+# So many of the newest posts are listed again, as an XML-RPC create shows up under an earlier id.
+_MARGIN = 30
+_CHEAP_SEARCH = 0.3  # seconds under which searching again beats following the newest ids
+_MOST_SEARCHED_SINGLY = 2  # for more keys, one search for what all keys begin with is tried
 
 
-class _Tail(NamedTuple):
+class _Newest(NamedTuple):
+    """The newest posts, as the last look left them."""
+
     floor: int
+    """The lowest id among them."""
     seen: frozenset[int]
-    beneath: int | None
+    older_count: int | None
     """How many posts lie under the floor. If that changes, one may have appeared there."""
 
 
 class KeyIndex:
-    def __init__(self, site: Site, post_type: str, *, follows: bool = False) -> None:
-        self._site, self._api, self._type = site, site.api, post_type
-        self._ids: defaultdict[str, set[int]] = defaultdict(set)
-        self._rows: dict[int, Row] = {}
-        self._wanted: Collection[str] = ()
+    """`follows` is for a call that will look for the same keys again."""
+
+    def __init__(self, site: Site, post_type: str, *, follows: bool) -> None:
+        self._site = site
+        self._api = site.api
+        self._type = post_type
+        self._follows = follows
+        self._ids_by_key: defaultdict[str, set[int]] = defaultdict(set)
         self._searched: set[str] = set()
-        self._is_swept = self._is_sweep_dear = self._is_search_cheap = False
-        self._tail: _Tail | None = None
-        self._must_begin = follows
+        self._has_every_key = False
+        self._are_too_many_keyed = False
+        self._is_search_cheap = False
+        self._has_looked = False
+        self._newest: _Newest | None = None
+        # Of the look in progress:
+        self._wanted: Collection[str] = ()
+        self._rows: dict[int, Row] = {}
 
-    def forget(self) -> None:
-        self._searched.clear()
-        self._is_swept = False
-
-    def look(self, keys: Collection[str], expected: int, *, search: bool) -> Found:
-        """The rows of each key, read just now.
+    def look(self, keys: Collection[str], expected: int, *, trusts_search: bool) -> ByKey:
+        """Return the rows of each key, read just now.
 
         `expected` is how many keys this call has yet to look for.
         """
-        if (
-            self._must_begin
-        ):  # the newest ids are noted before the search that they will keep up to date
-            page = self._api.posts(self._type, limit=_MARGIN, ids_only=True)
-            self._tail, self._must_begin = None if page.hidden else _tail_of(page, page.rows), False
-        self._rows, self._wanted = {}, keys
-        known = [key for key in keys if self._is_swept or key in self._searched]
-        if known and (self._is_search_cheap or not self._follow(known)):
-            self.forget()
-        hidden = self._scan(
-            [key for key in keys if not self._is_swept and key not in self._searched],
-            expected,
-            search,
-        )
-        rows = {
-            key: [self._rows[n] for n in self._ids.get(key, ()) if n in self._rows] for key in keys
-        }
-        return Found(
-            {key: [row for row in rows[key] if key in keys_in(row)] for key in keys}, hidden
-        )
+        if self._follows and not self._has_looked:
+            self._note_newest()  # before the search that they will keep up to date
+        self._has_looked = True
+        self._wanted = set(keys)
+        self._rows = {}
 
-    def everything(self) -> Iterator[Row]:
-        """At least every keyed post that this user may read, some of them twice."""
-        search = PREFIX if self._site.search_works() else ""
-        if search and (total := self._api.posts(self._type, limit=1, ids_only=True).total):
-            started = time.monotonic()
-            keyed = self._api.posts(self._type, search=search, limit=1, ids_only=True).total or 0
-            # Each page of a search reads the whole site, so with many keyed posts it is quicker
-            # not to search.
-            search = (
-                ""
-                if keyed * (time.monotonic() - started + _PAGE_TIME) > total * _PAGE_TIME
-                else search
-            )
-        return (row for page in self._pages(search=search) for row in page.rows)
+        indexed = [key for key in keys if self._is_indexed(key)]
+        if indexed and (self._is_search_cheap or not self._follow(indexed)):
+            self.forget()
+
+        hidden: dict[str, int] = {}
+        unindexed = [key for key in keys if not self._is_indexed(key)]
+        if unindexed and trusts_search:
+            hidden = self._search(unindexed, max(expected, len(unindexed)))
+        elif unindexed:
+            self._list_every_post()
+        found = among(self._rows.values(), keys)
+        return {key: Sighting(found[key].rows, hidden.get(key, 0)) for key in keys}
 
     def note(self, key: str, post_id: int) -> None:
-        self._ids[key].add(post_id)
+        """Hear of a post that this call has made."""
+        self._ids_by_key[key].add(post_id)
 
-    def add(self, rows: Iterable[Row]) -> None:
+    def forget(self) -> None:
+        """Make the next look search again."""
+        self._searched.clear()
+        self._has_every_key = False
+
+    def _is_indexed(self, key: str) -> bool:
+        return self._has_every_key or key in self._searched
+
+    def _add(self, rows: Iterable[Row]) -> None:
         for row in rows:
             for key in keys_in(row):
-                self._ids[key].add(row.id)
+                self._ids_by_key[key].add(row.id)
                 if key in self._wanted:
                     self._rows[row.id] = row
 
-    def _scan(self, keys: list[str], expected: int, search: bool) -> dict[str, int]:
-        if not keys:
-            return {}
-        if not search:
-            self._walk()
-            return {}
-        expected = max(expected, len(keys))
-        if expected > 2 and not self._is_sweep_dear:
-            self._is_swept = self._sweep(PREFIX, most_pages=expected // 2)
-            self._is_sweep_dear = not self._is_swept
-        if self._is_swept:
-            return {}
+    # A key's first look.
+
+    def _search(self, keys: list[str], expected: int) -> dict[str, int]:
+        """Index the keys. Return how many matches of each this user may not read."""
+        are_few = expected <= _MOST_SEARCHED_SINGLY
+        if not are_few and not self._are_too_many_keyed:
+            self._has_every_key = self._add_all(PREFIX, most_pages=expected // 2)
+            if self._has_every_key:
+                return {}
+            self._are_too_many_keyed = True
+
         started = time.monotonic()
-        pages = in_parallel(lambda key: self._api.posts(self._type, search=key), keys)
-        if any(
-            len(page.rows) + page.hidden >= PAGE for page in pages
-        ):  # a plugin ignores the search
-            self._walk()
+        results = in_parallel(lambda key: self._api.posts(self._type, search=key), keys)
+        if any(len(page.rows) + page.hidden >= PAGE for page in results):
+            self._list_every_post()  # no key has so many posts, so a plugin ignores the search
             return {}
-        self._is_search_cheap = expected <= 2 and time.monotonic() - started < _CHEAP_SEARCH
-        hidden = {key: self._add_matches(key, page) for key, page in zip(keys, pages, strict=True)}
-        self._searched.update(key for key, page in zip(keys, pages, strict=True) if not page.hidden)
+        self._is_search_cheap = are_few and time.monotonic() - started < _CHEAP_SEARCH
+
+        hidden = {}
+        for key, page in zip(keys, results, strict=True):
+            hidden[key] = self._add_matches(key, page)
+            if not page.hidden:
+                self._searched.add(key)
         return hidden
 
     def _add_matches(self, key: str, page: Page) -> int:
-        """Returns how many of them this user may not read."""
+        """Return how many of them this user may not read, even as a visitor."""
+        self._add(page.rows)
+        if not page.hidden:
+            return 0
         listed = {row.id for row in page.rows}
-        public = self._api.newest_live(self._type, search=key) if page.hidden else []
+        public = self._api.newest_live(self._type, search=key)
         others = [row for row in public if row.id not in listed]
-        self.add([*page.rows, *others])
+        self._add(others)
         return max(0, page.hidden - len(others))
 
-    def _walk(self) -> None:
-        self._is_swept, self._is_search_cheap = (
-            self._sweep("", most_pages=_MOST_WALKED // PAGE),
-            False,
-        )
-        if not self._is_swept:
+    def _list_every_post(self) -> None:
+        self._is_search_cheap = False
+        self._has_every_key = self._add_all("", most_pages=MOST_LISTED // PAGE)
+        if not self._has_every_key:
             raise Failed(
                 f"Search on {self._site.home.host} cannot be trusted, and this user cannot list "
-                f"all its posts (or there are over {_MOST_WALKED:,}). Nothing was published. "
+                f"all its posts (or there are over {MOST_LISTED:,}). Nothing was published. "
                 "Install the companion plugin."
             )
 
-    def _sweep(self, search: str, most_pages: int) -> bool:
+    def _add_all(self, search: str, most_pages: int) -> bool:
         """Add every match. False if some are hidden, or if there are too many."""
-        for n, page in enumerate(self._pages(search=search), 1):
-            if page.hidden or n > 2 * most_pages or (page.total or 0) > most_pages * PAGE:
+        for count, page in enumerate(pages(self._site, self._type, search=search), 1):
+            are_too_many = count > 2 * most_pages or (page.total or 0) > most_pages * PAGE
+            if page.hidden or are_too_many:
                 return False
-            self.add(page.rows)
+            self._add(page.rows)
         return True
 
-    def _pages(
-        self, *, search: str = "", ids_only: bool = False, expected: int | None = None
-    ) -> Iterator[Page]:
-        """Pages with no post missing between them, although posts come and go meanwhile.
+    # Later looks.
 
-        Several are asked for at once, as far as the site's total, or the `expected` number of
-        rows, reaches.
-        """
-
-        def read(offset: int) -> Page:
-            return self._api.posts(self._type, search=search, offset=offset, ids_only=ids_only)
-
-        offset, lowest, step, reach = 0, None, PAGE - _OVERLAP, expected or 0
-        while True:
-            for page in in_parallel(
-                read, range(offset, max(offset + 1, reach - _OVERLAP), step)[: self._site.http.ways]
-            ):
-                ids = [row.id for row in page.rows]
-                if ids != sorted(ids, reverse=True) and len(ids) == PAGE:
-                    raise Failed(
-                        f"{self._site.home.host} ignores the order that a lookup asks for, "
-                        "so paging is unsafe."
-                    )
-                if (
-                    offset
-                    and not page.hidden
-                    and lowest is not None
-                    and max(ids, default=0) < lowest
-                ):
-                    offset = max(
-                        0, offset - PAGE // 2
-                    )  # rows have moved up, past the end of the last page
-                    break
-                yield page
-                if (
-                    len(ids) + (page.hidden if page.total else 0) < PAGE
-                    or offset + PAGE == page.total
-                ):
-                    return
-                offset, lowest, reach = (
-                    offset + step,
-                    min(ids, default=None),
-                    expected or page.total or 0,
-                )
+    def _note_newest(self) -> None:
+        page = self._api.posts(self._type, limit=_MARGIN, ids_only=True)
+        self._newest = _newest_of([page])
 
     def _follow(self, keys: list[str]) -> bool:
         """Bring the keys up to date from the newest ids. False if only a new search can."""
-        if not (tail := self._tail):
+        before = self._newest
+        if not before:
             return False
-        known = {n for key in keys for n in self._ids.get(key, ())}
-        listed: dict[int, Row] = {}
-        pages: list[Page] = []
+        known_ids = {post_id for key in keys for post_id in self._ids_by_key.get(key, ())}
+        listing: list[Page] = []
+        together(
+            lambda: listing.extend(self._list_down_to(before.floor, len(known_ids) + _MARGIN)),
+            lambda: self._add(self._api.by_ids(self._type, known_ids)),
+        )
+        self._newest = _newest_of(listing)
 
-        def list_newest() -> None:
-            for page in self._pages(ids_only=True, expected=len(known) + _MARGIN):
-                pages.append(page)
-                listed.update({row.id: row for row in page.rows})
-                if page.hidden or min(listed, default=0) < tail.floor:
-                    return
-
-        together(list_newest, lambda: self.add(self._api.by_ids(self._type, known)))
-        self._tail = None if pages[-1].hidden else _tail_of(pages[0], listed.values())
-        is_behind = any(n >= tail.floor and n not in listed for n in self._rows)
-        if pages[-1].hidden or is_behind or _beneath(pages[-1], tail.floor) != tail.beneath:
+        listed = {row.id for page in listing for row in page.rows if row.id >= before.floor}
+        is_stale = any(post_id >= before.floor for post_id in self._rows.keys() - listed)
+        have_older_changed = _older_count(listing[-1], before.floor) != before.older_count
+        if not self._newest or is_stale or have_older_changed:
             self._rows.clear()
             return False
-        self.add(
-            self._api.by_ids(self._type, {n for n in listed if n >= tail.floor} - tail.seen - known)
-        )
+        self._add(self._api.by_ids(self._type, listed - before.seen - known_ids))
         return True
 
+    def _list_down_to(self, floor: int, expected: int) -> list[Page]:
+        listing = []
+        for page in pages(self._site, self._type, ids_only=True, expected=expected):
+            listing.append(page)
+            if page.hidden or min((row.id for row in page.rows), default=0) < floor:
+                break
+        return listing
 
-def _tail_of(first: Page, listed: Iterable[Row]) -> _Tail:
-    ids = sorted((row.id for row in first.rows), reverse=True)
+
+def _newest_of(listing: list[Page]) -> _Newest | None:
+    """None if this user is not shown every post, and so cannot follow them."""
+    if listing[-1].hidden:
+        return None
+    ids = sorted((row.id for row in listing[0].rows), reverse=True)
     floor = ids[_MARGIN - 1] if len(ids) >= _MARGIN else 0
-    seen = frozenset(row.id for row in listed if row.status != UNSAVED)
-    return _Tail(floor, seen, _beneath(first, floor))
+    seen = frozenset(row.id for page in listing for row in page.rows if row.status != UNSAVED)
+    return _Newest(floor, seen, _older_count(listing[0], floor))
 
 
-def _beneath(page: Page, floor: int) -> int | None:
+def _older_count(page: Page, floor: int) -> int | None:
     if page.total is None:
         return None
     return page.total - page.offset - sum(row.id >= floor for row in page.rows)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import html
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import httpx
 
 from pressonce._util.concurrency import in_parallel, together
+from pressonce.content.key_pattern import PREFIX
 from pressonce.content.markup import letters
 from pressonce.destinations.http import site_name
-from pressonce.destinations.wordpress.api import UNSAVED, Row
-from pressonce.destinations.wordpress.lookup import routes
-from pressonce.destinations.wordpress.lookup.key_index import KeyIndex
+from pressonce.destinations.wordpress.api import PAGE, UNSAVED, Row
+from pressonce.destinations.wordpress.lookup.addresses import is_address_of, is_under_home, post_at
+from pressonce.destinations.wordpress.lookup.namesakes import slug_of, title_letters
+from pressonce.destinations.wordpress.lookup.paging import pages
 from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed, InvalidInput
@@ -22,98 +24,133 @@ from pressonce.model.article import Article
 from pressonce.model.copy import Copy
 
 _STAYS_RECENT = 30.0  # seconds for which a long batch reuses its listing
+_PAGE_TIME = 0.15  # seconds that a page takes with no search
+_TITLES_FOR_SLUGS = 1000  # with no way to ask for a slug, a longer list of titles stands in
+
+
+class _Recent(NamedTuple):
+    listed_at: float
+    rows: list[Row]
 
 
 def any_copy(row: Row) -> Copy:
-    """With an empty key, if it carries none."""
+    """Return the row as a copy, with an empty key if it carries none."""
     return as_copy(row, min(keys_in(row), default=""))
 
 
 class Listings:
+    """`by_slug` is `Finder.by_slug`, so that no slug is asked for twice."""
+
     def __init__(self, site: Site, by_slug: dict[str, list[Row]]) -> None:
-        """`by_slug` has, for each slug lately asked for, an answer that includes its holder."""
-        self.by_slug = by_slug
-        self._site, self._api = site, site.api
-        self._recent: dict[tuple[str, bool], tuple[float, list[Row]]] = {}
+        self._site = site
+        self._api = site.api
+        self._by_slug = by_slug
+        self._recent: dict[tuple[str, bool], _Recent] = {}
 
     def foresee(self, articles: Sequence[Article], *, with_slugs: bool) -> None:
         """Ask now, beside the lookup, what `neighbours` will need."""
-        tasks = [partial(self._newest, kind, True) for kind in self._kinds(articles)]
-        together(*tasks, *([partial(self._holders, articles)] if with_slugs else []))
+        tasks = [partial(self._newest, name, titles_only=True) for name in self._types(articles)]
+        if with_slugs:
+            tasks.append(partial(self._slug_holders, articles))
+        together(*tasks)
 
     def neighbours(self, articles: Sequence[Article], by_title: bool) -> list[Copy]:
-        rows: list[Row] = []
-        titles = {letters(article.title) for article in articles}
-
-        def matching(some: list[Row]) -> list[Row]:
-            return [
-                row for row in some if not by_title or letters(html.unescape(row.title)) in titles
-            ]
-
-        def recent(kind: str) -> None:
-            listed = matching(self._newest(kind, by_title))
-            rows.extend(self._api.by_ids(kind, [row.id for row in listed]) if by_title else listed)
-            if self._api.can(kind, "edit_others_posts") is not True:
-                rows.extend(self._api.others_live(kind, set(map(routes.slug_of, articles)) - {""}))
-
-        together(
-            lambda: rows.extend(self._holders(articles)),
-            *(partial(recent, k) for k in self._kinds(articles)),
-        )
-        return [
-            any_copy(row)
-            for row in {row.id: row for row in matching(rows)}.values()
-            if row.status != UNSAVED
-        ]
+        """Return the newest posts and the slugs' holders: with `by_title`, only the namesakes."""
+        titles = {letters(article.title) for article in articles} if by_title else None
+        tasks = [partial(self._slug_holders, articles)]
+        for post_type in self._types(articles):
+            tasks.append(partial(self._recent_posts, post_type, articles, titles))
+        listed = [row for rows in in_parallel(lambda task: task(), tasks) for row in rows]
+        rows = {row.id: row for row in _titled(listed, titles) if row.status != UNSAVED}
+        return [any_copy(row) for row in rows.values()]
 
     def keyed(self) -> Iterator[tuple[Row, str]]:
-        for kind in self._site.connect():
-            for row in KeyIndex(self._site, kind).everything():
-                yield from ((row, key) for key in keys_in(row))
+        """Yield each post that this user may read with each key that it shows, some twice."""
+        for post_type in self._site.connect():
+            search = PREFIX if self._is_search_quicker(post_type) else ""
+            for page in pages(self._site, post_type, search=search):
+                for row in page.rows:
+                    yield from ((row, key) for key in keys_in(row))
 
     def resolve(self, reference: str) -> Row:
-        site, types = self._site, list(self._site.connect())
+        """Return the post with this id or address. Raises if this site has none."""
         if reference.isdecimal():
-            rows = in_parallel(lambda kind: self._api.get(kind, int(reference)), types)
+            post_id = int(reference)
+            rows = in_parallel(lambda name: self._api.get(name, post_id), self._site.connect())
+            row = next(filter(None, rows), None)
         else:
-            try:
-                url = httpx.URL(reference)
-            except httpx.InvalidURL:
-                url = httpx.URL()
-            if not site_name(url).startswith(site_name(site.home)):
-                raise InvalidInput(
-                    f"{reference!r} is neither a post id nor an address on {site_name(site.home)}."
-                )
-            rows = [routes.post_at(site, url, types)]
-        if not (row := next(filter(None, rows), None)) or row.status == "trash":
+            row = self._post_at(reference)
+        if not row or row.status == "trash":
             raise Failed(
-                f"{site.home.host} has no post {reference} outside the trash. Nothing was changed."
+                f"{self._site.home.host} has no post {reference} outside the trash. "
+                "Nothing was changed."
             )
         return row
 
-    def _kinds(self, articles: Sequence[Article]) -> set[str]:
+    def _post_at(self, address: str) -> Row | None:
+        site = self._site
+        elsewhere = InvalidInput(
+            f"{address!r} is neither a post id nor an address on {site_name(site.home)}."
+        )
+        try:
+            url = httpx.URL(address)
+        except httpx.InvalidURL:
+            raise elsewhere from None
+        if not is_under_home(site, url):
+            raise elsewhere
+        row = post_at(site, url, site.connect())
+        if row and not is_address_of(site, url, row):
+            raise elsewhere
+        return row
+
+    def _is_search_quicker(self, post_type: str) -> bool:
+        """Each page of a search reads the whole site, so with many keyed posts listing wins."""
+        if not self._site.search_works():
+            return False
+        total = self._api.posts(post_type, limit=1, ids_only=True).total
+        if not total:
+            return True
+        started = time.monotonic()
+        keyed = self._api.posts(post_type, search=PREFIX, limit=1, ids_only=True).total or 0
+        search_page_time = time.monotonic() - started + _PAGE_TIME
+        return keyed * search_page_time <= total * _PAGE_TIME
+
+    def _types(self, articles: Sequence[Article]) -> set[str]:
         return {article.post_type for article in articles} & set(self._site.connect())
 
-    def _holders(self, articles: Sequence[Article]) -> list[Row]:
-        for kind in self._kinds(articles) if self._api.finds_slugs else ():
-            slugs = (
-                {routes.slug_of(a) for a in articles if a.post_type == kind}
-                - self.by_slug.keys()
-                - {""}
-            )
-            self.by_slug.update(dict.fromkeys(slugs, self._api.by_slugs(kind, slugs)))
-        answers = {
-            id(rows): rows
-            for article in articles
-            if (rows := self.by_slug.get(routes.slug_of(article)))
-        }
-        return [row for rows in answers.values() for row in rows]
+    def _recent_posts(
+        self, post_type: str, articles: Sequence[Article], titles: set[str] | None
+    ) -> list[Row]:
+        rows = self._newest(post_type, titles_only=titles is not None)
+        if titles is not None:
+            rows = self._api.by_ids(post_type, [row.id for row in _titled(rows, titles)])
+        if self._api.can(post_type, "edit_others_posts"):
+            return rows
+        return rows + self._api.others_live(post_type, set(map(slug_of, articles)) - {""})
 
-    def _newest(self, kind: str, titles_only: bool) -> list[Row]:
-        asked, rows = self._recent.get((kind, titles_only), (0.0, []))
-        if not asked or time.monotonic() - asked > _STAYS_RECENT:
-            # With no way to ask for a slug, a longer list of titles stands in.
-            limit = 1000 if titles_only and not self._api.finds_slugs else 100
-            rows = self._api.posts(kind, ids_only=titles_only, limit=limit).rows
-            self._recent[kind, titles_only] = time.monotonic(), rows
+    def _slug_holders(self, articles: Sequence[Article]) -> list[Row]:
+        if self._api.finds_slugs:
+            for post_type in self._types(articles):
+                slugs = {slug_of(article) for article in articles if article.post_type == post_type}
+                slugs -= {"", *self._by_slug}
+                self._by_slug.update(dict.fromkeys(slugs, self._api.by_slugs(post_type, slugs)))
+        types = self._types(articles)
+        holders: dict[int, Row] = {}
+        for slug in set(map(slug_of, articles)):
+            holders |= {row.id: row for row in self._by_slug.get(slug, ()) if row.type in types}
+        return list(holders.values())
+
+    def _newest(self, post_type: str, *, titles_only: bool) -> list[Row]:
+        recent = self._recent.get((post_type, titles_only))
+        if recent and time.monotonic() - recent.listed_at <= _STAYS_RECENT:
+            return recent.rows
+        limit = _TITLES_FOR_SLUGS if titles_only and not self._api.finds_slugs else PAGE
+        rows = self._api.posts(post_type, ids_only=titles_only, limit=limit).rows
+        self._recent[post_type, titles_only] = _Recent(time.monotonic(), rows)
         return rows
+
+
+def _titled(rows: list[Row], titles: set[str] | None) -> list[Row]:
+    if titles is None:
+        return rows
+    return [row for row in rows if title_letters(row) in titles]

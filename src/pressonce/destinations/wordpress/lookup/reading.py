@@ -6,6 +6,7 @@ import html
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import Literal
 
 from pressonce._util.digest import digest
 from pressonce.content.key_pattern import KEY
@@ -24,6 +25,7 @@ _WHEN_SENT = {"a": "author", "c": "categories", "d": "date_gmt", "s": "slug"}
 
 
 def keys_in(row: Row) -> set[str]:
+    """Return the keys in the post's markers, custom field, seal and slug."""
     if row.content == DISCARDED or row.status == UNSAVED:
         return set()
     keys = {marker.key for marker in read_markers(row.content)}
@@ -47,12 +49,20 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
     body = strip_markers(row.content, markers)
     words = words_of(row.title, body)
     fact = marker.fact if marker else lambda name: None
-    is_locked = seal and not is_staged and row.status != "trash"
+
+    state: Literal["staged", "final", "removed"] = "final"
+    warnings: tuple[str, ...] = ()
+    if is_staged:
+        state = "staged"
+    elif row.status in ("trash", DELETED):
+        state = "removed"
+    elif seal:
+        warnings = ("Someone published the unfinished draft. Clear its password in WordPress.",)
     return Copy(
         key=key,
         id=str(row.id),
         rank=row.id,
-        state="staged" if is_staged else "removed" if row.status in ("trash", DELETED) else "final",
+        state=state,
         status=row.status,
         url=row.link or None,
         post_type=row.type,
@@ -67,11 +77,8 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
         was_dated=was_dated,
         words=words,
         version=version_of(row),
-        warnings=("Someone published the unfinished draft. Clear its password in WordPress.",)
-        if is_locked
-        else (),
+        warnings=warnings,
         owner=seal.token if seal else None,
-        age=row.age,
         edited=is_staged and (was_dated or bool(is_edited and is_edited(row, words))),
         never_live=is_unfinished and row.status == "trash" and not was_dated,
     )

@@ -21,7 +21,7 @@ class Seal(NamedTuple):
     fingerprint: str
     words: str
     written: int
-    """When it was sent, by the site's clock."""
+    """When it was sent, by the `Date` header. `was_edited` allows for that being another clock."""
     unrevised: bool
     """Writing it made no revision, so any revision is someone else's."""
 

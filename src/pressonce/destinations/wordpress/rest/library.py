@@ -12,7 +12,7 @@ from pressonce._util.concurrency import chunks, in_parallel
 from pressonce.content.images import Image
 from pressonce.destinations.wordpress.api import BATCH, PAGE, SiteError
 from pressonce.destinations.wordpress.library import AFTER_THE_WORD, Media, Term, User, word_for
-from pressonce.destinations.wordpress.lookup.routes import slug_for
+from pressonce.destinations.wordpress.lookup.namesakes import slug_for
 from pressonce.destinations.wordpress.rest.client import Call
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.errors import PressonceError

@@ -26,7 +26,7 @@ FIELDS = (
     "id,type,status,slug,link,password,author,featured_media,categories,tags,"
     "meta,pressonce_fields,date,date_gmt,modified,modified_gmt,title.raw,content.raw,excerpt.raw"
 )
-_ID_FIELDS = "id,type,status,title.raw"
+_ID_FIELDS = f"id,type,status,title.raw,meta.{KEY_FIELD}"
 _AS_A_READER: dict[str, Any] = {
     "status": "publish",
     "context": "view",
@@ -73,6 +73,8 @@ class RestApi:
         ids_only: bool = False,
     ) -> Page:
         params: dict[str, Any] = {"search": search} if search else {}
+        if search.startswith('"'):  # only titles are asked for as phrases; ignored before 6.2
+            params["search_columns"] = "post_title"
         rows, total = self._list(
             post_type, ids_only=ids_only, offset=offset, per_page=limit, **params
         )
@@ -193,7 +195,8 @@ class RestApi:
         post_id = int(post["id"])
         title = _text(post, "title")
         if "modified" not in post:  # a listing of ids
-            return Row(id=post_id, type=post["type"], status=post["status"], title=title)
+            meta = _custom_fields(post)
+            return Row(id=post_id, type=post["type"], status=post["status"], title=title, meta=meta)
         return Row(
             id=post_id,
             type=post["type"],
@@ -206,7 +209,7 @@ class RestApi:
             categories=tuple(post.get("categories", ())),
             tags=tuple(post.get("tags", ())),
             meta=_custom_fields(post),
-            **times_of(map(post.get, TIMES), self.rest.http.now()),
+            **times_of(map(post.get, TIMES)),
             title=title,
             content=_text(post, "content"),
             excerpt=_text(post, "excerpt"),

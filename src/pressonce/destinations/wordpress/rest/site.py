@@ -98,7 +98,7 @@ class RestSite(Site):
         try:
             return self.api.types()
         except (RestClosed, Blocked, SiteError) as error:
-            if self.custom_fields():
+            if self._does_xmlrpc_answer():
                 raise error.saying(_USE_XMLRPC) from None
             raise error from None
 
@@ -114,7 +114,7 @@ class RestSite(Site):
         if error.code in _WRONG_LOGIN_CODES:
             return _WRONG_LOGIN
 
-        is_xmlrpc_open = self.custom_fields() is not None
+        is_xmlrpc_open = self._does_xmlrpc_answer()
         advice = f" {_USE_XMLRPC}" if is_xmlrpc_open else ""
         if not self.rest.index.get("authentication", True) or "disabled" in error.code:
             return (
@@ -138,6 +138,11 @@ class RestSite(Site):
         if self.rest.is_private:
             cause = f"a plugin closes REST, or {cause}"
         return f"The password is right, so {cause}.{advice}"
+
+    def _does_xmlrpc_answer(self) -> bool:
+        with suppress(PressonceError):
+            return self.custom_fields() is not None
+        return False
 
     def _is_password_right(self) -> bool | None:
         """Try the password over XML-RPC. Return None if that does not tell."""

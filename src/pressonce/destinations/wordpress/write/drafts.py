@@ -26,7 +26,7 @@ def custom_fields(submission: Submission) -> dict[str, str]:
 
 
 def staging(site: Site, submission: Submission, composed: Fields, *, is_new: bool) -> Fields:
-    """Return the article as a draft. It has no date, so that its age can be read from the site."""
+    """Return the article as a draft. It has no date, so a date shows that a person gave it one."""
     seal = Seal(
         key=submission.key,
         token=submission.token,

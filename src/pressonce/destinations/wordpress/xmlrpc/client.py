@@ -25,18 +25,27 @@ from pressonce.destinations.http import Http
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.address import follow_redirects
 from pressonce.destinations.wordpress.api import SiteError
-from pressonce.errors import Failed, LoginRefused, PressonceError, Unanswered
+from pressonce.errors import Blocked, Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
 _REPLY = re.compile(r"<methodResponse>.*</methodResponse>", re.S)
 # Characters that XML forbids. WordPress passes them on from old posts.
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BAD_LOGIN = 403
 _SWITCHED_OFF = 405
+_NO_SUCH_METHOD = -32601
 _SERVER_ERROR = 500
 _MOST_UNPADDED = 4  # so few calls are not worth the padding's bytes
 
 # The library stands between a call and the transport, and has no argument to carry this.
 _is_writing: ContextVar[bool] = ContextVar("pressonce_xmlrpc_writing", default=False)
+
+
+class SwitchedOff(Failed):
+    """The site has turned XML-RPC off, or removed the method."""
+
+
+CLOSED = (SwitchedOff, Blocked, LoginRefused)
+"""The errors that mean XML-RPC is closed to us, and that trying again will not open it."""
 
 
 class Method(NamedTuple):
@@ -92,6 +101,8 @@ class _Transport:
             with suppress(ExpatError, ResponseError, ValueError, TypeError, IndexError):
                 values, _ = loads(_NOT_XML.sub("", element[0]))
                 return values
+        elif start >= 0 and not wrote:
+            raise Deferred(f"{self.url.host} cut its XML-RPC reply short.")
         raise self._http.foreign(response, wrote=wrote)
 
 
@@ -205,8 +216,8 @@ class XmlRpc:
                 f'{host} refused the login for "{self._user}": {said} Nothing was published. '
                 "Check the user name and the password."
             )
-        if code == _SWITCHED_OFF:
-            return Failed(f"XML-RPC is switched off on {host}: {said}")
+        if code in (_SWITCHED_OFF, _NO_SUCH_METHOD):
+            return SwitchedOff(f"XML-RPC is switched off on {host}: {said}")
         text = f"{host} said: {said} (XML-RPC {code})"
         if code == _SERVER_ERROR and quirks.CRASH_MESSAGE in said:
             # A plugin's hook can crash after the post was saved.

@@ -38,6 +38,22 @@ class CustomFields:
         """Return the fields of each of these posts that exists and that this user may edit."""
         return _values(self._read(ids))
 
+    def list_posts(self, post_type: str, offset: int, limit: int) -> list[Row]:
+        """Return a page of posts in every status, highest id first, with only id and fields."""
+        query = {
+            "post_type": post_type,
+            "post_status": quirks.EVERY_STATUS,
+            "orderby": "ID",
+            "order": "DESC",
+            "offset": offset,
+            "number": limit,
+        }
+        rows = []
+        for post in self._xmlrpc.read("wp.getPosts", query, ["custom_fields"]):
+            meta = as_meta(post["custom_fields"])
+            rows.append(Row(id=int(post["post_id"]), type=post_type, status="", meta=meta))
+        return rows
+
     def write(self, wanted: Wanted, *, is_new: bool) -> dict[int, dict[str, Any]]:
         """Leave one row for each field, and return what was read back."""
         stored: Stored = {}

@@ -249,7 +249,7 @@ class XmlRpcApi:
 
     def _rows(self, posts: list[dict[str, Any]]) -> list[Row]:
         try:
-            rows = [as_row(post, self.xmlrpc.http.now()) for post in posts]
+            rows = [as_row(post) for post in posts]
         except (KeyError, TypeError, ValueError):
             raise Failed(
                 f"{self._home.host} sent a post in a form that WordPress does not use."

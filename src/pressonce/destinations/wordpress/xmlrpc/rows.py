@@ -25,7 +25,7 @@ _NAMES = {
 }
 
 
-def as_row(post: dict[str, Any], now: datetime) -> Row:
+def as_row(post: dict[str, Any]) -> Row:
     """Read a post. Raise KeyError, TypeError or ValueError if it is not in WordPress's form."""
     row = Row(
         id=int(post["post_id"]),
@@ -49,7 +49,7 @@ def as_row(post: dict[str, Any], now: datetime) -> Row:
         categories=_term_ids(post, "categories"),
         tags=_term_ids(post, "tags"),
         meta=as_meta(post["custom_fields"]),
-        **times_of(times, now),
+        **times_of(times),
     )
 
 

@@ -1,0 +1,73 @@
+"""The route by the marker: a search of every post type, checked for plugins that break it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pressonce._util.concurrency import in_parallel, together
+from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.lookup.key_index import KeyIndex
+from pressonce.destinations.wordpress.lookup.sighting import ByKey, Sighting
+from pressonce.destinations.wordpress.site import Site
+
+
+class MarkerSearch:
+    """One call's searches. `follows` is for a call that will look for the same keys again."""
+
+    def __init__(self, site: Site, *, follows: bool) -> None:
+        self._site = site
+        self._follows = follows
+        self._indexes: dict[str, KeyIndex] = {}
+        self._trusts_search = True
+        self._untested_draft: tuple[str, Row] | None = None
+
+    def note(self, key: str, draft: Row) -> None:
+        """Hear of a draft that this call has made. The next look tests the search on it."""
+        if draft.type in self._indexes:
+            self._indexes[draft.type].note(key, draft.id)
+            self._untested_draft = key, draft
+
+    def find(self, keys: Sequence[str], expected: int) -> ByKey:
+        """`expected` is how many keys this call has yet to look for."""
+        for name in self._site.connect():
+            if name not in self._indexes:
+                self._indexes[name] = KeyIndex(self._site, name, follows=self._follows)
+        try:
+            by_type = self._look_and_test(keys, expected)
+        except BaseException:
+            # What a search that was cut short or never tested has indexed is not to be relied on.
+            self._indexes.clear()
+            raise
+        return {
+            key: Sighting(
+                rows=tuple(row for found in by_type for row in found[key].rows),
+                hidden=sum(found[key].hidden for found in by_type),
+            )
+            for key in keys
+        }
+
+    def _look_and_test(self, keys: Sequence[str], expected: int) -> list[ByKey]:
+        trusted = self._trusts_search
+        by_type: list[ByKey] = []
+        together(lambda: by_type.extend(self._look(keys, expected, trusted)), self._test_search)
+        if self._trusts_search or not trusted:
+            return by_type
+        for index in self._indexes.values():
+            index.forget()
+        return self._look(keys, expected, trusts_search=False)
+
+    def _look(self, keys: Sequence[str], expected: int, trusts_search: bool) -> list[ByKey]:
+        return in_parallel(
+            lambda index: index.look(keys, expected, trusts_search=trusts_search),
+            self._indexes.values(),
+        )
+
+    def _test_search(self) -> None:
+        site = self._site
+        if self._trusts_search and self._untested_draft:
+            key, draft = self._untested_draft
+            # A rival may have discarded it, which says nothing about search.
+            if not site.api.is_searchable(draft, key[:-2]) and site.api.get(draft.type, draft.id):
+                site.ttl_cache.set("search_works", False)
+            self._untested_draft = None
+        self._trusts_search = site.search_works()
