@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -324,7 +324,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -430,7 +430,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -641,125 +641,8 @@ interactions:
       - keep-alive
       user-agent:
       - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1hsbr5nnchfrkkdn77qgu6n72zu&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1b5yzwhz2ikfe3vj4mgz33roc5q&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1ivueg72q6t52ajrw2wyisvljqs&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -777,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
+      - Mon, 04 Jan 2027 15:17:45 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -794,55 +677,6 @@ interactions:
       - '0'
       x-wp-totalpages:
       - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
-  response:
-    body:
-      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST, PUT, PATCH
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
     http_version: HTTP/1.1
     status:
       code: 200
@@ -926,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:35 +0000
+      - Mon, 04 Jan 2027 15:17:46 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -936,13 +770,630 @@ interactions:
       code: 200
       message: OK
 - request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getPosts</methodName>
+
+      <params>
+
+      <param>
+
+      <value><int>0</int></value>
+
+      </param>
+
+      <param>
+
+      <value><string>editor</string></value>
+
+      </param>
+
+      <param>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      </param>
+
+      <param>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>post</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
+
+      </param>
+
+      <param>
+
+      <value><array><data>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </param>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
+        \   </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:46 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
+  response:
+    body:
+      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST, PUT, PATCH
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:46 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&_method=OPTIONS&_pressonce=777777777777
+  response:
+    body:
+      string: '{"namespace":"wp\/v2","methods":["GET","POST"],"endpoints":[{"methods":["GET"],"allow_batch":{"v1":true},"args":{"context":{"description":"Scope
+        under which the request is made; determines fields present in response.","type":"string","enum":["view","embed","edit"],"default":"view","required":false},"page":{"description":"Current
+        page of the collection.","type":"integer","default":1,"minimum":1,"required":false},"per_page":{"description":"Maximum
+        number of items to be returned in result set.","type":"integer","default":10,"minimum":1,"maximum":100,"required":false},"search":{"description":"Limit
+        results to those matching a string.","type":"string","required":false},"after":{"description":"Limit
+        response to posts published after a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_after":{"description":"Limit
+        response to posts modified after a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"author":{"description":"Limit
+        result set to posts assigned to specific authors.","type":"array","items":{"type":"integer"},"default":[],"required":false},"author_exclude":{"description":"Ensure
+        result set excludes posts assigned to specific authors.","type":"array","items":{"type":"integer"},"default":[],"required":false},"before":{"description":"Limit
+        response to posts published before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_before":{"description":"Limit
+        response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
+        result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
+        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"menu_order":{"description":"Limit
+        result set to posts with a specific menu_order value.","type":"integer","required":false},"offset":{"description":"Offset
+        the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
+        sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
+        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title","menu_order"],"required":false},"parent":{"description":"Limit
+        result set to items with particular parent IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"parent_exclude":{"description":"Limit
+        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"slug":{"description":"Limit
+        result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
+        result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
+        date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
+        date the post was published, as GMT.","type":["string","null"],"format":"date-time","required":false},"slug":{"description":"An
+        alphanumeric identifier for the post unique to its type.","type":"string","required":false},"status":{"description":"A
+        named status for the post.","type":"string","enum":["publish","future","draft","pending","private"],"required":false},"password":{"description":"A
+        password to protect access to the content and excerpt.","type":"string","required":false},"parent":{"description":"The
+        ID for the parent of the post.","type":"integer","required":false},"title":{"description":"The
+        title for the post.","type":"object","properties":{"raw":{"description":"Title
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}},"required":false},"content":{"description":"The
+        content for the post.","type":"object","properties":{"raw":{"description":"Content
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        content for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true},"block_version":{"description":"Version
+        of the content block format used by the post.","type":"integer","context":["edit"],"readonly":true},"protected":{"description":"Whether
+        the content is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}},"required":false},"author":{"description":"The
+        ID for the author of the post.","type":"integer","required":false},"excerpt":{"description":"The
+        excerpt for the post.","type":"object","properties":{"raw":{"description":"Excerpt
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        excerpt for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true},"protected":{"description":"Whether
+        the excerpt is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}},"required":false},"featured_media":{"description":"The
+        ID of the featured media for the post.","type":"integer","required":false},"comment_status":{"description":"Whether
+        or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
+        or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"menu_order":{"description":"The
+        order of the post in relation to other posts.","type":"integer","required":false},"meta":{"description":"Meta
+        fields.","type":"object","properties":[],"required":false},"template":{"description":"The
+        theme file to use to display the post.","type":"string","required":false}}}],"schema":{"$schema":"http:\/\/json-schema.org\/draft-04\/schema#","title":"page","type":"object","properties":{"date":{"description":"The
+        date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","context":["view","edit","embed"]},"date_gmt":{"description":"The
+        date the post was published, as GMT.","type":["string","null"],"format":"date-time","context":["view","edit"]},"guid":{"description":"The
+        globally unique identifier for the post.","type":"object","context":["view","edit"],"readonly":true,"properties":{"raw":{"description":"GUID
+        for the post, as it exists in the database.","type":"string","context":["edit"],"readonly":true},"rendered":{"description":"GUID
+        for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true}}},"id":{"description":"Unique
+        identifier for the post.","type":"integer","context":["view","edit","embed"],"readonly":true},"link":{"description":"URL
+        to the post.","type":"string","format":"uri","context":["view","edit","embed"],"readonly":true},"modified":{"description":"The
+        date the post was last modified, in the site''s timezone.","type":"string","format":"date-time","context":["view","edit"],"readonly":true},"modified_gmt":{"description":"The
+        date the post was last modified, as GMT.","type":"string","format":"date-time","context":["view","edit"],"readonly":true},"slug":{"description":"An
+        alphanumeric identifier for the post unique to its type.","type":"string","context":["view","edit","embed"]},"status":{"description":"A
+        named status for the post.","type":"string","enum":["publish","future","draft","pending","private"],"context":["view","edit"]},"type":{"description":"Type
+        of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
+        password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
+        template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"parent":{"description":"The
+        ID for the parent of the post.","type":"integer","context":["view","edit"]},"title":{"description":"The
+        title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}}},"content":{"description":"The
+        content for the post.","type":"object","context":["view","edit"],"properties":{"raw":{"description":"Content
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        content for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true},"block_version":{"description":"Version
+        of the content block format used by the post.","type":"integer","context":["edit"],"readonly":true},"protected":{"description":"Whether
+        the content is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}}},"author":{"description":"The
+        ID for the author of the post.","type":"integer","context":["view","edit","embed"]},"excerpt":{"description":"The
+        excerpt for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Excerpt
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        excerpt for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true},"protected":{"description":"Whether
+        the excerpt is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}}},"featured_media":{"description":"The
+        ID of the featured media for the post.","type":"integer","context":["view","edit","embed"]},"comment_status":{"description":"Whether
+        or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
+        or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"menu_order":{"description":"The
+        order of the post in relation to other posts.","type":"integer","context":["view","edit"]},"meta":{"description":"Meta
+        fields.","type":"object","context":["view","edit"],"properties":[]},"template":{"description":"The
+        theme file to use to display the post.","type":"string","context":["view","edit"]}},"links":[{"rel":"https:\/\/api.w.org\/action-publish","title":"The
+        current user can publish this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"status":{"type":"string","enum":["publish","future"]}}}},{"rel":"https:\/\/api.w.org\/action-unfiltered-html","title":"The
+        current user can post unfiltered HTML markup and JavaScript.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"content":{"raw":{"type":"string"}}}}},{"rel":"https:\/\/api.w.org\/action-assign-author","title":"The
+        current user can change the author on this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"author":{"type":"integer"}}}}]},"_links":{"self":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}]}}'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:46 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      vary:
+      - Origin
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getPosts</methodName>
+
+      <params>
+
+      <param>
+
+      <value><int>0</int></value>
+
+      </param>
+
+      <param>
+
+      <value><string>editor</string></value>
+
+      </param>
+
+      <param>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      </param>
+
+      <param>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>page</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
+
+      </param>
+
+      <param>
+
+      <value><array><data>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </param>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
+        \   </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:46 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: HEAD
+    uri: http://127.0.0.1:8080/?name=pk1hsbr5nnchfrkkdn77qgu6n72zu&_pressonce=777777777777
+  response:
+    body:
+      string: ''
+    headers:
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - text/html; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:46 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 404
+      message: Not Found
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: HEAD
+    uri: http://127.0.0.1:8080/?name=pk1b5yzwhz2ikfe3vj4mgz33roc5q&_pressonce=777777777777
+  response:
+    body:
+      string: ''
+    headers:
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - text/html; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:46 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 404
+      message: Not Found
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: HEAD
+    uri: http://127.0.0.1:8080/?name=pk1ivueg72q6t52ajrw2wyisvljqs&_pressonce=777777777777
+  response:
+    body:
+      string: ''
+    headers:
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - text/html; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:46 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 404
+      message: Not Found
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:46 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
-      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799075075.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799075866.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799075075.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799075866.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799075075.1"}}]}'
+      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799075866.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -960,13 +1411,13 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799075075.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T15:17:46","date_gmt":"2027-01-04T15:17:46","modified":"2027-01-04T15:17:46","modified_gmt":"2027-01-04T15:17:46","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799075866.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799075075.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        POST"}},{"body":{"id":5,"date":"2027-01-04T15:17:46","date_gmt":"2027-01-04T15:17:46","modified":"2027-01-04T15:17:46","modified_gmt":"2027-01-04T15:17:46","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799075866.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799075075.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        POST"}},{"body":{"id":6,"date":"2027-01-04T15:17:46","date_gmt":"2027-01-04T15:17:46","modified":"2027-01-04T15:17:46","modified_gmt":"2027-01-04T15:17:46","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799075866.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
         pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
         POST"}}]}'
@@ -984,7 +1435,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:46 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1432,7 +1883,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 +0000
+      - Mon, 04 Jan 2027 15:17:46 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1455,11 +1906,12 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"status":"draft","type":"post","title":{"raw":"Row 2"}},{"id":5,"status":"draft","type":"post","title":{"raw":"Row
-        1"}},{"id":4,"status":"draft","type":"post","title":{"raw":"Row 0"}}]'
+      string: '[{"id":6,"status":"draft","type":"post","title":{"raw":"Row 2"},"meta":[]},{"id":5,"status":"draft","type":"post","title":{"raw":"Row
+        1"},"meta":[]},{"id":4,"status":"draft","type":"post","title":{"raw":"Row
+        0"},"meta":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1474,7 +1926,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:46 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1512,11 +1964,11 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799075075.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-04T15:17:46","date_gmt":"2027-01-04T15:17:46","modified":"2027-01-04T15:17:46","modified_gmt":"2027-01-04T15:17:46","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799075866.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799075075.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T15:17:46","date_gmt":"2027-01-04T15:17:46","modified":"2027-01-04T15:17:46","modified_gmt":"2027-01-04T15:17:46","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799075866.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799075075.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T15:17:46","date_gmt":"2027-01-04T15:17:46","modified":"2027-01-04T15:17:46","modified_gmt":"2027-01-04T15:17:46","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799075866.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1533,7 +1985,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1568,7 +2020,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -1586,7 +2038,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1621,10 +2073,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&search=pk1ivueg72q6t52ajrw2wyisvlj&include=6&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1ivueg72q6t52ajrw2wyisvlj&include=6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"status":"draft","type":"post","title":{"raw":"Row 2"}}]'
+      string: '[{"id":6,"status":"draft","type":"post","title":{"raw":"Row 2"},"meta":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1639,7 +2091,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1679,7 +2131,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"id":4,"date":"2027-01-04T15:17:47","date_gmt":"2027-01-04T15:17:47","modified":"2027-01-04T15:17:47","modified_gmt":"2027-01-04T15:17:47","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
@@ -1696,7 +2148,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1732,10 +2184,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T15:17:47","date_gmt":"2027-01-04T15:17:47","modified":"2027-01-04T15:17:47","modified_gmt":"2027-01-04T15:17:47","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T15:17:47","date_gmt":"2027-01-04T15:17:47","modified":"2027-01-04T15:17:47","modified_gmt":"2027-01-04T15:17:47","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
         pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
         POST, PUT, PATCH, DELETE"}}]}'
@@ -1753,7 +2205,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1796,7 +2248,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1828,7 +2280,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-04T15:04:36","date_gmt":"2027-01-04T15:04:36","modified":"2027-01-04T15:04:36","modified_gmt":"2027-01-04T15:04:36","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-04T15:17:47","date_gmt":"2027-01-04T15:17:47","modified":"2027-01-04T15:17:47","modified_gmt":"2027-01-04T15:17:47","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1845,7 +2297,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1892,7 +2344,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1937,7 +2389,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:36 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1990,7 +2442,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:37 GMT
+      - Mon, 04 Jan 2027 15:17:47 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2007,6 +2459,391 @@ interactions:
       - '0'
       x-wp-totalpages:
       - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:47 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:47 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getPosts</methodName>
+
+      <params>
+
+      <param>
+
+      <value><int>0</int></value>
+
+      </param>
+
+      <param>
+
+      <value><string>editor</string></value>
+
+      </param>
+
+      <param>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      </param>
+
+      <param>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>post</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>1000</int></value>
+
+      </member>
+
+      </struct></value>
+
+      </param>
+
+      <param>
+
+      <value><array><data>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </param>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>6</string></value></member>\n
+        \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
+        \ <member><name>id</name><value><string>5</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>value</name><value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>post_id</name><value><string>5</string></value></member>\n
+        \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
+        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>value</name><value><string>pk1b5yzwhz2ikfe3vj4mgz33roc5q</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
+        \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
+        \ <member><name>id</name><value><string>3</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>value</name><value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:47 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getPosts</methodName>
+
+      <params>
+
+      <param>
+
+      <value><int>0</int></value>
+
+      </param>
+
+      <param>
+
+      <value><string>editor</string></value>
+
+      </param>
+
+      <param>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      </param>
+
+      <param>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>page</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>1000</int></value>
+
+      </member>
+
+      </struct></value>
+
+      </param>
+
+      <param>
+
+      <value><array><data>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </param>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
+        \   </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:48 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
     http_version: HTTP/1.1
     status:
       code: 200

@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:33 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:33 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -324,7 +324,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -430,7 +430,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -641,47 +641,8 @@ interactions:
       - keep-alive
       user-agent:
       - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -699,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
+      - Mon, 04 Jan 2027 15:17:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -716,55 +677,6 @@ interactions:
       - '0'
       x-wp-totalpages:
       - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
-  response:
-    body:
-      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST, PUT, PATCH
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:28 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
     http_version: HTTP/1.1
     status:
       code: 200
@@ -848,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:28 +0000
+      - Mon, 04 Jan 2027 15:17:34 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -858,9 +770,548 @@ interactions:
       code: 200
       message: OK
 - request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getPosts</methodName>
+
+      <params>
+
+      <param>
+
+      <value><int>0</int></value>
+
+      </param>
+
+      <param>
+
+      <value><string>editor</string></value>
+
+      </param>
+
+      <param>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      </param>
+
+      <param>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>post</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
+
+      </param>
+
+      <param>
+
+      <value><array><data>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </param>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
+        \   </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:35 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
+  response:
+    body:
+      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST, PUT, PATCH
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:35 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&_method=OPTIONS&_pressonce=777777777777
+  response:
+    body:
+      string: '{"namespace":"wp\/v2","methods":["GET","POST"],"endpoints":[{"methods":["GET"],"allow_batch":{"v1":true},"args":{"context":{"description":"Scope
+        under which the request is made; determines fields present in response.","type":"string","enum":["view","embed","edit"],"default":"view","required":false},"page":{"description":"Current
+        page of the collection.","type":"integer","default":1,"minimum":1,"required":false},"per_page":{"description":"Maximum
+        number of items to be returned in result set.","type":"integer","default":10,"minimum":1,"maximum":100,"required":false},"search":{"description":"Limit
+        results to those matching a string.","type":"string","required":false},"after":{"description":"Limit
+        response to posts published after a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_after":{"description":"Limit
+        response to posts modified after a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"author":{"description":"Limit
+        result set to posts assigned to specific authors.","type":"array","items":{"type":"integer"},"default":[],"required":false},"author_exclude":{"description":"Ensure
+        result set excludes posts assigned to specific authors.","type":"array","items":{"type":"integer"},"default":[],"required":false},"before":{"description":"Limit
+        response to posts published before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_before":{"description":"Limit
+        response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
+        result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
+        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"menu_order":{"description":"Limit
+        result set to posts with a specific menu_order value.","type":"integer","required":false},"offset":{"description":"Offset
+        the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
+        sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
+        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title","menu_order"],"required":false},"parent":{"description":"Limit
+        result set to items with particular parent IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"parent_exclude":{"description":"Limit
+        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"slug":{"description":"Limit
+        result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
+        result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
+        date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
+        date the post was published, as GMT.","type":["string","null"],"format":"date-time","required":false},"slug":{"description":"An
+        alphanumeric identifier for the post unique to its type.","type":"string","required":false},"status":{"description":"A
+        named status for the post.","type":"string","enum":["publish","future","draft","pending","private"],"required":false},"password":{"description":"A
+        password to protect access to the content and excerpt.","type":"string","required":false},"parent":{"description":"The
+        ID for the parent of the post.","type":"integer","required":false},"title":{"description":"The
+        title for the post.","type":"object","properties":{"raw":{"description":"Title
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}},"required":false},"content":{"description":"The
+        content for the post.","type":"object","properties":{"raw":{"description":"Content
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        content for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true},"block_version":{"description":"Version
+        of the content block format used by the post.","type":"integer","context":["edit"],"readonly":true},"protected":{"description":"Whether
+        the content is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}},"required":false},"author":{"description":"The
+        ID for the author of the post.","type":"integer","required":false},"excerpt":{"description":"The
+        excerpt for the post.","type":"object","properties":{"raw":{"description":"Excerpt
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        excerpt for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true},"protected":{"description":"Whether
+        the excerpt is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}},"required":false},"featured_media":{"description":"The
+        ID of the featured media for the post.","type":"integer","required":false},"comment_status":{"description":"Whether
+        or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
+        or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"menu_order":{"description":"The
+        order of the post in relation to other posts.","type":"integer","required":false},"meta":{"description":"Meta
+        fields.","type":"object","properties":[],"required":false},"template":{"description":"The
+        theme file to use to display the post.","type":"string","required":false}}}],"schema":{"$schema":"http:\/\/json-schema.org\/draft-04\/schema#","title":"page","type":"object","properties":{"date":{"description":"The
+        date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","context":["view","edit","embed"]},"date_gmt":{"description":"The
+        date the post was published, as GMT.","type":["string","null"],"format":"date-time","context":["view","edit"]},"guid":{"description":"The
+        globally unique identifier for the post.","type":"object","context":["view","edit"],"readonly":true,"properties":{"raw":{"description":"GUID
+        for the post, as it exists in the database.","type":"string","context":["edit"],"readonly":true},"rendered":{"description":"GUID
+        for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true}}},"id":{"description":"Unique
+        identifier for the post.","type":"integer","context":["view","edit","embed"],"readonly":true},"link":{"description":"URL
+        to the post.","type":"string","format":"uri","context":["view","edit","embed"],"readonly":true},"modified":{"description":"The
+        date the post was last modified, in the site''s timezone.","type":"string","format":"date-time","context":["view","edit"],"readonly":true},"modified_gmt":{"description":"The
+        date the post was last modified, as GMT.","type":"string","format":"date-time","context":["view","edit"],"readonly":true},"slug":{"description":"An
+        alphanumeric identifier for the post unique to its type.","type":"string","context":["view","edit","embed"]},"status":{"description":"A
+        named status for the post.","type":"string","enum":["publish","future","draft","pending","private"],"context":["view","edit"]},"type":{"description":"Type
+        of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
+        password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
+        template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"parent":{"description":"The
+        ID for the parent of the post.","type":"integer","context":["view","edit"]},"title":{"description":"The
+        title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}}},"content":{"description":"The
+        content for the post.","type":"object","context":["view","edit"],"properties":{"raw":{"description":"Content
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        content for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true},"block_version":{"description":"Version
+        of the content block format used by the post.","type":"integer","context":["edit"],"readonly":true},"protected":{"description":"Whether
+        the content is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}}},"author":{"description":"The
+        ID for the author of the post.","type":"integer","context":["view","edit","embed"]},"excerpt":{"description":"The
+        excerpt for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Excerpt
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        excerpt for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true},"protected":{"description":"Whether
+        the excerpt is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}}},"featured_media":{"description":"The
+        ID of the featured media for the post.","type":"integer","context":["view","edit","embed"]},"comment_status":{"description":"Whether
+        or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
+        or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"menu_order":{"description":"The
+        order of the post in relation to other posts.","type":"integer","context":["view","edit"]},"meta":{"description":"Meta
+        fields.","type":"object","context":["view","edit"],"properties":[]},"template":{"description":"The
+        theme file to use to display the post.","type":"string","context":["view","edit"]}},"links":[{"rel":"https:\/\/api.w.org\/action-publish","title":"The
+        current user can publish this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"status":{"type":"string","enum":["publish","future"]}}}},{"rel":"https:\/\/api.w.org\/action-unfiltered-html","title":"The
+        current user can post unfiltered HTML markup and JavaScript.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"content":{"raw":{"type":"string"}}}}},{"rel":"https:\/\/api.w.org\/action-assign-author","title":"The
+        current user can change the author on this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"author":{"type":"integer"}}}}]},"_links":{"self":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}]}}'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:35 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      vary:
+      - Origin
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getPosts</methodName>
+
+      <params>
+
+      <param>
+
+      <value><int>0</int></value>
+
+      </param>
+
+      <param>
+
+      <value><string>editor</string></value>
+
+      </param>
+
+      <param>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      </param>
+
+      <param>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>page</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
+
+      </param>
+
+      <param>
+
+      <value><array><data>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </param>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
+        \   </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:35 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: HEAD
+    uri: http://127.0.0.1:8080/?name=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+  response:
+    body:
+      string: ''
+    headers:
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - text/html; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:35 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 404
+      message: Not Found
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:35 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish
-      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075068.1\"}"
+      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075855.1\"}"
     headers:
       accept:
       - '*/*'
@@ -878,7 +1329,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:04:29","date_gmt":"2027-01-04T15:04:29","modified":"2027-01-04T15:04:29","modified_gmt":"2027-01-04T15:04:29","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075068.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075855.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -896,7 +1347,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1148,7 +1599,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 +0000
+      - Mon, 04 Jan 2027 15:17:36 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1171,10 +1622,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"}}]'
+      string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1189,7 +1640,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1227,7 +1678,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:04:29","date_gmt":"2027-01-04T15:04:29","modified":"2027-01-04T15:04:29","modified_gmt":"2027-01-04T15:04:29","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075068.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075855.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1245,7 +1696,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1280,7 +1731,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -1298,7 +1749,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1333,10 +1784,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"}}]'
+      string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1351,7 +1802,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1391,7 +1842,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:04:29","date_gmt":"2027-01-04T15:04:29","modified":"2027-01-04T15:04:29","modified_gmt":"2027-01-04T15:04:29","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1409,7 +1860,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1456,7 +1907,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1560,7 +2011,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1720,7 +2171,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1754,7 +2205,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:04:29","date_gmt":"2027-01-04T15:04:29","modified":"2027-01-04T15:04:29","modified_gmt":"2027-01-04T15:04:29","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1772,7 +2223,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1823,7 +2274,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1927,7 +2378,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2087,7 +2538,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2118,10 +2569,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"}}]'
+      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2136,7 +2587,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:29 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2174,7 +2625,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:04:29","date_gmt":"2027-01-04T15:04:29","modified":"2027-01-04T15:04:29","modified_gmt":"2027-01-04T15:04:29","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2192,7 +2643,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
+      - Mon, 04 Jan 2027 15:17:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2227,7 +2678,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2245,7 +2696,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
+      - Mon, 04 Jan 2027 15:17:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2298,7 +2749,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
+      - Mon, 04 Jan 2027 15:17:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2336,7 +2787,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:04:29","date_gmt":"2027-01-04T15:04:29","modified":"2027-01-04T15:04:29","modified_gmt":"2027-01-04T15:04:29","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2354,7 +2805,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
+      - Mon, 04 Jan 2027 15:17:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2389,10 +2840,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"}}]'
+      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2407,7 +2858,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
+      - Mon, 04 Jan 2027 15:17:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2445,7 +2896,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:04:29","date_gmt":"2027-01-04T15:04:29","modified":"2027-01-04T15:04:29","modified_gmt":"2027-01-04T15:04:29","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2463,7 +2914,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
+      - Mon, 04 Jan 2027 15:17:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2497,55 +2948,11 @@ interactions:
       - keep-alive
       user-agent:
       - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      location:
-      - http://127.0.0.1:8080/hello-welcome/
-      x-powered-by:
-      - PHP/8.2.37
-      x-redirect-by:
-      - WordPress
-    http_version: HTTP/1.1
-    status:
-      code: 301
-      message: Moved Permanently
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:04:29","date_gmt":"2027-01-04T15:04:29","modified":"2027-01-04T15:04:29","modified_gmt":"2027-01-04T15:04:29","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2560,7 +2967,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
+      - Mon, 04 Jan 2027 15:17:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2574,111 +2981,9 @@ interactions:
       x-robots-tag:
       - noindex
       x-wp-total:
-      - '1'
+      - '0'
       x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"}}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
-  response:
-    body:
-      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST, PUT, PATCH
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:04:30 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
+      - '0'
     http_version: HTTP/1.1
     status:
       code: 200
@@ -2762,7 +3067,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 +0000
+      - Mon, 04 Jan 2027 15:17:38 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2776,7 +3081,7 @@ interactions:
 
       <methodCall>
 
-      <methodName>wp.getPost</methodName>
+      <methodName>wp.getPosts</methodName>
 
       <params>
 
@@ -2800,7 +3105,57 @@ interactions:
 
       <param>
 
-      <value><int>4</int></value>
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>post</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
 
       </param>
 
@@ -2837,10 +3192,10 @@ interactions:
   response:
     body:
       string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
+        \   <param>\n      <value>\n      <array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>3</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
-        \ <member><name>value</name><value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct>\n
+        \ <member><name>value</name><value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array>\n
         \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
       connection:
@@ -2849,11 +3204,530 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:04:30 +0000
+      - Mon, 04 Jan 2027 15:17:38 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
       - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
+  response:
+    body:
+      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST, PUT, PATCH
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:38 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&_method=OPTIONS&_pressonce=777777777777
+  response:
+    body:
+      string: '{"namespace":"wp\/v2","methods":["GET","POST"],"endpoints":[{"methods":["GET"],"allow_batch":{"v1":true},"args":{"context":{"description":"Scope
+        under which the request is made; determines fields present in response.","type":"string","enum":["view","embed","edit"],"default":"view","required":false},"page":{"description":"Current
+        page of the collection.","type":"integer","default":1,"minimum":1,"required":false},"per_page":{"description":"Maximum
+        number of items to be returned in result set.","type":"integer","default":10,"minimum":1,"maximum":100,"required":false},"search":{"description":"Limit
+        results to those matching a string.","type":"string","required":false},"after":{"description":"Limit
+        response to posts published after a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_after":{"description":"Limit
+        response to posts modified after a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"author":{"description":"Limit
+        result set to posts assigned to specific authors.","type":"array","items":{"type":"integer"},"default":[],"required":false},"author_exclude":{"description":"Ensure
+        result set excludes posts assigned to specific authors.","type":"array","items":{"type":"integer"},"default":[],"required":false},"before":{"description":"Limit
+        response to posts published before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_before":{"description":"Limit
+        response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
+        result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
+        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"menu_order":{"description":"Limit
+        result set to posts with a specific menu_order value.","type":"integer","required":false},"offset":{"description":"Offset
+        the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
+        sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
+        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title","menu_order"],"required":false},"parent":{"description":"Limit
+        result set to items with particular parent IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"parent_exclude":{"description":"Limit
+        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"slug":{"description":"Limit
+        result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
+        result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
+        date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
+        date the post was published, as GMT.","type":["string","null"],"format":"date-time","required":false},"slug":{"description":"An
+        alphanumeric identifier for the post unique to its type.","type":"string","required":false},"status":{"description":"A
+        named status for the post.","type":"string","enum":["publish","future","draft","pending","private"],"required":false},"password":{"description":"A
+        password to protect access to the content and excerpt.","type":"string","required":false},"parent":{"description":"The
+        ID for the parent of the post.","type":"integer","required":false},"title":{"description":"The
+        title for the post.","type":"object","properties":{"raw":{"description":"Title
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}},"required":false},"content":{"description":"The
+        content for the post.","type":"object","properties":{"raw":{"description":"Content
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        content for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true},"block_version":{"description":"Version
+        of the content block format used by the post.","type":"integer","context":["edit"],"readonly":true},"protected":{"description":"Whether
+        the content is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}},"required":false},"author":{"description":"The
+        ID for the author of the post.","type":"integer","required":false},"excerpt":{"description":"The
+        excerpt for the post.","type":"object","properties":{"raw":{"description":"Excerpt
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        excerpt for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true},"protected":{"description":"Whether
+        the excerpt is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}},"required":false},"featured_media":{"description":"The
+        ID of the featured media for the post.","type":"integer","required":false},"comment_status":{"description":"Whether
+        or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
+        or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"menu_order":{"description":"The
+        order of the post in relation to other posts.","type":"integer","required":false},"meta":{"description":"Meta
+        fields.","type":"object","properties":[],"required":false},"template":{"description":"The
+        theme file to use to display the post.","type":"string","required":false}}}],"schema":{"$schema":"http:\/\/json-schema.org\/draft-04\/schema#","title":"page","type":"object","properties":{"date":{"description":"The
+        date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","context":["view","edit","embed"]},"date_gmt":{"description":"The
+        date the post was published, as GMT.","type":["string","null"],"format":"date-time","context":["view","edit"]},"guid":{"description":"The
+        globally unique identifier for the post.","type":"object","context":["view","edit"],"readonly":true,"properties":{"raw":{"description":"GUID
+        for the post, as it exists in the database.","type":"string","context":["edit"],"readonly":true},"rendered":{"description":"GUID
+        for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true}}},"id":{"description":"Unique
+        identifier for the post.","type":"integer","context":["view","edit","embed"],"readonly":true},"link":{"description":"URL
+        to the post.","type":"string","format":"uri","context":["view","edit","embed"],"readonly":true},"modified":{"description":"The
+        date the post was last modified, in the site''s timezone.","type":"string","format":"date-time","context":["view","edit"],"readonly":true},"modified_gmt":{"description":"The
+        date the post was last modified, as GMT.","type":"string","format":"date-time","context":["view","edit"],"readonly":true},"slug":{"description":"An
+        alphanumeric identifier for the post unique to its type.","type":"string","context":["view","edit","embed"]},"status":{"description":"A
+        named status for the post.","type":"string","enum":["publish","future","draft","pending","private"],"context":["view","edit"]},"type":{"description":"Type
+        of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
+        password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
+        template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"parent":{"description":"The
+        ID for the parent of the post.","type":"integer","context":["view","edit"]},"title":{"description":"The
+        title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}}},"content":{"description":"The
+        content for the post.","type":"object","context":["view","edit"],"properties":{"raw":{"description":"Content
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        content for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true},"block_version":{"description":"Version
+        of the content block format used by the post.","type":"integer","context":["edit"],"readonly":true},"protected":{"description":"Whether
+        the content is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}}},"author":{"description":"The
+        ID for the author of the post.","type":"integer","context":["view","edit","embed"]},"excerpt":{"description":"The
+        excerpt for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Excerpt
+        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
+        excerpt for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true},"protected":{"description":"Whether
+        the excerpt is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}}},"featured_media":{"description":"The
+        ID of the featured media for the post.","type":"integer","context":["view","edit","embed"]},"comment_status":{"description":"Whether
+        or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
+        or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"menu_order":{"description":"The
+        order of the post in relation to other posts.","type":"integer","context":["view","edit"]},"meta":{"description":"Meta
+        fields.","type":"object","context":["view","edit"],"properties":[]},"template":{"description":"The
+        theme file to use to display the post.","type":"string","context":["view","edit"]}},"links":[{"rel":"https:\/\/api.w.org\/action-publish","title":"The
+        current user can publish this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"status":{"type":"string","enum":["publish","future"]}}}},{"rel":"https:\/\/api.w.org\/action-unfiltered-html","title":"The
+        current user can post unfiltered HTML markup and JavaScript.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"content":{"raw":{"type":"string"}}}}},{"rel":"https:\/\/api.w.org\/action-assign-author","title":"The
+        current user can change the author on this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"author":{"type":"integer"}}}}]},"_links":{"self":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}]}}'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:39 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      vary:
+      - Origin
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getPosts</methodName>
+
+      <params>
+
+      <param>
+
+      <value><int>0</int></value>
+
+      </param>
+
+      <param>
+
+      <value><string>editor</string></value>
+
+      </param>
+
+      <param>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      </param>
+
+      <param>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>page</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
+
+      </param>
+
+      <param>
+
+      <value><array><data>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </param>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
+        \   </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:39 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:39 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: HEAD
+    uri: http://127.0.0.1:8080/?name=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+  response:
+    body:
+      string: ''
+    headers:
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - text/html; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:39 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      location:
+      - http://127.0.0.1:8080/hello-welcome/
+      x-powered-by:
+      - PHP/8.2.37
+      x-redirect-by:
+      - WordPress
+    http_version: HTTP/1.1
+    status:
+      code: 301
+      message: Moved Permanently
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
+        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:39 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 15:17:39 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
     http_version: HTTP/1.1
     status:
       code: 200

@@ -1,10 +1,14 @@
 """Unknown is not absent, and an id proves nothing: lookups on the real site."""
 
+from dataclasses import replace
+from datetime import datetime
+
 import pytest
 from support import assert_one_post, changed, edit_post, new_job, publish
 
-from pressonce import Deferred, Failed, InvalidInput, Removed, key_for
+from pressonce import Deferred, Failed, InvalidInput, Receipt, Removed, key_for
 from pressonce.destinations.protocol import Query, Submission
+from pressonce.destinations.simple import Post, SimpleSession
 from pressonce.destinations.wordpress.companion.client import plugin_source
 from pressonce.testing import Reply, Request
 
@@ -204,3 +208,38 @@ def test_doctor_notices_that_the_old_slug_redirect_is_off(site, connect, publish
     assert state() == "ok"
     with site.plugin("remove_action('template_redirect', 'wp_old_slug_redirect');"):
         assert state() == "warning"
+
+
+class Shelf(SimpleSession):
+    """The smallest adapter: posts in a dict."""
+
+    def __init__(self):
+        super().__init__()
+        self.posts = {}
+
+    def listing(self):
+        return list(self.posts.values())
+
+    def search(self, keys):
+        return self.listing()
+
+    def get(self, post_id):
+        return self.posts.get(post_id)
+
+    def save(self, post, changes):
+        post = post or Post(id="1", rank=1, status="draft", title="Ours", body=changes.body)
+        self.posts["1"] = replace(post, note=changes.note, modified=datetime(2020, 1, 1))
+        return self.posts["1"]
+
+    def delete(self, post):
+        del self.posts[post.id]
+
+
+def test_a_simple_session_trusts_neither_an_id_nor_a_clock(job):
+    shelf = Shelf()
+    [draft] = shelf.stage([submission_of(job)])
+    assert (draft.age, shelf.still_has(draft)) == (0, True)
+    shelf.posts["1"] = Post(id="1", rank=1, status="publish", title="Theirs", body="Their words")
+    [look] = shelf.look([Query(draft.key, receipt=Receipt.model_construct(post_id="1"))])
+    assert (look.copies, look.under_recorded_id.title) == ((), "Theirs")
+    assert shelf.still_has(draft) is False

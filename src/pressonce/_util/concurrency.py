@@ -41,15 +41,15 @@ def together(*tasks: Callable[[], object]) -> None:
     in_parallel(lambda task: task(), tasks)
 
 
-def chunks(items: Sequence[T], most: int, ways: int = 1) -> list[Sequence[T]]:
+def chunks(items: Sequence[T], most: int, lanes: int = 1) -> list[Sequence[T]]:
     """Split the items into even chunks of at most `most`.
 
-    Where it can be, their number is a multiple of `ways`, so that every request in flight has
+    Where it can be, their number is a multiple of `lanes`, so that every request in flight has
     a like share of the work.
     """
     if not items:
         return []
-    rounds = math.ceil(len(items) / most / ways)
-    chunk_count = rounds * ways
+    rounds = math.ceil(len(items) / most / lanes)
+    chunk_count = rounds * lanes
     size = math.ceil(len(items) / chunk_count)
     return [items[start : start + size] for start in range(0, len(items), size)]

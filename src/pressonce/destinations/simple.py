@@ -139,16 +139,16 @@ class SimpleSession(Session):
         for post in self.search(list(copies_by_key)):
             for key in _keys(post) & copies_by_key.keys():
                 copies_by_key[key][post.id] = self._copy(post, key)
+        return [self._with_recorded_post(query, copies_by_key[query.key]) for query in queries]
 
-        # A person may have deleted both stamps, and then only the receipt leads to the post.
-        for query in queries:
-            copies = copies_by_key[query.key]
-            if not query.receipt or query.receipt.post_id in copies:
-                continue
-            recorded_post = self.get(query.receipt.post_id)
-            if recorded_post and not _keys(recorded_post):
-                copies[recorded_post.id] = self._copy(recorded_post, query.key)
-        return [Look(tuple(copies_by_key[query.key].values())) for query in queries]
+    def still_has(self, draft: Copy) -> bool | None:
+        """Whether the draft exists and carries its key. None if only `listing` can be asked."""
+        post = self.get(draft.id)
+        if post:
+            return draft.key in _keys(post)
+        # A listing that lacks the draft may be as stale as the search that did.
+        has_own_get = type(self).get is not SimpleSession.get
+        return False if has_own_get else None
 
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
         """Return, for each article, why the site cannot take it, or None if it can."""
@@ -226,6 +226,18 @@ class SimpleSession(Session):
         note = _note_with_state(current, key, "final")
         saved = self.save(current, Changes(note=note))
         return self._copy(saved, key)
+
+    def _with_recorded_post(self, query: Query, copies: dict[str, Copy]) -> Look:
+        """A person may have deleted both stamps, and then only the receipt leads to the post."""
+        found = tuple(copies.values())
+        if not query.receipt or query.receipt.post_id in copies:
+            return Look(found)
+        post = self.get(query.receipt.post_id)
+        if post and query.key in _keys(post):  # the search lags behind
+            return Look((*found, self._copy(post, query.key)))
+        if post and not _keys(post):
+            return Look(found, under_recorded_id=self._copy(post, query.key))
+        return Look(found)
 
     def _check_status_and_fields(self, article: Article) -> None:
         if article.status not in self.statuses:
@@ -320,8 +332,6 @@ class SimpleSession(Session):
             source=note.source or None,
             was_dated=bool(post.date),
             owner=note.state if is_staged else None,
-            # Times are kept in whole seconds, and a draft must never seem older than it is.
-            age=self.now().timestamp() - _saved_at(post, note) - 1,
             edited=is_staged and self._is_edited(post, note, text_digest),
         )
 

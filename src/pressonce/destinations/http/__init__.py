@@ -97,10 +97,10 @@ class Http:
         all_secrets = [*secrets, *self._headers.values()]
         self._secrets = [secret for secret in all_secrets if len(secret) >= _SHORTEST_SECRET]
 
-        self.ways = options.get("max_in_flight", 4)
-        if self.ways < 1:
+        self.max_in_flight = options.get("max_in_flight", 4)
+        if self.max_in_flight < 1:
             raise InvalidInput("max_in_flight must be 1 or more.")
-        self._pacer = Pacer(self.ways)
+        self._pacer = Pacer(self.max_in_flight)
         self._client = PerProcess(self._new_client)
         self.clock_offset = 0.0
         """The site's clock less ours, in seconds, from its last reply."""

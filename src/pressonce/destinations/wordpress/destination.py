@@ -84,7 +84,7 @@ class WordPress(_AnyWordPress):
         if token:
             user = None  # a token is the whole login
         self.site = RestSite(Http([secret], **http), home, user, secret, root, companion)
-        self.batch_lanes = self.site.http.ways
+        self.batch_lanes = self.site.http.max_in_flight
 
 
 class WordPressXmlRpc(_AnyWordPress):
@@ -110,4 +110,4 @@ class WordPressXmlRpc(_AnyWordPress):
             raise InvalidInput("XML-RPC needs a user (PRESSONCE_USER) and a password.")
         home, endpoint = self._locate(url, api_root, http)
         self.site = XmlRpcSite(Http([password], **http), home, user, password, endpoint)
-        self.batch_lanes = self.site.http.ways
+        self.batch_lanes = self.site.http.max_in_flight

@@ -210,7 +210,7 @@ class WordPressSession(Session):
         self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]
     ) -> list[R | PressonceError]:
         """Do the work in parallel batches. Return a result or an error for each item, in order."""
-        batches = chunks(items, self._batch_size, self._site.http.ways)
+        batches = chunks(items, self._batch_size, self._site.http.max_in_flight)
         replies = in_parallel(lambda batch: answers(work, batch), batches)
         results = [result for reply in replies for result in reply]
         if any(isinstance(result, Unanswered) for result in results):

@@ -30,7 +30,7 @@ def pages(
     reach = expected
     while True:
         offsets = range(offset, max(offset + 1, reach - _OVERLAP), _STEP)
-        for page in in_parallel(read, offsets[: site.http.ways]):
+        for page in in_parallel(read, offsets[: site.http.max_in_flight]):
             _check_order(site, page)
             if offset and skips_rows(page, lowest_id):
                 offset = max(0, offset - PAGE // 2)

@@ -76,7 +76,7 @@ class CustomFields:
             results = answers[: len(edits)]
             pages = answers[len(edits) :]
         else:
-            max_in_flight = self._xmlrpc.http.ways
+            max_in_flight = self._xmlrpc.http.max_in_flight
             results = self._call(edits, max_in_flight, writing=True)
             pages = self._call(listings, max_in_flight, writing=False)
         for result in results:
