@@ -7,6 +7,7 @@
     namesakes         its custom field            a publish: the newest posts, and its title's
     all metadata      its custom field            any other lookup
     old slug          the redirect from its key   a site with no way to the custom field
+    earlier look      its id                      a post that has dropped out of sight
 
 A key is absent only if each route that it needs says so, and what it needs never depends on the
 other keys. A small call also tries the old slug as a shortcut, whose failure is no doubt.
@@ -23,6 +24,7 @@ from pressonce._util.concurrency import in_parallel, together
 from pressonce.content.markup import letters
 from pressonce.destinations.protocol import Query
 from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.lookup.addresses import Unreadable, post_with_id
 from pressonce.destinations.wordpress.lookup.metadata import MetadataScan
 from pressonce.destinations.wordpress.lookup.namesakes import (
     TitleIndex,
@@ -59,6 +61,8 @@ class Finder:
         self._titles: dict[str, TitleIndex] = {}
         self._ruled_out: defaultdict[str, set[Route]] = defaultdict(set)
         """For each key, the routes that need not be asked again."""
+        self._last_seen: dict[str, dict[int, str]] = {}
+        """For each key, the id and type of each post that its last look showed."""
         self._is_small_call = True
         self.old_slugs = OldSlugs(site)
         self.expected: set[str] = set()
@@ -106,6 +110,7 @@ class Finder:
             together(*cheap_routes)
             search([query for query in queries if not _has_live_post(seen[query.key])])
 
+        self._ask_for_vanished(queries, seen)
         for route in (self._by_slugs, self._by_all_metadata, self._by_old_slug_if_no_metadata):
             missing = [query for query in queries if not _has_post(seen[query.key], query.key)]
             ask_once(route, [query for query in missing if not query.article])
@@ -156,7 +161,31 @@ class Finder:
             if sighting == ABSENT:
                 self._ruled_out[key].add(route)
 
+    def _ask_for_vanished(self, queries: Sequence[Query], seen: Sightings) -> None:
+        """A plugin may drop a post from listings once it is live, so "gone" is checked by id."""
+        vanished = []
+        for key in _keys(queries):
+            shown = {row.id: row.type for sighting in seen[key] for row in sighting.rows}
+            known = self._last_seen.setdefault(key, {})
+            vanished += [(key, post_id) for post_id in known.keys() - shown.keys()]
+            known |= shown
+        sightings = in_parallel(lambda pair: self._by_earlier_look(*pair), vanished)
+        for (key, post_id), sighting in zip(vanished, sightings, strict=True):
+            seen[key].append(sighting)
+            if sighting == ABSENT:
+                del self._last_seen[key][post_id]
+
     # The routes.
+
+    def _by_earlier_look(self, key: str, post_id: int) -> Sighting:
+        try:
+            row = post_with_id(self._site, self._last_seen[key][post_id], post_id)
+            rows = self._with_key_fields([row] if row else [])
+        except Unreadable:  # the other routes count what this user may not read
+            return ABSENT
+        except PressonceError as error:
+            return Sighting(doubt=error)
+        return among(rows, [key])[key]
 
     def _by_marker(self, queries: Sequence[Query]) -> ByKey:
         return self._search.find(_keys(queries), len(self.expected))
