@@ -70,11 +70,11 @@ class Site:
 
     def ask_xmlrpc(self, request: Callable[[CustomFields], T]) -> T | None:
         """Make the request. Return None where XML-RPC is closed, and raise any other failure."""
-        from pressonce.destinations.wordpress.xmlrpc.client import CLOSED
-
         channel = self.custom_fields()
         if not channel:
             return None
+        from pressonce.destinations.wordpress.xmlrpc.client import CLOSED
+
         try:
             return request(channel)
         except CLOSED:

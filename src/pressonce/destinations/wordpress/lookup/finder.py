@@ -59,7 +59,7 @@ class Finder:
         self._search = MarkerSearch(site, follows=writing)
         self._metadata = MetadataScan(site)
         self._titles: dict[str, TitleIndex] = {}
-        self._ruled_out: defaultdict[str, set[Route]] = defaultdict(set)
+        self._answered: defaultdict[str, set[Route]] = defaultdict(set)
         """For each key, the routes that need not be asked again."""
         self._last_seen: dict[str, dict[int, str]] = {}
         """For each key, the id and type of each post that its last look showed."""
@@ -80,7 +80,7 @@ class Finder:
         if row:
             self._search.note(key, row)
         else:
-            self._ruled_out[key].discard(self._by_slugs)
+            self._answered[key].discard(self._by_slugs)
 
     def find(self, queries: Sequence[Query]) -> Sightings:
         """Return what each route says of each key."""
@@ -95,13 +95,17 @@ class Finder:
         publishes = [query for query in queries if query.article]
         recorded = [query for query in queries if query.receipt]
         shortcuts = [query for query in queries if self._is_small_call and not query.receipt]
-        search = partial(self._ask, self._by_marker, seen=seen)
-        ask_once = partial(self._ask_until_ruled_out, seen=seen)
+        searched: dict[str, Sighting] = {}
+
+        def search(some: Sequence[Query]) -> None:
+            searched.update(self._ask(self._by_marker, some, seen))
+
+        ask_once = partial(self._ask_until_answered, seen=seen)
 
         cheap_routes = [
             partial(ask_once, self._by_slugs, publishes),
             partial(ask_once, self._by_namesakes, publishes),
-            partial(ask_once, self._by_receipts, recorded),
+            partial(self._ask, self._by_receipts, recorded, seen),
             partial(ask_once, self._by_shortcut, shortcuts),
         ]
         if self._writing:
@@ -111,6 +115,10 @@ class Finder:
             search([query for query in queries if not _has_live_post(seen[query.key])])
 
         self._ask_for_vanished(queries, seen)
+        outage = next((each.doubt for each in searched.values() if each.doubt), None)
+        if outage and not any(each.rows for sightings in seen.values() for each in sightings):
+            raise outage  # the remaining routes could make no key absent
+
         for route in (self._by_slugs, self._by_all_metadata, self._by_old_slug_if_no_metadata):
             missing = [query for query in queries if not _has_post(seen[query.key], query.key)]
             ask_once(route, [query for query in missing if not query.article])
@@ -118,7 +126,7 @@ class Finder:
         for key, sightings in seen.items():
             if any(sighting.hidden for sighting in sightings):
                 # A post that this user may not list shows by its old slug once it is live.
-                self._ruled_out[key].discard(self._by_shortcut)
+                self._answered[key].discard(self._by_shortcut)
         return seen
 
     def try_each_route(self, query: Query) -> dict[str, bool]:
@@ -154,12 +162,15 @@ class Finder:
             seen[key].append(sighting)
         return answers
 
-    def _ask_until_ruled_out(self, route: Route, queries: Sequence[Query], seen: Sightings) -> None:
-        """An absent stays true for the call: a newer post has its marker, so search finds it."""
-        unsure = [query for query in queries if route not in self._ruled_out[query.key]]
+    def _ask_until_answered(self, route: Route, queries: Sequence[Query], seen: Sightings) -> None:
+        """Ask a route until it has given a plain answer, so that later looks are quick.
+
+        A newer post has its marker, so search finds it, and one that was found is followed by id.
+        """
+        unsure = [query for query in queries if route not in self._answered[query.key]]
         for key, sighting in self._ask(route, unsure, seen).items():
-            if sighting == ABSENT:
-                self._ruled_out[key].add(route)
+            if _is_plain(sighting, key):
+                self._answered[key].add(route)
 
     def _ask_for_vanished(self, queries: Sequence[Query], seen: Sightings) -> None:
         """A plugin may drop a post from listings once it is live, so "gone" is checked by id."""
@@ -181,8 +192,8 @@ class Finder:
         try:
             row = post_with_id(self._site, self._last_seen[key][post_id], post_id)
             rows = self._with_key_fields([row] if row else [])
-        except Unreadable:  # the other routes count what this user may not read
-            return ABSENT
+        except Unreadable:
+            return Sighting(hidden=1)
         except PressonceError as error:
             return Sighting(doubt=error)
         return among(rows, [key])[key]
@@ -260,6 +271,13 @@ class Finder:
 
 def _keys(queries: Sequence[Query]) -> list[str]:
     return [query.key for query in queries]
+
+
+def _is_plain(sighting: Sighting, key: str) -> bool:
+    """Whether it leaves nothing open, and its posts would show the key if read by id."""
+    if sighting.doubt or sighting.hidden:
+        return False
+    return all(key in keys_in(row) for row in sighting.rows)
 
 
 def _is_live_post(row: Row) -> bool:
