@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from pressonce.destinations.capabilities import Listing, require
-from pressonce.destinations.requests import Pairs, Query, Submission
+from pressonce.destinations.requests import Answer, Pairs, Query, Submission
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
 from pressonce.model.copy import Copy, Look
@@ -40,6 +40,10 @@ class OptionalMethods:
     def custom_fields(self, post: Copy) -> Mapping[str, str]:
         """Return them as stored now, so that an update overwrites none that a person set."""
         return {}
+
+    def complete(self, posts: Pairs) -> Sequence[Answer]:
+        """Give each final post what its `Copy.lacks` names, changing nothing else."""
+        return [post for post, _ in posts]
 
     # Shortcuts, which only save requests.
 

@@ -33,6 +33,7 @@ WRITE_KINDS: dict[Do, WriteKind] = {
     Do.PROMOTE: "promote",
     Do.DISCARD: "discard",
     Do.UPDATE: "update",
+    Do.COMPLETE: "stamp",
 }
 _LOOK_AGAIN = Step(Do.WAIT)
 
@@ -120,9 +121,7 @@ class Attempt:
             self.intent.sent = None
         has_outwaited_hidden = bool(look.hidden) and self.patience.has_outwaited_hidden(span.ended)
         me = phases.as_writer(self.phase, self.record, has_outwaited_hidden=has_outwaited_hidden)
-        self.step = phases.choose(
-            self.phase, look, me, span.ended, self._timing, self._needs_update
-        )
+        self.step = phases.choose(self.phase, look, me, span.ended, self._timing, self._write_for)
         return self.step
 
     def forget_look(self) -> None:
@@ -168,11 +167,12 @@ class Attempt:
             self.error = None
             self._refused_ids = ()
 
-    def _needs_update(self, post: Copy) -> bool:
-        is_same_type = post.post_type == self.submission.article.post_type
-        if not self._options.may_update or not is_same_type:
-            return False
-        return outcomes.fingerprint_of(post, self.record) != self.submission.fingerprint
+    def _write_for(self, post: Copy) -> Do | None:
+        if post.post_type != self.submission.article.post_type:
+            return None
+        if outcomes.fingerprint_of(post, self.record) != self.submission.fingerprint:
+            return Do.UPDATE if self._options.may_update else None
+        return Do.COMPLETE if post.lacks else None
 
     def has_promoted(self, post: Copy) -> bool:
         """Whether it was this call's promote that made the post final."""

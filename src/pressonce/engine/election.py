@@ -43,6 +43,7 @@ class Do(Enum):
     PROMOTE = auto()
     # Only `phases.choose` gives these, each as a special case of a step above.
     UPDATE = auto()
+    COMPLETE = auto()
     CONFIRM = auto()
     VERIFY = auto()
 

@@ -167,14 +167,18 @@ def choose(
     me: Writer,
     now: float,
     timing: Timing,
-    needs_update: Callable[[Copy], bool],
+    write_for: Callable[[Copy], Do | None],
 ) -> Step:
-    """Return the job's next step: the election's, made more exact where the phase knows more."""
+    """Return the job's next step: the election's, made more exact where the phase knows more.
+
+    `write_for` says what the job's post, once it has one, still needs.
+    """
     step = next_step(look, me, timing.grace)
-    if step.do is Do.ADOPT and step.copy and needs_update(step.copy):
-        if me.waiting:
-            return Step(Do.WAIT, step.copy, why="an earlier update may still be running")
-        return replace(step, do=Do.UPDATE)
+    write = write_for(step.copy) if step.do is Do.ADOPT and step.copy else None
+    if write and me.waiting:
+        return Step(Do.WAIT, step.copy, why="an earlier update may still be running")
+    if write:
+        return replace(step, do=write)
     # A draft that may be whole already is cheaper to check than to write again.
     is_own_draft = step.do is Do.CLAIM and step.copy and owns(phase, [step.copy])
     if is_own_draft and isinstance(phase, Owning) and phase.may_be_whole:
@@ -218,13 +222,13 @@ def answered(
 ) -> Phase:
     """Return the phase after a write was sent in `phase`, and this came of it."""
     tenure = Tenure(write.token or "", span.started + timing.tenure)
-    if isinstance(answer, Unanswered):
+    if isinstance(answer, Unanswered) and write.kind != "stamp":
         # From the error and not from the sending: a gateway that gives up has only stopped waiting.
         until = span.ended + may_be_running_for(write, timing)
         if_landed = Owning(tenure, may_be_whole=True) if write.token else phase
         return InDoubt(write, until, if_landed, if_lost=phase)
-    if write.kind == "stamp" and isinstance(phase, Owning):
-        return Owning(phase.tenure, whole_draft=write.ids[0] if answer is True else None)
+    if isinstance(answer, bool) and isinstance(phase, Owning):
+        return Owning(phase.tenure, whole_draft=write.ids[0] if answer else None)
     if not (write.token and isinstance(answer, Copy)):
         return phase
     if write.kind == "stage":

@@ -86,6 +86,6 @@ def _planned(attempt: Attempt) -> Planned:
     facts = post_facts(attempt.step.copy) | {"status": attempt.submission.article.status}
     if attempt.step.do is Do.STAGE:
         return Planned(attempt.job_id, attempt.key, "would-create", **facts)
-    if attempt.step.do is Do.UPDATE:
+    if attempt.step.do in (Do.UPDATE, Do.COMPLETE):
         return Planned(attempt.job_id, attempt.key, "would-update", **facts)
     return Planned(attempt.job_id, attempt.key, "would-finish", **facts)

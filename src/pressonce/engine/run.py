@@ -35,7 +35,7 @@ from pressonce.model.key import key_for
 from pressonce.model.receipt import Result
 
 # What has the least time to spare goes first.
-_AFTER_PROMOTES = (Do.DISCARD, Do.CLAIM, Do.CONFIRM, Do.UPDATE, Do.STAGE)
+_AFTER_PROMOTES = (Do.DISCARD, Do.CLAIM, Do.CONFIRM, Do.UPDATE, Do.COMPLETE, Do.STAGE)
 
 
 class Run:

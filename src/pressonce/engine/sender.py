@@ -19,9 +19,16 @@ from pressonce.engine.results import Ending, failure, success
 from pressonce.engine.timing import Timing
 from pressonce.errors import Deferred, PressonceError, Unanswered
 from pressonce.model.copy import Copy
+from pressonce.model.receipt import Outcome
 
 Reply = Copy | PressonceError | bool | None
 _WRITE_THE_ARTICLE = (Do.STAGE, Do.CLAIM, Do.CONFIRM, Do.UPDATE)
+_OUTCOMES: dict[Do, Outcome] = {
+    Do.STAGE: "created",
+    Do.PROMOTE: "created",
+    Do.UPDATE: "updated",
+    Do.COMPLETE: "adopted",
+}
 
 
 class Sender:
@@ -65,10 +72,8 @@ class Sender:
         for each, write, reply in zip(pending, writes, replies, strict=True):
             self.batch_watch.saw(each.key, write, span, is_over=not isinstance(reply, Unanswered))
             each.item.answered(each.intent, reply, span)
-            if isinstance(reply, Copy) and reply.state == "final" and do is not Do.CLAIM:
-                endings.append(
-                    success(each.item, reply, "updated" if do is Do.UPDATE else "created")
-                )
+            if isinstance(reply, Copy) and reply.state == "final" and do in _OUTCOMES:
+                endings.append(success(each.item, reply, _OUTCOMES[do]))
         self._recorder.end(endings)
         # A batch that went unanswered was too slow or crashed the site, and counts for nothing.
         done = [reply for reply in replies if not isinstance(reply, Deferred)]
@@ -121,6 +126,8 @@ class Sender:
         pairs = [(attempt.targets[0], attempt.submission) for attempt in attempts]
         if do is Do.CONFIRM:
             return session.confirm(pairs)
+        if do is Do.COMPLETE:
+            return session.complete(pairs)
         if do is Do.UPDATE:
             return require(session, Updates).update(pairs)
         if do is Do.CLAIM:

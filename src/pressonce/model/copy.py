@@ -33,6 +33,8 @@ class Copy:
     version: str = ""
     """A digest of all that a person could change, exactly as stored."""
     warnings: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    """Fields that its first publish could not give it, and that `Session.complete` now can."""
 
     # What its marker says of our last write, on sites that keep that:
     asked: str | None = None
