@@ -102,7 +102,7 @@ class Finder:
 
         ask_once = partial(self._ask_until_answered, seen=seen)
 
-        cheap_routes = [
+        cheap_routes: list[Callable[[], object]] = [
             partial(ask_once, self._by_slugs, publishes),
             partial(ask_once, self._by_namesakes, publishes),
             partial(self._ask, self._by_receipts, recorded, seen),
