@@ -11,8 +11,9 @@ import threading
 import pytest
 from support import GRACE, assert_one_post, at, new_job, publish, step_of
 
-from pressonce import AsyncPublisher, Deferred, Failed, Publisher, Removed
+from pressonce import AsyncPublisher, Deferred, Failed, Publisher, Removed, WordPress
 from pressonce.testing import Crash
+from pressonce.testing.process import free_port
 
 
 def test_awaiting_does_not_block_the_loop(site, proxy, job, tmp_path):
@@ -135,3 +136,11 @@ def test_a_post_deleted_from_the_memory_destination_is_removed(pressonce_memory,
     del pressonce_memory.posts[publish(publisher, job).post_id]
     with pytest.raises(Removed):
         publish(publisher, job)
+
+
+def test_a_job_that_never_reached_the_site_counts_as_unfinished(job, tmp_path):
+    nowhere = WordPress(f"http://127.0.0.1:{free_port()}", user="bot", password="x" * 24)
+    with Publisher(nowhere, ledger=tmp_path / "ledger", timeout=0.2) as publisher:
+        with pytest.raises(Deferred):
+            publish(publisher, job)
+        assert [record.job_id for record in publisher.status().unfinished] == [job.job_id]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 from pressonce._util import clock
+from pressonce._util.concurrency import chunks
 from pressonce.destinations.protocol import Destination
 from pressonce.engine import outcomes
 from pressonce.engine.attempt import Attempt
@@ -20,7 +22,7 @@ from pressonce.errors import Deferred, Held, LedgerError, PressonceError
 from pressonce.ledger import Change, Lease, Ledger, Record
 from pressonce.model.copy import Copy, post_facts
 from pressonce.model.events import Event, announce
-from pressonce.model.key import field_digest
+from pressonce.model.key import field_digest, key_for
 from pressonce.model.receipt import Result
 
 
@@ -111,6 +113,23 @@ class Recorder:
             if isinstance(result, PressonceError):
                 result = result.about(job_id=attempt.job_id, key=attempt.key)
             self.report(self._positions.pop(attempt.key), result)
+
+    def note_unstarted(self, job_ids: list[str], error: PressonceError) -> None:
+        """Record jobs that were deferred before their turn, so that `status` counts them."""
+        job_ids_by_key = {key_for(job_id): job_id for job_id in job_ids}
+
+        def edit(keys: Sequence[str], change: Change) -> None:
+            for key in keys:
+                job = change[key]
+                if job.state == "idle":
+                    job.job_id = job_ids_by_key[key]
+                    job.state = "unfinished"
+                    job.note = str(error)
+                    change.save(job, error.outcome, str(error))
+
+        with suppress(PressonceError):  # it may be the ledger that is out
+            for keys in chunks(list(job_ids_by_key), 1000):
+                self._ledger.change(keys, partial(edit, keys))
 
     def tell(self, attempt: Attempt, step: str) -> None:
         event = Event(step, self._ledger.destination, attempt.job_id, attempt.key)

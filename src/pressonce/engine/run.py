@@ -85,6 +85,8 @@ class Run:
         self._recorder.end(
             [cut_short(attempt, error) for attempt in self._recorder.active.values()]
         )
+        if error.retryable:
+            self._recorder.note_unstarted([job.job_id for _, job in self._queue], error)
         for position, job in self._queue:
             self._recorder.report(position, error.about(job_id=job.job_id, key=key_for(job.job_id)))
 

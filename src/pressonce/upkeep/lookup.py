@@ -53,7 +53,7 @@ def findings(
         with within(timeout):
             looks = [outage] * len(some) if outage else answers(session.look, queries)
         span = Span(started, clock.now())
-        if isinstance(looks[0], PressonceError):
+        if isinstance(looks[0], PressonceError):  # the site is out for every key
             outage = looks[0]
         yield [_finding(record, look, span) for record, look in zip(some, looks, strict=True)]
 

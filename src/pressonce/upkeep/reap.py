@@ -119,7 +119,8 @@ class Reaper:
             looks, span = look_for(self._session, queries)
         extras = []
         for key, look in zip(keys, looks, strict=True):
-            if look.doubt:
+            # A route that failed can hide a copy, but makes none of these less surplus.
+            if look.doubt and look.doubt.retryable and not look.copies:
                 raise look.doubt
             look = self._watches[key].with_ages(look, span)
             extras += self._extras(look, records.get(key) or Record(key=key))

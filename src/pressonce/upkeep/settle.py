@@ -122,7 +122,9 @@ class Settlement:
 
     def _look(self, query: Query) -> tuple[Look, Span]:
         [look], span = look_for(self._session, [query])
-        if look.doubt and not any(copy.state == "final" for copy in look.copies):
+        # Where a route can never answer, the person's word stands in for it.
+        is_unsure = look.doubt and not any(copy.state == "final" for copy in look.copies)
+        if is_unsure and look.doubt and look.doubt.retryable:
             raise look.doubt
         return look, span
 
