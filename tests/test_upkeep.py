@@ -159,7 +159,7 @@ def test_reconcile_rebuilds_a_ledger_that_a_later_deletion_does_not_rearm(site, 
 def test_reap_keeps_the_oldest_and_never_touches_an_edited_clone(
     site, proxy, publisher, env, job, tmp_path, adapter
 ):
-    env |= {"PRESSONCE_ADAPTER": adapter, "PRESSONCE_GRACE": "1"}
+    env |= {"PRESSONCE_ADAPTER": adapter, "PRESSONCE_GRACE": "6"}
     oldest = publish(publisher(), job).post_id
     twin = duplicate(site, oldest, post_name="twin")
     clone = duplicate(
@@ -173,7 +173,6 @@ def test_reap_keeps_the_oldest_and_never_touches_an_edited_clone(
         ledger=tmp_path / "dead",
     )
     draft = str(site.posts(abandoned.job_id)[0]["ID"])
-    time.sleep(3)
     before, _ = statuses(site), proxy.requests.clear()
     shown = run_command("reap", "--json", env=env).lines
     assert {line["post_id"]: line["kind"] for line in shown} == {

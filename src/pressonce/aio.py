@@ -15,6 +15,7 @@ from pressonce._util.deadline import cancelled
 from pressonce._util.per_process import PerProcess
 from pressonce.content.marker import LABEL
 from pressonce.destinations.protocol import Destination
+from pressonce.engine.options import MarkerStyle
 from pressonce.guards import RepeatGuard
 from pressonce.model.events import Event
 from pressonce.publisher import Publisher
@@ -64,6 +65,7 @@ class AsyncPublisher:
         grace: float | None = None,
         timeout: float | None = None,
         label: str = LABEL,
+        marker: MarkerStyle = "visible",
         repeats: RepeatGuard | None = None,
         only_when: str | None = None,
         on_event: Callable[[Event], object] | None = None,
@@ -74,6 +76,7 @@ class AsyncPublisher:
             grace=grace,
             timeout=timeout,
             label=label,
+            marker=marker,
             repeats=repeats,
             only_when=only_when,
             on_event=on_event,

@@ -14,7 +14,7 @@ from pressonce.content.marker import LABEL, check_label
 from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.protocol import Destination, Session
 from pressonce.engine.held import held_jobs
-from pressonce.engine.options import IfChanged, RunOptions
+from pressonce.engine.options import IfChanged, MarkerStyle, RunOptions
 from pressonce.engine.preview import Planned, Preview
 from pressonce.engine.recorder import announce_held
 from pressonce.engine.run import Run
@@ -46,6 +46,7 @@ class Publisher:
             PRESSONCE_GRACE, or 30.
         timeout: The seconds allowed for a job. By default four grace periods and a minute.
         label: The words before the key in a post's visible marker.
+        marker: "hidden" keeps the marker from visitors. It is still stored and searched.
         repeats: What counts as a repeat of an earlier post. By default `RepeatGuard()`.
         only_when: The condition under which this process may write. By default
             PRESSONCE_ONLY_WHEN.
@@ -63,6 +64,7 @@ class Publisher:
         grace: float | None = None,
         timeout: float | None = None,
         label: str = LABEL,
+        marker: MarkerStyle = "visible",
         repeats: RepeatGuard | None = None,
         only_when: str | None = None,
         on_event: Callable[[Event], object] | None = None,
@@ -76,12 +78,14 @@ class Publisher:
             timeout = 4 * grace + 60
         timeout = _seconds("timeout", timeout, least=0.001)
 
+        _check_choice("marker", marker, MarkerStyle)
         self.destination = destination
         self.ledger = Ledger(ledger or default_location(), destination.address)
         self.options = RunOptions(
             timing=Timing(grace),
             timeout=timeout,
             label=check_label(label),
+            marker=marker,
             repeats=repeats or RepeatGuard(),
             on_event=on_event,
         )
@@ -289,11 +293,7 @@ class Publisher:
         return self.destination.open(writing=True)
 
     def _options_for(self, if_changed: IfChanged, allow_repeat: bool) -> RunOptions:
-        choices = get_args(IfChanged)
-        if if_changed not in choices:
-            raise InvalidInput(
-                f"if_changed must be one of {', '.join(choices)}, not {if_changed!r}."
-            )
+        _check_choice("if_changed", if_changed, IfChanged)
         options = replace(self.options, if_changed=if_changed)
         if allow_repeat:
             return replace(options, repeats=RepeatGuard(policy="off"))
@@ -318,6 +318,12 @@ def _checked_job(pair: object) -> Job:
     job = Job(*pair)
     key_for(job.job_id)  # Raises for a bad id now, before any job of the batch is written.
     return job
+
+
+def _check_choice(name: str, given: str, literal: object) -> None:
+    choices = get_args(literal)
+    if given not in choices:
+        raise InvalidInput(f"{name} must be one of {', '.join(choices)}, not {given!r}.")
 
 
 def _seconds(name: str, given: str | float, *, least: float) -> float:

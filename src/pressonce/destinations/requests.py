@@ -37,6 +37,8 @@ class Submission:
     """To be stored with a staged draft, and given back as `Copy.owner`."""
     ignored: tuple[str, ...] = ()
     """The ids of copies that a person has said do not count."""
+    hides_marker: bool = False
+    """The marker must be stored and searchable as ever, but not shown to visitors."""
     is_blind: bool = False
     """No look came first. See `Session.creates_blind`."""
 

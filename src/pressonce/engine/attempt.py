@@ -42,7 +42,13 @@ class Attempt:
     def __init__(self, job: Job, options: RunOptions, *, is_one_shot: bool = False) -> None:
         self.job_id = job.job_id
         self.key = key_for(job.job_id)
-        self.submission = Submission(self.key, job.article, job.article.fingerprint, options.label)
+        self.submission = Submission(
+            self.key,
+            job.article,
+            job.article.fingerprint,
+            options.label,
+            hides_marker=options.marker == "hidden",
+        )
         self.record = Record(key=self.key, job_id=job.job_id)
         self.phase: phases.Phase = Following()
         self.look = Look()

@@ -11,6 +11,7 @@ from pressonce.guards import RepeatGuard
 from pressonce.model.events import Event
 
 IfChanged = Literal["conflict", "adopt", "update", "force"]
+MarkerStyle = Literal["visible", "hidden"]
 EventListener = Callable[[Event], object] | None
 
 
@@ -19,6 +20,7 @@ class RunOptions:
     timing: Timing
     timeout: float
     label: str
+    marker: MarkerStyle
     on_event: EventListener
     repeats: RepeatGuard
     if_changed: IfChanged = "conflict"

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from itertools import compress
 
+from pressonce._util.concurrency import in_parallel
 from pressonce.content.marker import add_marker
 from pressonce.destinations.protocol import Answer, Submission
 from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Row, SiteError
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.reading import as_copy, is_edited_draft, version_of
+from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.strategy import NewPost
 from pressonce.destinations.wordpress.write import drafts
@@ -35,6 +38,7 @@ class PostWriter:
         self.stamped: set[int] = set()
         """The posts whose key field this call has seen saved."""
         self._written_versions: dict[int, str] = {}
+        self._touched: set[int] = set()
         self._drafts: dict[int, Row] = {}
         self._warnings: dict[int, tuple[str, ...]] = {}
 
@@ -94,9 +98,12 @@ class PostWriter:
         verdicts = []
         whole_rows = []
         whole_submissions = []
-        for copy, submission in staged:
-            row = self._drafts[int(copy.id)]
-            is_whole = self._is_whole(row, submission)
+        rows = [self._drafts[int(copy.id)] for copy, _ in staged]
+        # No claim will rewrite these drafts, so a save that changed no text must be found now.
+        saved_again = in_parallel(self._was_saved_again, rows)
+        self._touched.update(row.id for row in compress(rows, saved_again))
+        for row, submission in zip(rows, _submissions(staged), strict=True):
+            is_whole = row.id not in self._touched and self._is_whole(row, submission)
             verdicts.append(is_whole)
             if is_whole:
                 whole_rows.append(row)
@@ -244,7 +251,13 @@ class PostWriter:
         surprises = drafts.surprises(reply, submission.article)
         return replace(copy, warnings=copy.warnings + surprises)
 
+    def _was_saved_again(self, draft: Row) -> bool:
+        seal = Seal.read(draft.password)
+        return bool(seal and seal.unrevised and self._api.has_revisions(draft))
+
     def _is_edited(self, row: Row, text_digest: str) -> bool:
+        if row.id in self._touched:
+            return True
         if self._written_versions.get(row.id) == version_of(row):
             return False  # it is just as this call left it
         return is_edited_draft(row, text_digest, self._api.has_revisions)
