@@ -55,6 +55,7 @@ class Patience:
         self.not_before = now + (setback.retry_after or 0.2)
         if self.not_before > self.deadline or self._setbacks > _MOST_SETBACKS:
             self.deadline = min(self.deadline, now)
+            self.not_before = now
 
     def forgive(self) -> None:
         """Take back a setback that turned out to be none, as when only a reply was lost."""
