@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import httpx
 
-from pressonce._util.deadline import starting_by
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.content.markup import text_of
 from pressonce.destinations.http import Http
 from pressonce.destinations.wordpress.api import KEY_FIELD, Api, Row
 from pressonce.destinations.wordpress.library import Library
 from pressonce.destinations.wordpress.strategy import StockStrategy, Strategy
-from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError
+from pressonce.errors import Deferred, Failed, LoginRefused
 
 if TYPE_CHECKING:
     from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
@@ -98,23 +95,6 @@ class Site:
         if not self.strategy.side_channel():
             return rows
         return self._merge_fields(rows, lambda fields: fields.read(ids))
-
-    def write_fields(
-        self, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool
-    ) -> dict[int, Row]:
-        """Write the custom fields that each row lacks, if the site allows. Return rows by id."""
-        writes = []
-        for row, fields in wanted:
-            lacking = {name: value for name, value in fields.items() if row.meta.get(name) != value}
-            if lacking:
-                writes.append((row, lacking))
-
-        rows = [row for row, _ in wanted]
-        if writes:
-            # A post without the field is still safe, so trouble here does not hold it up.
-            with suppress(PressonceError), starting_by(math.inf):
-                rows = self._merge_fields(rows, lambda fields: fields.write(writes, is_new=is_new))
-        return {row.id: row for row in rows}
 
     def search_works(self) -> bool:
         """Return whether search finds a word known to be there. Search plugins often break it."""

@@ -19,6 +19,7 @@ from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.strategy import NewPost
 from pressonce.destinations.wordpress.write import drafts
 from pressonce.destinations.wordpress.write.composer import Composed
+from pressonce.destinations.wordpress.write.fields import write_fields
 from pressonce.errors import Deferred, PressonceError
 from pressonce.model.article import PUBLIC
 from pressonce.model.copy import Copy
@@ -88,7 +89,7 @@ class PostWriter:
             if isinstance(reply, Row)
         ]
         wanted = [(row, drafts.custom_fields(submission)) for row, submission in saved]
-        stored = self._site.write_fields(wanted, is_new=is_new)
+        stored = write_fields(self._site, wanted, is_new=is_new)
         for row, submission in saved:
             self._note_saved(stored[row.id], submission)
         return self._answers(replies, submissions)
@@ -152,7 +153,7 @@ class PostWriter:
             if isinstance(reply, PressonceError):
                 raise reply
             row = reply
-        stored = self._site.write_fields([(row, {KEY_FIELD: key})], is_new=False)
+        stored = write_fields(self._site, [(row, {KEY_FIELD: key})], is_new=False)
         return as_copy(stored[row.id], key)
 
     def _fields(self, submission: Submission) -> Fields:
@@ -220,7 +221,7 @@ class PostWriter:
             if row:
                 custom_fields.append((row, drafts.custom_fields(submission)))
         self._save_beforehand(changes)
-        self._site.write_fields(custom_fields, is_new=False)
+        write_fields(self._site, custom_fields, is_new=False)
 
     def _save(self, changes: Sequence[tuple[Copy, Fields]]) -> list[Row | PressonceError]:
         posts = [(copy.post_type, int(copy.id), fields) for copy, fields in changes]
