@@ -7,7 +7,8 @@ import pytest
 from support import Worker, assert_one_post, publish, run_command, side_by_side
 
 from pressonce import Deferred, LedgerError, Publisher, Receipt
-from pressonce.ledger import Intent, Lease, Ledger, Write
+from pressonce.ledger import Intent, Lease, Ledger, Write, journal
+from pressonce.ledger.records import Fact
 from pressonce.model.copy import Copy
 from pressonce.testing import MemoryDestination
 from pressonce.testing.process import free_port
@@ -112,9 +113,55 @@ def test_the_log_only_grows_and_a_repeat_adds_nothing(opened):
     ]
 
 
+def stored_facts(ledger):
+    return ledger.store.read(lambda transaction: transaction.facts(SITE, "bot"))
+
+
+def test_facts_are_merged_and_forgotten_for_one_login_on_one_destination(opened):
+    ledger = opened()
+    ledger.remember("bot", {"types": ["pöst"], "companion": None, "pace": 1})
+    ledger.remember("other", {"pace": 3})
+    opened().remember("bot", {"pace": 0.5})
+    assert ledger.site_facts("bot") == {"types": ["pöst"], "companion": None, "pace": 0.5}
+    assert opened("other.example").site_facts("bot") == {}
+    assert len(journal.export(ledger.store)) == 0
+    ledger.forget("bot", ["types", "unknown"])
+    assert opened().site_facts("bot") == {"companion": None, "pace": 0.5}
+    opened().forget("bot")
+    assert (ledger.site_facts("bot"), ledger.site_facts("other")) == ({}, {"pace": 3})
+
+
+def test_each_fact_lasts_a_day_from_when_it_was_new(opened):
+    def add_old_facts(transaction):
+        hours_old = {"fresh": 23, "stale": 25, "seen again": 25}
+        facts = {name: Fact(1, transaction.now - 3600 * age) for name, age in hours_old.items()}
+        transaction.set_facts(SITE, "bot", facts)
+
+    ledger = opened()
+    ledger.store.write(add_old_facts)
+    before = stored_facts(ledger)
+    assert ledger.site_facts("bot") == {"fresh": 1}
+    ledger.remember("bot", {"fresh": 1, "seen again": 1})
+    assert ledger.site_facts("bot") == {"fresh": 1, "seen again": 1}
+    after = stored_facts(opened())
+    assert (after["fresh"], "stale" in after) == (before["fresh"], False)
+
+
+def test_facts_cause_no_write_unless_something_is_new(tmp_path):
+    file = tmp_path / "ledger"
+    ledger = Ledger(file, SITE)
+    ledger.remember("bot", {})
+    ledger.forget("bot")
+    assert (ledger.site_facts("bot"), file.exists()) == ({}, False)
+    ledger.remember("bot", {"terms": {10: ("a",), 9: ("b",)}})
+    before = file.read_bytes()
+    ledger.remember("bot", {"terms": {9: ("b",), 10: ("a",)}})
+    assert file.read_bytes() == before
+
+
 def test_a_newer_format_is_refused(opened, monkeypatch):
     with monkeypatch.context() as future:
-        for module in ("sql", "journal"):
+        for module in ("sql_format", "journal"):
             future.setattr(f"pressonce.ledger.{module}.FORMAT", 99)
         keep(opened())
     with pytest.raises(LedgerError, match="format 99"):
@@ -136,9 +183,9 @@ def test_a_history_of_format_1_goes_in_and_comes_out_whole(ledger_location, tmp_
         run_command("ledger", "import", HISTORY, "--json", env=env).lines[0] for _ in range(2)
     )
     assert (first["jobs"], again) == (3, {"jobs": 0, "events": 0})
-    assert sorted(run_command("ledger", "export", env=env).stdout.splitlines()) == sorted(
-        HISTORY.read_text().splitlines()
-    )
+    header, *exported = run_command("ledger", "export", env=env).stdout.splitlines()
+    assert header == '{"pressonce": 2, "lines": 13}'
+    assert sorted(exported) == sorted(HISTORY.read_text().splitlines()[1:])
     with Publisher(MemoryDestination(), ledger=ledger_location) as publisher:
         assert (publisher.receipt("done").url, len(publisher.status().unfinished)) == (
             "memory://1",

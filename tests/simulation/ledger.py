@@ -10,6 +10,7 @@ class Contents:
         self.has_one_clock = has_one_clock
         self.stored = {}
         self.leases = {}
+        self.facts = {}
 
 
 class Store:
@@ -59,3 +60,10 @@ class Store:
             self._contents.leases.pop(holder, None)
         else:
             self._contents.leases[holder] = until
+
+    def facts(self, destination, login):
+        return dict(self._contents.facts.get(login, {}))
+
+    def set_facts(self, destination, login, facts):
+        merged = self.facts(destination, login) | dict(facts)
+        self._contents.facts[login] = {name: fact for name, fact in merged.items() if fact}

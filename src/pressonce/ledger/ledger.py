@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_state_path
 
 from pressonce._util.per_process import PerProcess
 from pressonce.ledger.change import Change, records_by_key
-from pressonce.ledger.records import LedgerEvent, Record
+from pressonce.ledger.facts import Edits, edits_to_forget, edits_to_remember, fresh_values
+from pressonce.ledger.records import Fact, LedgerEvent, Record
 from pressonce.ledger.store import Store, T, Transaction
 
 
@@ -78,6 +80,33 @@ class Ledger:
 
         return self.store.write(work)
 
+    def site_facts(self, login: str) -> dict[str, Any]:
+        """Return what is remembered of the site for a login, if it is under a day old."""
+
+        def work(transaction: Transaction) -> dict[str, Any]:
+            return fresh_values(transaction.facts(self.destination, login), transaction.now)
+
+        return self.store.read(work)
+
+    def remember(self, login: str, facts: Mapping[str, Any]) -> None:
+        """Add JSON values to `site_facts`. One that is already there keeps its age."""
+        self._edit_facts(login, lambda stored, now: edits_to_remember(facts, stored, now))
+
+    def forget(self, login: str, names: Collection[str] | None = None) -> None:
+        """Remove these of a login's `site_facts`, or all of them."""
+        self._edit_facts(login, lambda stored, _: edits_to_forget(names, stored))
+
     def close(self) -> None:
         """Close this process's store, if it was opened."""
         self._store.close(lambda store: store.close())
+
+    def _edit_facts(self, login: str, decide: Callable[[dict[str, Fact], float], Edits]) -> None:
+        def edits(transaction: Transaction) -> Edits:
+            return decide(transaction.facts(self.destination, login), transaction.now)
+
+        def work(transaction: Transaction) -> None:
+            transaction.set_facts(self.destination, login, edits(transaction))
+
+        # Even an empty write would create or migrate the ledger.
+        if self.store.read(edits):
+            self.store.write(work)

@@ -5,14 +5,16 @@ These shapes are its stored format: add fields with defaults, and change none.
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from pressonce.content.similarity import Traits
 from pressonce.model.receipt import Receipt
 
-FORMAT = 1
+FORMAT = 2
+"""The format that is written."""
+READABLE_FORMATS = (1, 2)
 # Where a field has an alias, that is the name it is stored under.
 _STORED_NAMES = ConfigDict(populate_by_name=True)
 
@@ -102,6 +104,15 @@ class Record(BaseModel):
             "both": self.traits.both or None,
             "changed_at": self.changed_at,
         }
+
+
+class Fact(NamedTuple):
+    """One thing that a site was seen to support."""
+
+    value: Any
+    """Anything that JSON can hold."""
+    at: float
+    """When it was noted, by the ledger's clock."""
 
 
 class LedgerEvent(NamedTuple):

@@ -11,17 +11,18 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from pressonce.errors import Deferred, LedgerError
-from pressonce.ledger.records import FORMAT
+from pressonce.ledger import sql_format
+from pressonce.ledger.records import FORMAT, READABLE_FORMATS
 from pressonce.ledger.sql_engine import create_engine, database_url
-from pressonce.ledger.sql_tables import SqlTransaction, format_table, metadata
+from pressonce.ledger.sql_tables import SqlTransaction, format_table
 from pressonce.ledger.store import T, Transaction
 
-_SETUP_LOCK = 0x70726573736F6E63  # any number that other programs are unlikely to lock
+_WRITE_LOCK = 0x70726573736F6E63  # any number that other programs are unlikely to lock
 _SIGNS_OF_A_WRONG_SETTING = ("authentication", "does not exist", "denied", "password")
 
 
 class SqlStore:
-    """A `Store` in a database. Its file and tables are made by the first write."""
+    """A `Store` in a database. The first write makes it, or migrates it from an older format."""
 
     has_one_clock = True
 
@@ -40,18 +41,22 @@ class SqlStore:
 
     def read(self, work: Callable[[Transaction], T]) -> T:
         with self._connection() as connection:
-            if self._is_set_up or self._has_tables(connection):
-                return work(SqlTransaction(connection))
+            stored_format = self._stored_format(connection)
+            if stored_format is not None:
+                return work(SqlTransaction(connection, stored_format))
         # Reading must not create a ledger, and an empty one answers the same.
         return SqlStore("sqlite://").write(work)
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         with self._connection(create=True) as connection:
-            if not self._is_set_up and not self._has_tables(connection):
-                self._create_tables(connection)
-            # On both databases, updating this one row makes writers take turns.
-            connection.execute(sa.update(format_table).values(version=format_table.c.version))
-            result = work(SqlTransaction(connection))
+            _wait_for_turn(connection)
+            # Asked at every write, as another worker may have made or migrated the ledger.
+            stored_format = self._stored_format(connection)
+            if stored_format is None:
+                sql_format.create(connection)
+            elif stored_format == 1:
+                sql_format.upgrade_from_1(connection)
+            result = work(SqlTransaction(connection, FORMAT))
             connection.commit()
             return result
 
@@ -73,29 +78,19 @@ class SqlStore:
         except (sa.exc.DBAPIError, OSError, ValidationError) as error:
             raise self._explain(error) from None
 
-    def _has_tables(self, connection: sa.Connection) -> bool:
-        """Tell whether the ledger exists. Raises `LedgerError` if it has another format."""
-        if not sa.inspect(connection).has_table(format_table.name):
-            return False
-        version = connection.execute(sa.select(format_table.c.version)).scalar()
-        if version != FORMAT:
+    def _stored_format(self, connection: sa.Connection) -> int | None:
+        """Return the format, or None if there is no ledger. Raises `LedgerError` if it is newer."""
+        if not self._is_set_up and not sa.inspect(connection).has_table(format_table.name):
+            return None
+        version: int | None = connection.execute(sa.select(format_table.c.version)).scalar()
+        if version not in READABLE_FORMATS:
             raise LedgerError(
                 f"The ledger {self.name} has format {version}, "
-                f"and this pressonce reads format {FORMAT}. "
+                f"and this pressonce reads formats up to {FORMAT}. "
                 "It was left as it is. Upgrade pressonce."
             )
         self._is_set_up = True
-        return True
-
-    def _create_tables(self, connection: sa.Connection) -> None:
-        # Many workers may meet an empty database at once.
-        if connection.dialect.name == "sqlite":
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SETUP_LOCK)))
-        if not self._has_tables(connection):
-            metadata.create_all(connection)
-            connection.execute(sa.insert(format_table).values(version=FORMAT))
+        return version
 
     def _explain(self, error: Exception) -> LedgerError | Deferred:
         # The driver's own first line: SQLAlchemy's text would quote the statement and its values.
@@ -116,3 +111,11 @@ class SqlStore:
         if any(sign in cause for sign in _SIGNS_OF_A_WRONG_SETTING):
             return LedgerError(f"{problem} Check PRESSONCE_LEDGER.")
         return Deferred(f"{problem} Try again when the database is back.")
+
+
+def _wait_for_turn(connection: sa.Connection) -> None:
+    """Keep other writers out until this transaction ends. It needs no table to exist."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITE_LOCK)))

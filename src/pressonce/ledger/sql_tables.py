@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
 
-from pressonce.ledger.records import LedgerEvent, Record
+from pressonce.ledger.records import Fact, LedgerEvent, Record
 
 metadata = sa.MetaData()
 format_table = sa.Table(
@@ -52,12 +53,22 @@ _leases = sa.Table(
     sa.Column("holder", sa.Text, primary_key=True),
     sa.Column("until", sa.Double, nullable=False),
 )
+_facts = sa.Table(
+    "pressonce_facts",
+    metadata,
+    sa.Column("destination", sa.Text, primary_key=True),
+    sa.Column("login", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+)
 
 
 class SqlTransaction:
     """A `Transaction` on an open connection, which its `SqlStore` commits."""
 
-    def __init__(self, connection: sa.Connection) -> None:
+    def __init__(self, connection: sa.Connection, stored_format: int) -> None:
+        self._has_facts_table = stored_format >= 2
         self._execute = connection.execute
         self._is_sqlite = connection.dialect.name == "sqlite"
 
@@ -119,6 +130,30 @@ class SqlTransaction:
         self._execute(sa.delete(_leases).where(_leases.c.holder == holder))
         if until is not None:
             self._execute(sa.insert(_leases).values(holder=holder, until=until))
+
+    def facts(self, destination: str, login: str) -> dict[str, Fact]:
+        if not self._has_facts_table:
+            return {}
+        query = _where(sa.select(_facts), _facts, {"destination": [destination], "login": [login]})
+        return {row.name: Fact(json.loads(row.value), row.at) for row in self._execute(query)}
+
+    def set_facts(self, destination: str, login: str, facts: Mapping[str, Fact | None]) -> None:
+        replaced = _where(
+            sa.delete(_facts),
+            _facts,
+            {"destination": [destination], "login": [login], "name": facts.keys()},
+        )
+        self._execute(replaced)
+        rows = []
+        for name, fact in facts.items():
+            if fact is not None:
+                rows.append({"name": name, "value": json.dumps(fact.value), "at": fact.at})
+        if rows:
+            self._execute(sa.insert(_facts).values(destination=destination, login=login), rows)
+
+    def clear(self, destination: str) -> None:
+        for table in (_jobs, _events, _facts):
+            self._execute(sa.delete(table).where(table.c.destination == destination))
 
 
 def _where(query: Any, table: sa.Table, having: dict[str, Collection[object]]) -> Any:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Protocol, TypeVar
 
-from pressonce.ledger.records import LedgerEvent, Record
+from pressonce.ledger.records import Fact, LedgerEvent, Record
 
 T = TypeVar("T")
 
@@ -43,6 +43,15 @@ class Transaction(Protocol):
 
     def set_lease(self, holder: str, until: float | None) -> None:
         """Set when a holder's lease runs out, or remove it if `until` is None."""
+
+    def facts(self, destination: str, login: str) -> dict[str, Fact]:
+        """Return what is remembered for a login, by name, however old."""
+
+    def set_facts(self, destination: str, login: str, facts: Mapping[str, Fact | None]) -> None:
+        """Save facts by name, and remove those that are None."""
+
+    def clear(self, destination: str) -> None:
+        """Remove a destination's records, events and facts. Only a rename does this."""
 
 
 class Store(Protocol):
