@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from pressonce._util.digest import digest
@@ -12,6 +12,8 @@ from pressonce.errors import PressonceError
 TAXONOMIES = {"categories": "category", "tags": "post_tag"}
 AFTER_THE_WORD = "pressonce-image"
 """An attachment's slug is its word, this, and its extension."""
+NO_SUCH_POST = 2**31 - 1
+"""A parent that does not exist. WordPress takes such an attachment for public."""
 
 
 class Term(NamedTuple):
@@ -29,6 +31,15 @@ class Media(NamedTuple):
     id: int
     url: str
     word: str
+    parent: int
+    """The post whose status it shares. With none it is public, unless it is waiting."""
+    is_waiting: bool
+    """It is hidden until it is attached to a post."""
+
+    @property
+    def is_always_public(self) -> bool:
+        """Whether visitors see it whatever becomes of any post."""
+        return not self.is_waiting and self.parent in (0, NO_SUCH_POST)
 
 
 class User(NamedTuple):
@@ -43,8 +54,16 @@ def word_for(image: Image) -> str:
     return "pm1" + digest(image.sha256, 20)
 
 
+def errors_in(replies: Sequence[object]) -> list[PressonceError | None]:
+    """Return each reply's error, or None for one that succeeded."""
+    return [reply if isinstance(reply, PressonceError) else None for reply in replies]
+
+
 class Library(Protocol):
     """What a post refers to by id. Each method raises the site's error if it cannot ask."""
+
+    no_parent: int
+    """The parent that leaves an attachment public, whichever posts are saved later."""
 
     def taxonomies(self, post_type: str) -> Collection[str]:
         """The names of the taxonomies that this type of post has."""
@@ -64,7 +83,13 @@ class Library(Protocol):
         """The attachments that hold these images, twins included."""
 
     def upload(self, image: Image) -> Media:
-        """Add an image, whether or not the site already has it."""
+        """Add an image, hidden, whether or not the site already has it. Call `media` first."""
+
+    def attach(self, parents: Mapping[int, int]) -> list[PressonceError | None]:
+        """Make each attachment, by id, as visible as the post given for it."""
+
+    def hide_media_of(self, post_ids: Collection[int]) -> list[PressonceError | None]:
+        """Take these posts' attachments from them, and leave them waiting."""
 
     def delete_media(self, ids: Collection[int]) -> None:
         """Delete attachments. One that cannot be deleted is left, with no error."""

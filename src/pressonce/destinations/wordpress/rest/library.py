@@ -5,24 +5,36 @@ from __future__ import annotations
 import html
 import re
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from pressonce._util.batches import caught
 from pressonce._util.concurrency import chunks, in_parallel
 from pressonce.content.images import Image
 from pressonce.destinations.wordpress.api import BATCH, PAGE, SiteError
-from pressonce.destinations.wordpress.library import AFTER_THE_WORD, Media, Term, User, word_for
+from pressonce.destinations.wordpress.library import (
+    AFTER_THE_WORD,
+    Media,
+    Term,
+    User,
+    errors_in,
+    word_for,
+)
 from pressonce.destinations.wordpress.lookup.namesakes import slug_for
 from pressonce.destinations.wordpress.rest.client import Call
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.errors import PressonceError
 
-_MEDIA_FIELDS = "id,slug,source_url"
+_MEDIA_FIELDS = "id,slug,source_url,status,post"
 _SLUGS_PER_REQUEST = 40
+# An author cannot see an image that only another's draft has, and uploads a twin.
+_TWIN_SUFFIXES = ("", "-2", "-3", "-4")
 
 
 class RestLibrary:
     """The `Library` protocol, over REST."""
+
+    no_parent = 0
 
     def __init__(self, api: RestApi) -> None:
         self._api = api
@@ -74,17 +86,14 @@ class RestLibrary:
             self._rest.post_all(batch)
 
     def media(self, images: Collection[Image]) -> list[Media]:
-        groups = chunks([_slug(image) for image in images], _SLUGS_PER_REQUEST)
+        slugs = [_slug(image) + suffix for image in images for suffix in _TWIN_SUFFIXES]
+        groups = chunks(slugs, _SLUGS_PER_REQUEST)
         return [media for page in in_parallel(self._media_by_slugs, groups) for media in page]
 
     def _media_by_slugs(self, slugs: Sequence[str]) -> list[Media]:
-        items = self._rest.get(
-            "/wp/v2/media", slug=",".join(slugs), per_page=PAGE, _fields=_MEDIA_FIELDS
-        )
-        return [
-            Media(item["id"], item["source_url"], word=item["slug"].partition("-")[0])
-            for item in items
-        ]
+        query = {"slug": ",".join(slugs), "status": "inherit,private", "per_page": PAGE}
+        items = self._rest.get("/wp/v2/media", **query, _fields=_MEDIA_FIELDS)
+        return [_as_media(item, word=item["slug"].partition("-")[0]) for item in items]
 
     def upload(self, image: Image) -> Media:
         params = {
@@ -99,7 +108,30 @@ class RestLibrary:
             "Content-Disposition": f'attachment; filename="{_new_file_name(image)}"',
         }
         item = self._rest.post(Call("/wp/v2/media", params), headers=headers, content=image.read())
-        return Media(item["id"], item["source_url"], word_for(image))
+        return _as_media(item, word_for(image))
+
+    def attach(self, parents: Mapping[int, int]) -> list[PressonceError | None]:
+        # "inherit" cannot be asked for, but an attachment gets it in place of "draft".
+        changes = {
+            media_id: {"post": parent, "status": "draft"} for media_id, parent in parents.items()
+        }
+        return self._change_media(changes)
+
+    def hide_media_of(self, post_ids: Collection[int]) -> list[PressonceError | None]:
+        errors = []
+        for post_id in post_ids:
+            items = self._rest.get("/wp/v2/media", parent=post_id, per_page=PAGE, _fields="id")
+            hidden = {"post": 0, "status": "private"}
+            errors += self._change_media({item["id"]: hidden for item in items})
+        return errors
+
+    def _change_media(self, changes: Mapping[int, dict[str, Any]]) -> list[PressonceError | None]:
+        calls = [
+            Call(f"/wp/v2/media/{media_id}", {"_fields": "id"}, fields)
+            for media_id, fields in changes.items()
+        ]
+        # The media routes take no batches.
+        return errors_in(in_parallel(lambda call: caught(self._rest.post, call), calls))
 
     def delete_media(self, ids: Collection[int]) -> None:
         for media_id in ids:
@@ -116,11 +148,21 @@ def _deletion(route: str) -> Call:
     return Call(route, {"force": "true"}, method="DELETE")
 
 
+def _as_media(item: dict[str, Any], word: str) -> Media:
+    return Media(
+        item["id"],
+        item["source_url"],
+        word,
+        parent=item["post"] or 0,
+        is_waiting=item["status"] == "private",
+    )
+
+
 def _new_file_name(image: Image) -> str:
-    """Plain ASCII, for the header, and unique, so that racing uploads never share a file."""
+    """Plain ASCII, for the header, and random, as anyone who knows the name can fetch the file."""
     ascii_stem = re.sub(r"[^a-z0-9]+", "-", slug_for(image.path.stem)).strip("-")
     stem = ascii_stem[:60] or "image"
-    return f"{stem}-{secrets.token_hex(3)}.{image.extension}"
+    return f"{stem}-{secrets.token_hex(16)}.{image.extension}"
 
 
 def _slug(image: Image) -> str:

@@ -14,6 +14,7 @@ from pressonce.destinations.protocol import left_out
 from pressonce.destinations.wordpress.api import Fields
 from pressonce.destinations.wordpress.library import TAXONOMIES
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write.attachments import Attachments
 from pressonce.destinations.wordpress.write.media import Uploads
 from pressonce.destinations.wordpress.write.terms import TermResolver, same_name
 from pressonce.errors import Deferred, Failed, PressonceError
@@ -48,6 +49,7 @@ class Composer:
         self._site = site
         self._terms = {field: TermResolver(site.library, field) for field in TAXONOMIES}
         self._uploads = Uploads(site.library)
+        self.attachments = Attachments(site, self._uploads)
 
     def compose(self, articles: Sequence[Article]) -> list[Composed | PressonceError]:
         """Return each article's fields, or the error that one of its parts met."""

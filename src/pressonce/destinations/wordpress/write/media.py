@@ -10,7 +10,7 @@ from pressonce._util.concurrency import in_parallel
 from pressonce._util.deadline import time_left
 from pressonce.content.images import Image
 from pressonce.destinations.wordpress.api import SiteError
-from pressonce.destinations.wordpress.library import Library, Media, word_for
+from pressonce.destinations.wordpress.library import NO_SUCH_POST, Library, Media, word_for
 from pressonce.errors import PressonceError, Unanswered
 
 _LATE_UPLOAD = 10.0  # seconds to watch for an upload that went unanswered
@@ -22,6 +22,7 @@ class Uploads:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._known: dict[str, Media] = {}
+        self._uploaded: set[int] = set()
 
     def resolve(self, images: Collection[Image]) -> dict[str, Media | PressonceError]:
         """Return each image's attachment, or why it has none, by the image's SHA-256."""
@@ -29,6 +30,7 @@ class Uploads:
         by_word = {word_for(image): image for image in reversed(list(images))}
         self._read(self._unknown(by_word).values())
         replies = self._upload(self._unknown(by_word))
+        self._keep_orphans_public()
 
         results: dict[str, Media | PressonceError] = {}
         for word, image in by_word.items():
@@ -37,6 +39,38 @@ class Uploads:
                 result = result.saying(f"That was the upload of {image.path.name}.")
             results[image.sha256] = result
         return results
+
+    def current(self, images: Collection[Image]) -> dict[str, Media]:
+        """Return the attachments that `resolve` gave for these images, as they are now, by word.
+
+        Those that are always public are left out.
+        """
+        by_word = {word_for(image): image for image in images}
+        chosen = [self._as_waiting_if_new(self._known[word]) for word in by_word]
+        words = {media.id: media.word for media in chosen if not media.is_always_public}
+        if not words:
+            return {}
+        # Another writer may have attached them since.
+        listed = self._library.media([by_word[word] for word in words.values()])
+        return {media.word: self._as_waiting_if_new(media) for media in listed if media.id in words}
+
+    def _as_waiting_if_new(self, media: Media) -> Media:
+        """A role that may not publish cannot hide its upload, which still needs a parent."""
+        if media.id in self._uploaded and not media.parent:
+            return media._replace(is_waiting=True)
+        return media
+
+    def _keep_orphans_public(self) -> None:
+        """A live post may show an image that has no parent, so no draft may take it."""
+        no_parent = self._library.no_parent
+        orphans = [
+            media
+            for media in self._known.values()
+            if media.is_always_public and media.parent not in (no_parent, NO_SUCH_POST)
+        ]
+        self._library.attach({media.id: no_parent for media in orphans})
+        for media in orphans:
+            self._known[media.word] = media._replace(parent=no_parent)
 
     def _unknown(self, images: dict[str, Image]) -> dict[str, Image]:
         return {word: image for word, image in images.items() if word not in self._known}
@@ -67,6 +101,7 @@ class Uploads:
 
         own = [reply for reply in replies.values() if isinstance(reply, Media)]
         own += [media for media in listed if media.word in unanswered]
+        self._uploaded.update(media.id for media in own if not media.is_waiting)
         self._keep_oldest(own)
         return replies
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from xmlrpc.client import Binary
 
 from pressonce._util.concurrency import chunks
 from pressonce.content.images import Image
 from pressonce.destinations.wordpress import quirks
-from pressonce.destinations.wordpress.api import BATCH
+from pressonce.destinations.wordpress.api import BATCH, PAGE
 from pressonce.destinations.wordpress.library import (
     AFTER_THE_WORD,
+    NO_SUCH_POST,
     TAXONOMIES,
     Media,
     Term,
     User,
+    errors_in,
     word_for,
 )
 from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, result_of
@@ -27,6 +29,10 @@ _MOST_SEARCHES = 10  # for more names than this, all terms are listed
 
 class XmlRpcLibrary:
     """The `Library` protocol, over XML-RPC."""
+
+    # Saving a post here attaches to it each image in its body whose parent is 0. A draft would
+    # thus hide a live post's image.
+    no_parent = NO_SUCH_POST
 
     def __init__(self, xmlrpc: XmlRpc) -> None:
         self._xmlrpc = xmlrpc
@@ -63,18 +69,17 @@ class XmlRpcLibrary:
 
     def media(self, images: Collection[Image]) -> list[Media]:
         words = [word_for(image) for image in images]
-        query = {"post_type": "attachment", "post_status": "inherit"}
-        searches = [Method("wp.getPosts", (query | {"s": word}, ["post_type"])) for word in words]
+        pages = self._call([_search(word, "inherit,private") for word in words])
         found = []
-        for word, page in zip(words, self._call(searches), strict=True):
+        for word, page in zip(words, pages, strict=True):
             for post in result_of(page):
-                found.append((int(post["post_id"]), word))
+                found.append((post, word))
 
         # A listing does not give the address of the file.
-        items = self._call([Method("wp.getMediaItem", (media_id,)) for media_id, _ in found])
+        items = self._call([Method("wp.getMediaItem", (post["post_id"],)) for post, _ in found])
         return [
-            Media(media_id, item["link"], word)
-            for (media_id, word), item in zip(found, items, strict=True)
+            self._as_media(item, word, is_private=post["post_status"] == "private")
+            for (post, word), item in zip(found, items, strict=True)
             if isinstance(item, dict)
         ]
 
@@ -83,8 +88,24 @@ class XmlRpcLibrary:
         name = f"{word}-{quirks.in_random_case(AFTER_THE_WORD)}.{image.extension}"
         file = {"name": name, "type": image.mime, "bits": Binary(image.read())}
         [result] = self._call([Method("wp.uploadFile", (file,))], writing=True)
-        item = result_of(result)
-        return Media(int(item["id"]), item["url"], word)
+        return self._as_media(result_of(result), word, is_private=False)
+
+    def attach(self, parents: Mapping[int, int]) -> list[PressonceError | None]:
+        calls = [
+            Method("wp.editPost", (media_id, {"post_parent": parent, "post_status": "inherit"}))
+            for media_id, parent in parents.items()
+        ]
+        return errors_in(self._call(calls, writing=True))
+
+    def hide_media_of(self, post_ids: Collection[int]) -> list[PressonceError | None]:
+        listings = [Method("wp.getMediaLibrary", ({"parent_id": post_id},)) for post_id in post_ids]
+        hidden = {"post_parent": 0, "post_status": "private"}
+        calls = [
+            Method("wp.editPost", (item["attachment_id"], hidden))
+            for page in self._call(listings)
+            for item in result_of(page)
+        ]
+        return errors_in(self._call(calls, writing=True))
 
     def delete_media(self, ids: Collection[int]) -> None:
         self._call([Method("wp.deletePost", (media_id,)) for media_id in ids], writing=True)
@@ -95,11 +116,20 @@ class XmlRpcLibrary:
             for user in self._xmlrpc.read("wp.getAuthors")
         ]
 
+    def _as_media(self, item: dict[str, Any], word: str, *, is_private: bool) -> Media:
+        parent = int(item["parent"])
+        return Media(int(item["attachment_id"]), item["link"], word, parent, is_private)
+
     def _call(self, methods: list[Method], *, writing: bool = False) -> list[Any]:
         results = []
         for batch in chunks(methods, BATCH):
             results += self._xmlrpc.call_all(batch, writing=writing)
         return results
+
+
+def _search(text: str, statuses: str) -> Method:
+    query = {"post_type": "attachment", "post_status": statuses, "s": text, "number": PAGE}
+    return Method("wp.getPosts", (query, ["post_status"]))
 
 
 def _new_term(result: Any) -> tuple[int, bool] | PressonceError:
