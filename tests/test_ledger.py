@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 from support import Worker, assert_one_post, publish, run_command, side_by_side
 
-from pressonce import Deferred, LedgerError, Publisher, Receipt
+from pressonce import Deferred, InvalidInput, LedgerError, Publisher, Receipt
 from pressonce.ledger import Intent, Lease, Ledger, Write, journal
 from pressonce.ledger.records import Fact
+from pressonce.ledger.rename import rename
 from pressonce.model.copy import Copy
 from pressonce.testing import MemoryDestination
 from pressonce.testing.process import free_port
@@ -39,9 +40,9 @@ def take(ledger, lease, key="k"):
     return ledger.change([key], edit)
 
 
-def keep(ledger, key="k", post_id="7"):
+def keep(ledger, key="k", post_id="7", url="u"):
     receipt = Receipt(
-        job_id="jöb\n1", key=key, outcome="created", post_id=post_id, url="u", status="publish"
+        job_id="jöb\n1", key=key, outcome="created", post_id=post_id, url=url, status="publish"
     )
     ledger.change(
         [key], lambda change: change.keep(receipt, Copy(key=key, id=post_id, rank=7, state="final"))
@@ -236,3 +237,79 @@ def test_a_ledger_that_is_down_defers_and_keeps_its_password(scheme):
     with pytest.raises(Deferred) as error:
         Ledger(f"{scheme}://bot:hunter2@127.0.0.1:{free_port()}/ledger", SITE).records(["k"])
     assert "hunter2" not in str(error.value)
+
+
+def move(ledger, old=SITE, new="new.example"):
+    return rename(ledger.store, old, new, new_url=f"https://www.{new}/")
+
+
+def everything(ledger):
+    return sorted(journal.export(ledger.store).lines())
+
+
+def test_a_rename_moves_records_and_events_and_rewrites_only_the_sites_links(opened):
+    old, watcher, other = opened(), opened("new.example"), opened("other.example")
+    links = {
+        "http://www.example.com/a/?b#c": "https://www.new.example/a/?b#c",
+        "https://example.com?p=7": "https://www.new.example?p=7",
+        "https://example.com.au/a/": "https://example.com.au/a/",
+        None: None,
+    }
+    for number, link in enumerate(links):
+        keep(old, str(number), url=link)
+    untouched = keep(other, url="https://example.com/a/")
+    old.remember("bot", {"pace": 1})
+    assert watcher.events() == []
+    assert len(move(old).records) == 4
+
+    # A git ledger is read both from where a worker left off, and from its start.
+    for new in (watcher, opened("new.example")):
+        records = new.records("0123")
+        assert [records[key].receipt.url for key in "0123"] == list(links.values())
+        assert [event.name for event in new.events(key=["0"])] == ["created", "renamed"]
+        assert new.site_facts("bot") == {}
+    for emptied in (old, opened()):
+        assert (emptied.having(), emptied.events(), emptied.site_facts("bot")) == ([], [], {})
+    assert other.records(["k"])["k"].receipt == untouched
+
+
+def test_a_rename_merges_as_an_import_does_and_can_be_taken_back(opened):
+    old, new = opened(), opened("new.example")
+    keep(old, "known to old", url="older")
+    keep(old, "known to both", url="older")
+    keep(new, "known to both", url="newer")
+    new.change(["known to old"], lambda change: change.put(change["known to old"]))
+    move(old)
+    move(old, "new.example", SITE)
+    assert {record.key: record.receipt.url for record in opened().having()} == {
+        "known to old": "older",
+        "known to both": "newer",
+    }
+    assert (len(opened().events(name=["created"])), new.having()) == (3, [])
+
+
+def test_a_rename_that_is_refused_changes_nothing(opened):
+    ledger = opened()
+    keep(ledger, post_id="7")
+    keep(opened("taken.example"), post_id="8")
+    ledger.store.write(lambda transaction: transaction.set_lease("x", transaction.now + 60))
+    with pytest.raises(Deferred, match="Stop the workers"):
+        move(ledger)
+    assert list(ledger.records(["k"])) == ["k"]
+
+    ledger.store.write(lambda transaction: transaction.set_lease("x", transaction.now - 1))
+    before = everything(ledger)
+    for old, new, reason in [
+        (SITE, "taken.example", "post 8 here, and post 7 under example.com"),
+        ("typo.example", "new.example", "has jobs for example.com, taken.example"),
+        (SITE, SITE, "nothing to rename"),
+    ]:
+        with pytest.raises(InvalidInput, match=reason):
+            move(ledger, old, new)
+    assert everything(opened()) == before
+
+
+def test_a_rename_creates_no_ledger(tmp_path):
+    with pytest.raises(InvalidInput, match="does not exist"):
+        move(Ledger(tmp_path / "ledger", SITE))
+    assert list(tmp_path.iterdir()) == []

@@ -158,20 +158,21 @@ def merge(store: Store, journal: Journal) -> Journal:
 
     Raises `InvalidInput` if the two name different posts for one job.
     """
+    return store.write(lambda transaction: add_missing(transaction, journal, origin="in the file"))
 
-    def work(transaction: Transaction) -> Journal:
-        existing = _read_everything(transaction)
-        added = Journal(events=_missing_events(journal.events, existing.events))
-        for destination_and_key, record in journal.records.items():
-            if _replaces(record, existing.records.get(destination_and_key)):
-                added.records[destination_and_key] = record
-        for holder, until in journal.leases.items():
-            if holder not in existing.leases:
-                added.leases[holder] = until
-        added.apply(transaction)
-        return added
 
-    return store.write(work)
+def add_missing(transaction: Transaction, journal: Journal, *, origin: str) -> Journal:
+    """Do `merge` inside a transaction. `origin` tells an error's reader where the history is."""
+    existing = _read_everything(transaction)
+    added = Journal(events=_missing_events(journal.events, existing.events))
+    for destination_and_key, record in journal.records.items():
+        if _replaces(record, existing.records.get(destination_and_key), origin):
+            added.records[destination_and_key] = record
+    for holder, until in journal.leases.items():
+        if holder not in existing.leases:
+            added.leases[holder] = until
+    added.apply(transaction)
+    return added
 
 
 def _read_everything(transaction: Transaction) -> Journal:
@@ -194,13 +195,13 @@ def _missing_events(incoming: list[LedgerEvent], existing: list[LedgerEvent]) ->
     return missing
 
 
-def _replaces(new: Record, old: Record | None) -> bool:
+def _replaces(new: Record, old: Record | None, origin: str) -> bool:
     if old is None:
         return True
     if old.receipt and new.receipt and old.receipt.post_id != new.receipt.post_id:
         raise InvalidInput(
-            f"The two ledgers disagree on job {old.job_id or old.key!r}: "
-            f"post {old.receipt.post_id} here, and post {new.receipt.post_id} in the file. "
+            f"The two histories disagree on job {old.job_id or old.key!r}: "
+            f"post {old.receipt.post_id} here, and post {new.receipt.post_id} {origin}. "
             "Nothing was changed. Settle it in one of them first."
         )
     return _rank(new) > _rank(old)
