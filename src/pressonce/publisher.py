@@ -19,7 +19,7 @@ from pressonce.engine.preview import Planned, Preview
 from pressonce.engine.recorder import announce_held
 from pressonce.engine.run import Run
 from pressonce.engine.timing import Timing
-from pressonce.errors import InvalidInput, PressonceError, Refused
+from pressonce.errors import Failed, InvalidInput, PressonceError, Refused
 from pressonce.guards import RepeatGuard, WriterGuard
 from pressonce.guards.calibration import Calibration, calibrate
 from pressonce.ledger import Ledger, LedgerEvent, Record, default_location
@@ -81,6 +81,8 @@ class Publisher:
         _check_choice("marker", marker, MarkerStyle)
         self.destination = destination
         self.ledger = Ledger(ledger or default_location(), destination.address)
+        if destination.memory:
+            destination.memory.connect(self.ledger)
         self.options = RunOptions(
             timing=Timing(grace),
             timeout=timeout,
@@ -131,12 +133,20 @@ class Publisher:
             self.check_writer()
         except Refused as refusal:
             return [self._refuse(job, refusal) for job in checked]
-        return Run(self.destination, self.ledger, options).publish(checked)
+        run = Run(self.destination, self.ledger, options)
+        memory = self.destination.memory
+        if not memory:
+            return run.publish(checked)
+        with memory.saving():
+            results = run.publish(checked)
+            if memory.is_recalled() and any(isinstance(result, Failed) for result in results):
+                memory.drop()  # the site may have changed, so the next call asks it
+        return results
 
     def preview(
         self, jobs: Jobs, *, if_changed: IfChanged = "conflict", allow_repeat: bool = False
     ) -> list[Result | Planned]:
-        """Say what `publish_many` would do. Nothing is written, to the site or the ledger.
+        """Say what `publish_many` would do. Nothing is written to the site, nor of any job.
 
         Returns for each job, in order, a `Planned` write, or the receipt or error that it would
         get. Raises `InvalidInput` for a bad job or option.

@@ -29,8 +29,10 @@ class TtlCache:
         with self._locks[name]:
             cached = self._answers.get(name)
             if cached is None or cached.expires_at < time.monotonic():
-                self.set(name, ask())
-            answer: T = self._answers[name].value
+                # Held here too, since another thread may clear the cache at any moment.
+                cached = _CachedAnswer(time.monotonic() + _LIFETIME, ask())
+                self._answers[name] = cached
+            answer: T = cached.value
             return answer
 
     def set(self, name: Hashable, answer: object) -> None:

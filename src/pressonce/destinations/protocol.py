@@ -18,6 +18,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.optional import OptionalMethods
 from pressonce.destinations.requests import Answer, Query, Submission
 from pressonce.model.article import Article, Status
@@ -77,6 +78,9 @@ class Destination(ABC):
     address: str
     """The ledger's name for the site: no scheme, credentials or transport. Needs no request."""
 
+    memory: SiteMemory | None = None
+    """What it learns of the site, if that is worth keeping. `Publisher` connects its ledger."""
+
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
     def __new__(cls, *args: Any, **options: Any) -> Self:
@@ -85,16 +89,24 @@ class Destination(ABC):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It travels as the arguments that made it, without its connections."""
+        """It travels as the arguments that made it, without its connections.
+
+        How its logins ended goes with it, so that no worker tries a refused one again.
+        """
         args, options = self._arguments
-        return partial(type(self), **options), args
+        logins = self.memory.logins.read() if self.memory else None
+        return partial(type(self), **options), args, logins or None
+
+    def __setstate__(self, logins: dict[str, Any]) -> None:
+        if self.memory:
+            self.memory.logins.write(logins)
 
     @abstractmethod
     def open(self, *, writing: bool) -> Session:
         """A new session. One that is not for `writing` may stop looking at the first final copy."""
 
     def diagnose(self) -> Iterator[Diagnosis]:
-        """What `doctor` reports. It writes nothing."""
+        """What `doctor` reports. It writes nothing to the site."""
         self.open(writing=False).look([Query(key_for("pressonce doctor"))])
         yield Diagnosis("Login", "ok", f"{self.address} answers lookups")
 

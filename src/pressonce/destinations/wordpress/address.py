@@ -21,6 +21,17 @@ def home_of(url: httpx.URL) -> httpx.URL:
     return url.copy_with(path=f"{folder}/", query=None, fragment=None)
 
 
+def moved_to(url: httpx.URL, remembered: str) -> httpx.URL:
+    """Return the address on the remembered one's server, if a redirect could have led there.
+
+    Whatever a ledger holds, the login goes to no other host.
+    """
+    target = httpx.URL(remembered)
+    if not is_same_site(url, target):
+        return url
+    return url.copy_with(scheme=target.scheme, netloc=target.netloc)
+
+
 def uncached() -> dict[str, str]:
     """Return a query parameter that no cache has seen.
 

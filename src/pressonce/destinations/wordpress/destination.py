@@ -53,6 +53,7 @@ class WordPress(_AnyWordPress):
 
     Log in with `user` and an application `password`, or with a bearer `token`. `api_root` is for
     an API that cannot be discovered from `url`. `companion=False` ignores the plugin.
+    `xmlrpc=False` sends nothing to `xmlrpc.php`, which a stock site needs for custom fields.
 
     Nothing is sent until first use. Raises `InvalidInput` for a bad address or a missing login.
     """
@@ -70,6 +71,7 @@ class WordPress(_AnyWordPress):
         token: str | None = None,
         api_root: str | None = None,
         companion: bool = True,
+        xmlrpc: bool = True,
         **http: Unpack[HttpOptions],
     ) -> None:
         secret = (token or password or "").strip()
@@ -83,8 +85,11 @@ class WordPress(_AnyWordPress):
         home, root = self._locate(url, api_root, http)
         if token:
             user = None  # a token is the whole login
-        self.site = RestSite(Http([secret], **http), home, user, secret, root, companion)
+        self.site = RestSite(
+            Http([secret], **http), home, user, secret, root, companion=companion, xmlrpc=xmlrpc
+        )
         self.batch_lanes = self.site.http.max_in_flight
+        self.memory = self.site.memory
 
 
 class WordPressXmlRpc(_AnyWordPress):
@@ -110,4 +115,5 @@ class WordPressXmlRpc(_AnyWordPress):
             raise InvalidInput("XML-RPC needs a user (PRESSONCE_USER) and a password.")
         home, endpoint = self._locate(url, api_root, http)
         self.site = XmlRpcSite(Http([password], **http), home, user, password, endpoint)
+        self.memory = self.site.memory
         self.batch_lanes = self.site.http.max_in_flight

@@ -32,12 +32,23 @@ _REDIRECTS_TRIED = 3
 
 
 def diagnose(site: Site, stamp_advice: str) -> Iterator[Diagnosis]:
-    """Yield each finding as it is made. Raises if the site cannot be reached or logged in to."""
-    types = site.connect()
+    """Yield each finding as it is made. Raises if the site cannot be reached or logged in to.
+
+    It trusts nothing that is remembered, and what it learns replaces that.
+    """
+    site.start_afresh()
+    try:
+        yield from _findings(site, stamp_advice)
+    finally:
+        site.memory.save()
+
+
+def _findings(site: Site, stamp_advice: str) -> Iterator[Diagnosis]:
+    site.connect()
     yield Diagnosis("Address", "ok", f"{site.home} ({site.transport})")
     roles = ", ".join(site.api.roles()) or "not shown by the site"
     yield Diagnosis("Login", "ok", f"accepted; role {roles}")
-    yield Diagnosis("Post types", "ok", ", ".join(types))
+    yield from _post_types(site)
     yield from _rights(site)
     yield Diagnosis(
         "Marker", "ok", "sent with every post; `pressonce canary` shows whether it survives"
@@ -47,6 +58,19 @@ def diagnose(site: Site, stamp_advice: str) -> Iterator[Diagnosis]:
     yield _other_routes(site)
     yield _clock(site)
     yield _caching(site)
+
+
+def _post_types(site: Site) -> Iterator[Diagnosis]:
+    for post_type in site.connect():
+        try:
+            site.api.posts(post_type, limit=1, ids_only=True)
+        except PressonceError as error:
+            if post_type not in site.unlisted_types():
+                yield Diagnosis("Post types", "problem", str(error))
+    yield Diagnosis("Post types", "ok", ", ".join(site.connect()))
+    for post_type in site.unlisted_types():
+        finding = f"{post_type} has no list route, so it is neither searched nor published to"
+        yield Diagnosis("Post types", "warning", finding)
 
 
 def _rights(site: Site) -> Iterator[Diagnosis]:
@@ -67,7 +91,7 @@ def _rights(site: Site) -> Iterator[Diagnosis]:
 def _metadata(site: Site, fix: str) -> Diagnosis:
     if site.strategy.native_fields("post", [KEY_FIELD]):
         return Diagnosis("Metadata", "ok", f"{KEY_FIELD} is written with the draft")
-    reason = "XML-RPC is not available"
+    reason = "XML-RPC is not in use"
     try:
         xmlrpc = site.xmlrpc()
         if xmlrpc:

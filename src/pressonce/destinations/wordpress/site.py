@@ -12,6 +12,7 @@ import httpx
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.content.markup import text_of
 from pressonce.destinations.http import Http
+from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.api import KEY_FIELD, Api, Row
 from pressonce.destinations.wordpress.library import Library
 from pressonce.destinations.wordpress.strategy import StockStrategy, Strategy
@@ -31,10 +32,17 @@ class Site:
     library: Library
     transport: str
 
-    def __init__(self, http: Http) -> None:
+    def __init__(self, http: Http, memory: SiteMemory) -> None:
         self.http = http
+        self.memory = memory
         self.ttl_cache = TtlCache()
-        self.strategy: Strategy = StockStrategy(self)
+        """For what is not to outlast this process."""
+        self._stock_strategy = StockStrategy(self)
+
+    @property
+    def strategy(self) -> Strategy:
+        """How keys are found and posts are written here."""
+        return self._stock_strategy
 
     @property
     def home(self) -> httpx.URL:
@@ -57,6 +65,20 @@ class Site:
         if refusal:
             raise refusal.about()
         return self.api.types()
+
+    def unlisted_types(self) -> Collection[str]:
+        """Return the post types that the API names but cannot list. `connect` leaves them out."""
+        return ()
+
+    def confirm_types(self) -> None:
+        """If the post types are only remembered, ask the site, and drop all if they changed."""
+        raise NotImplementedError
+
+    def start_afresh(self) -> None:
+        """Forget all that is known of the site, even that it refused a login."""
+        self.memory.drop()
+        self.memory.logins.erase()
+        self.ttl_cache.clear()
 
     def custom_fields(self) -> CustomFields | None:
         """Return the XML-RPC way to custom fields, or None where XML-RPC is closed.
@@ -98,6 +120,7 @@ class Site:
 
     def search_works(self) -> bool:
         """Return whether search finds a word known to be there. Search plugins often break it."""
+        # Never remembered: it vouches for the search before a create.
         return self.ttl_cache("search_works", self._test_search)
 
     def _login_refusal(self) -> LoginRefused | None:

@@ -44,10 +44,11 @@ from pressonce.destinations.wordpress.lookup.sighting import (
     among,
 )
 from pressonce.destinations.wordpress.site import Site
-from pressonce.errors import PressonceError
+from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError
 
 Route = Callable[[Sequence[Query]], ByKey]
 _SMALL_CALL = 5  # keys
+_MOST_RESTARTS = 8  # each post type that turns out to have no list may cost one
 
 
 class Finder:
@@ -64,6 +65,7 @@ class Finder:
         self._last_seen: dict[str, dict[int, str]] = {}
         """For each key, the id and type of each post that its last look showed."""
         self._is_small_call = True
+        self._changes = site.memory.changes
         self.old_slugs = OldSlugs(site)
         self.expected: set[str] = set()
         """Keys that this call has yet to look for."""
@@ -84,10 +86,47 @@ class Finder:
 
     def find(self, queries: Sequence[Query]) -> Sightings:
         """Return what each route says of each key."""
-        self._site.connect()
-        sightings = self._site.strategy.find(queries, self)
-        self.expected.difference_update(query.key for query in queries)
+        memory = self._site.memory
+        for _ in range(_MOST_RESTARTS):
+            if self._changes != memory.changes:
+                self._start_over()
+            sightings = caught(self._find_by_known_facts, queries)
+            if memory.is_recalled() and _has_failure(sightings):
+                memory.drop()
+            if self._changes != memory.changes:
+                continue  # it relied on something that is not so, and may have missed a post
+            if isinstance(sightings, PressonceError):
+                raise sightings
+            self.expected.difference_update(query.key for query in queries)
+            return sightings
+        raise Deferred(f"What {self._site.home.host} supports kept changing during a lookup.")
+
+    def _find_by_known_facts(self, queries: Sequence[Query]) -> Sightings:
+        site = self._site
+        if not _post_types(queries) <= set(site.connect()) and site.memory.is_recalled():
+            site.memory.drop()
+            site.connect()
+        sightings = site.strategy.find(queries, self)
+        if any(not q.article and not _has_post(sightings[q.key], q.key) for q in queries):
+            site.confirm_types()  # with no article, the post may be of a type that is new
+
+        for query in queries:
+            possible_types = _post_types([query]) or {"post", "page"}
+            for post_type in possible_types.intersection(site.unlisted_types()):
+                doubt = Failed(
+                    f"{site.home.host} has no REST route that lists the post type {post_type!r}, "
+                    "so this job cannot be looked for. Nothing was published."
+                )
+                sightings[query.key].append(Sighting(doubt=doubt))
         return sightings
+
+    def _start_over(self) -> None:
+        """Forget what the routes have answered, since they were asked on wrong facts."""
+        self._changes = self._site.memory.changes
+        self._search = MarkerSearch(self._site, follows=self._writing)
+        self._metadata = MetadataScan(self._site)
+        self._titles.clear()
+        self._answered.clear()
 
     def find_on_stock(self, queries: Sequence[Query]) -> Sightings:
         """As `find`, by the routes that need no plugin."""
@@ -267,6 +306,21 @@ class Finder:
         keyed = [row for row in rows if keys_in(row)]
         unkeyed = [row for row in rows if not keys_in(row)]
         return keyed + self._site.with_key_field(unkeyed)
+
+
+def _post_types(queries: Sequence[Query]) -> set[str]:
+    """Return the types that the jobs' posts are meant to have, or are recorded as having."""
+    wanted = {query.article.post_type for query in queries if query.article}
+    return wanted | {query.receipt.post_type for query in queries if query.receipt}
+
+
+def _has_failure(answer: Sightings | PressonceError) -> bool:
+    """Whether a route failed in a way that a change at the site could explain."""
+    if isinstance(answer, PressonceError):
+        errors: list[PressonceError | None] = [answer]
+    else:
+        errors = [sighting.doubt for sightings in answer.values() for sighting in sightings]
+    return any(isinstance(e, Failed) and not isinstance(e, LoginRefused) for e in errors)
 
 
 def _keys(queries: Sequence[Query]) -> list[str]:

@@ -66,11 +66,19 @@ class Listings:
 
     def keyed(self) -> Iterator[tuple[Row, str]]:
         """Yield each post that this user may read with each key that it shows, some twice."""
+        self._site.confirm_types()
         for post_type in self._site.connect():
-            search = PREFIX if self._is_search_quicker(post_type) else ""
-            for page in pages(self._site, post_type, search=search):
-                for row in page.rows:
-                    yield from ((row, key) for key in keys_in(row))
+            try:
+                yield from self._keyed_of_type(post_type)
+            except Failed:
+                if post_type not in self._site.unlisted_types():
+                    raise
+
+    def _keyed_of_type(self, post_type: str) -> Iterator[tuple[Row, str]]:
+        search = PREFIX if self._is_search_quicker(post_type) else ""
+        for page in pages(self._site, post_type, search=search):
+            for row in page.rows:
+                yield from ((row, key) for key in keys_in(row))
 
     def resolve(self, reference: str) -> Row:
         """Return the post with this id or address. Raises if this site has none."""

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+import math
 import re
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -14,10 +17,13 @@ import httpx
 
 from pressonce._util.batches import caught
 from pressonce._util.concurrency import in_parallel
+from pressonce._util.single_file import SingleFile
 from pressonce.destinations.http import Http
+from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.address import (
     check_is_the_site_meant,
     follow_redirects,
+    moved_to,
     uncached,
 )
 from pressonce.destinations.wordpress.api import SiteError
@@ -26,7 +32,9 @@ from pressonce.errors import Blocked, Deferred, Failed, PressonceError, Unanswer
 _JSON_START = re.compile(r'\{"|\[\s*[{\]]')
 _WEB_PAGE = re.compile("<html|<script", re.I)
 _INDEX = "url,home,namespaces,authentication"
+_REFUSAL_LASTS = 600.0  # seconds for which a refused login is not sent again
 _MOST_FALSE_STARTS = 50
+_BATCH = "/batch/v1"
 _NO_BATCHES = ("rest_no_route", "rest_batch_not_allowed", "rest_invalid_param")
 
 
@@ -67,8 +75,28 @@ def _stands_alone(before: str, after: str) -> bool:
     return not is_nested and next_character in ("", "<")
 
 
+def _status_of(error: dict[str, Any], default: int) -> int:
+    """Return the status that an error gives. A notice printed early leaves HTTP's at 200."""
+    data = error.get("data")
+    if not isinstance(data, dict):
+        return default
+    # A listing checks `status` before the login, and reports a stranger's as a bad parameter.
+    with suppress(KeyError, TypeError):
+        if data["details"]["status"]["data"]["status"] == 401:
+            return 401
+    status: int = data.get("status", 400)
+    return status
+
+
+def _refuses_login(response: httpx.Response) -> bool:
+    if response.status_code not in (400, 401):
+        return False
+    body = json_in(response)
+    return isinstance(body, dict) and _status_of(body, response.status_code) == 401
+
+
 class Rest:
-    """One login at one site's REST API. `discover` comes before any other call."""
+    """One login at one site's REST API. It finds the API on first use."""
 
     def __init__(
         self,
@@ -77,6 +105,7 @@ class Rest:
         authorization: str,
         api_root: httpx.URL | None,
         explain_login: Callable[[SiteError], PressonceError],
+        memory: SiteMemory,
     ) -> None:
         self.http = http
         self.home = home
@@ -87,12 +116,47 @@ class Rest:
         self._explain_login = explain_login
         self._has_batches = True
         self.is_private = api_root is not None
+        self._memory = memory
+        self._api_in_use: dict[str, Any] | None = None
+        self._readers = SingleFile()
+        self._refusal: httpx.Response | None = None
+        self._refused_at = -math.inf
 
     def discover(self) -> None:
-        """Find the API's root, sending no login until its address is final.
+        """Recall or find the API's root and index, sending no login until its address is final.
 
         Raises `Blocked` if a firewall answers, and `RestClosed` if no API does.
         """
+        api = self._memory.fact("API", self._describe_api)
+        if api is self._api_in_use:
+            return
+        self.index = api["index"]
+        self.is_private = api["is_private"]
+        if not self._given_root:
+            self.home = moved_to(self.home, api["home"])
+            by_query, by_path = self._possible_roots()
+            self._root = by_query if api["is_by_query"] else by_path
+        self._api_in_use = api
+
+    def forget_refusal(self) -> None:
+        """Let a login that was refused be sent again."""
+        self._refusal = None
+
+    def _describe_api(self) -> dict[str, Any]:
+        self._find_api()
+        assert self._root
+        return {
+            "home": str(self.home),
+            "is_by_query": "rest_route" in self._root.params,
+            "is_private": self.is_private,
+            # Some hosts ignore `_fields`, and the whole index is large.
+            "index": {name: self.index[name] for name in _INDEX.split(",") if name in self.index},
+        }
+
+    def _possible_roots(self) -> tuple[httpx.URL, httpx.URL]:
+        return self.home.copy_with(params={"rest_route": "/"}), self.home.join("wp-json/")
+
+    def _find_api(self) -> None:
         if self._given_root:
             with suppress(Failed):  # WordPress.com has no index there
                 response = self.http.read("GET", self._url("/", {"_fields": _INDEX}))
@@ -100,7 +164,7 @@ class Rest:
                 self.index = index if isinstance(index, dict) else {}
             return
         problems: list[PressonceError] = []
-        for root in (self.home.copy_with(params={"rest_route": "/"}), self.home.join("wp-json/")):
+        for root in self._possible_roots():
             index_url = root.copy_merge_params({"_fields": _INDEX} | uncached())
             response = follow_redirects(index_url, lambda url: self.http.read("GET", url))
             if self._accept_root(root, response):
@@ -142,7 +206,7 @@ class Rest:
         """As `get`, with the reply's headers. Unless `is_unique`, a cache may answer."""
         if is_unique:
             params |= uncached()
-        response = self.http.read("GET", self._url(route, params), headers=self._login)
+        response = self._read("GET", route, params)
         return self._body(response), response.headers
 
     def describe(self, route: str) -> dict[str, Any]:
@@ -154,7 +218,7 @@ class Rest:
 
     def ask(self, route: str, body: dict[str, Any]) -> Any:
         """A POST that changes nothing."""
-        response = self.http.read("POST", self._url(route, {}), headers=self._login, json=body)
+        response = self._read("POST", route, {}, json=body)
         return self._body(response)
 
     def post(self, call: Call, *, headers: dict[str, str] | None = None, **request: Any) -> Any:
@@ -165,8 +229,19 @@ class Rest:
             params = params | {"_method": call.method}
         url = self._url(call.route, params)
         headers = self._login | (headers or {})
-        response = self.http.write("POST", url, headers=headers, json=call.body, **request)
-        return self._body(response, wrote=True)
+        was_recalled = self._memory.is_recalled()
+        send = partial(self.http.write, "POST", url, headers=headers, json=call.body, **request)
+        response = self._standing_refusal() or send()
+        try:
+            return self._body(response, wrote=True)
+        except Failed as error:
+            has_moved = response.is_redirect or response.status_code == 404
+            is_about_route = getattr(error, "code", "rest_no_route") == "rest_no_route"
+            if not (was_recalled and has_moved and is_about_route) or call.route == _BATCH:
+                raise
+            # The plugin or the API is no longer where we remember it. Nothing was written.
+            self._memory.drop()
+            raise Deferred(str(error), retry_after=0.01) from None
 
     def post_all(self, calls: Sequence[Call]) -> list[Any]:
         """Each call's reply or error. Up to 25 go in one request, where the site allows that."""
@@ -176,6 +251,28 @@ class Rest:
                 return replies
             self._has_batches = False
         return in_parallel(lambda call: caught(self.post, call), calls)
+
+    def _read(
+        self, method: str, route: str, params: dict[str, Any], **request: Any
+    ) -> httpx.Response:
+        """Send a read with the login. Hosts count refusals, so the first goes alone."""
+        with self._readers.turn():
+            refusal = self._standing_refusal()
+            if refusal:
+                return refusal
+            url = self._url(route, params)
+            response = self.http.read(method, url, headers=self._login, **request)
+            if not _refuses_login(response):
+                self._readers.open()
+            elif not route.startswith("/wp/v2/users"):  # plugins close that route to everyone
+                self._refusal = response
+                self._refused_at = time.monotonic()
+            return response
+
+    def _standing_refusal(self) -> httpx.Response | None:
+        if time.monotonic() - self._refused_at > _REFUSAL_LASTS:
+            return None
+        return self._refusal
 
     def _batch(self, calls: Sequence[Call]) -> list[Any] | None:
         """None if the batch was turned away whole, so that single requests are safe."""
@@ -187,7 +284,7 @@ class Rest:
             }
             for call in calls
         ]
-        reply = caught(self.post, Call("/batch/v1", {}, {"requests": requests}))
+        reply = caught(self.post, Call(_BATCH, {}, {"requests": requests}))
         if isinstance(reply, Failed):
             return None
         if isinstance(reply, PressonceError):
@@ -223,10 +320,7 @@ class Rest:
         # After a crash, a read can be tried again, but a write may have been saved.
         crash = Unanswered if wrote else Deferred
         if isinstance(body, dict) and "code" in body and "message" in body:
-            # A notice printed early leaves the HTTP status at 200.
-            data = body.get("data")
-            status = data.get("status", 400) if isinstance(data, dict) else response.status_code
-            error = self.error(body, status)
+            error = self.error(body, _status_of(body, response.status_code))
             if body["code"] == "internal_server_error":  # PHP crashed, perhaps after it had saved
                 raise crash(f"{error}.")
             raise error

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from pressonce._util.concurrency import chunks, in_parallel, together
-from pressonce._util.ttl_cache import TtlCache
 from pressonce.destinations.http import ReplyTooLarge
+from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.api import (
     KEY_FIELD,
     PAGE,
@@ -20,7 +21,7 @@ from pressonce.destinations.wordpress.api import (
     times_of,
 )
 from pressonce.destinations.wordpress.rest.client import Call, Rest
-from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
+from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
 FIELDS = (
     "id,type,status,slug,link,password,author,featured_media,categories,tags,"
@@ -34,6 +35,7 @@ _AS_A_READER: dict[str, Any] = {
 }
 _NOT_CONTENT = ("attachment", "nav_menu_item")
 _NOT_STATUSES = ("any", UNSAVED, "inherit", "request-")
+_TYPE_FACTS = ("rest_base", "rest_namespace", "taxonomies", "capabilities", "hierarchical")
 _GONE = "rest_post_invalid_id"
 _SLUG_BYTES = 1500  # percent-encoding may triple it, and servers limit a URL to 8 KB
 
@@ -45,23 +47,29 @@ class RestApi:
     finds_slugs = True
 
     def __init__(
-        self,
-        rest: Rest,
-        *,
-        on_discovery: Callable[[], None],
-        request_body: Callable[[str, Fields], Fields],
+        self, rest: Rest, memory: SiteMemory, *, request_body: Callable[[str, Fields], Fields]
     ) -> None:
-        """`on_discovery` is called after each reading of the API's index.
-
-        `request_body` turns a post type and the fields to write into what is sent.
-        """
+        """`request_body` turns a post type and the fields to write into what is sent."""
         self.rest = rest
-        self.ttl_cache = TtlCache()
-        self._on_discovery = on_discovery
+        self._memory = memory
         self._request_body = request_body
+        self._unlisted_lock = threading.Lock()
 
     def types(self) -> dict[str, Any]:
-        return self.ttl_cache("types", self._list_types)
+        unlisted = self.unlisted_types()
+        return {name: about for name, about in self._all_types().items() if name not in unlisted}
+
+    def unlisted_types(self) -> list[str]:
+        """Return the post types that have turned out to have no route that lists them."""
+        return self._memory.fact("unlisted types", list)
+
+    def confirm_types(self) -> None:
+        """If the post types are only remembered, ask the site, and drop all if they changed."""
+        remembered = self._all_types()
+        if not self._memory.is_recalled("types"):
+            return
+        if self.unlisted_types() or self._read_types() != remembered:
+            self._memory.drop()
 
     def posts(
         self,
@@ -80,7 +88,8 @@ class RestApi:
         )
         if total is None:
             raise Failed(
-                f"{self.rest.home.host} strips X-WP-Total, so a lookup cannot be known to be whole."
+                f"{self.rest.home.host} strips X-WP-Total from the list of the post type "
+                f"{post_type!r}, so a lookup cannot be known to be whole."
             )
         expected = min(limit, total - offset)
         hidden = max(0, expected - len(rows))
@@ -138,22 +147,25 @@ class RestApi:
 
     def can(self, post_type: str, capability: str) -> bool | None:
         granted = self.me().get("capabilities")
-        names_for_type = self.types()[post_type].get("capabilities", {})
+        names_for_type = self._all_types()[post_type].get("capabilities", {})
         needed = names_for_type.get(capability, capability)
         if not granted or "edit_posts" not in granted:
             return None  # a super admin holds rights that no role lists
-        return bool(granted.get(needed))
+        is_granted = bool(granted.get(needed))
+        if not is_granted and capability == "publish_posts" and self._memory.is_recalled("user"):
+            self._memory.drop()  # no job is refused on a role that is only remembered
+            return self.can(post_type, capability)
+        return is_granted
 
     def roles(self) -> list[str]:
         return list(self.me().get("roles", ()))
 
     def me(self) -> dict[str, Any]:
         """Return the user, or nothing on the many hosts that block /users."""
-        return self.ttl_cache("me", self._read_user)
+        return self._memory.fact("user", self._read_user)
 
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
-        properties = self._schema(post_type).get("schema", {}).get("properties", {})
-        registered = properties.get("meta", {}).get("properties", ())
+        registered = self._schema(post_type)["meta"]
         return {name for name in names if name in registered}
 
     def create(self, posts: Sequence[tuple[str, Fields]]) -> list[Row | PressonceError]:
@@ -178,7 +190,7 @@ class RestApi:
 
     def route(self, post_type: str) -> str:
         """Return the REST route that lists and creates posts of this type."""
-        about = self.types()[post_type]
+        about = self._all_types()[post_type]
         namespace = about.get("rest_namespace") or "wp/v2"
         return f"/{namespace}/{about['rest_base']}"
 
@@ -265,47 +277,91 @@ class RestApi:
             "per_page": PAGE,
             "_fields": _ID_FIELDS if ids_only else FIELDS,
         }
-        posts, headers = self.rest.get_with_headers(self.route(post_type), **(defaults | params))
+        route = self.route(post_type)
+        try:
+            posts, headers = self.rest.get_with_headers(route, **(defaults | params))
+        except LoginRefused:
+            raise
+        except PressonceError as error:
+            if getattr(error, "code", "") == "rest_no_route":
+                self._note_unlisted(post_type)
+            raise error.saying(f"That was for the list of the post type {post_type!r}.") from None
         host = self.rest.home.host
         if not isinstance(posts, list):
-            raise Failed(f"{host} answered a lookup with something other than a list of posts.")
+            raise Failed(f"{host} answered a lookup of the post type {post_type!r} with no list.")
         if headers.get("age", "0") != "0":
             raise Deferred(f"A cache answered a lookup for {host}. Exempt the API from caching.")
         rows = [self.row(post) for post in posts]
+        self._check_key_field(post_type, posts)
         total = headers.get("x-wp-total", "")
         if not total.isdecimal():
             return rows, None
         return rows, int(total)
 
-    def _list_types(self) -> dict[str, Any]:
+    def _note_unlisted(self, post_type: str) -> None:
+        """Leave the type out from now on, like one that the API does not name at all."""
+        if self._memory.is_recalled("types"):
+            self._memory.drop()  # it may only have moved
+            return
+        with self._unlisted_lock:
+            if post_type not in self.unlisted_types():
+                self._memory.learn("unlisted types", [*self.unlisted_types(), post_type])
+                self._memory.changes += 1
+
+    def _check_key_field(self, post_type: str, posts: list[Any]) -> None:
+        """A field that is no longer registered drops out of listings, with no error."""
+        if not self._memory.is_recalled(f"schema of {post_type}"):
+            return
+        is_missing = any(KEY_FIELD not in (post.get("meta") or ()) for post in posts)
+        if is_missing and self.native_fields(post_type, [KEY_FIELD]):
+            self._memory.drop()
+
+    def _all_types(self) -> dict[str, Any]:
         self.rest.discover()
-        self._on_discovery()
+        return self._memory.fact("types", self._read_types_and_statuses)
+
+    def _read_types_and_statuses(self) -> dict[str, Any]:
         types: dict[str, Any] = {}
-
-        def read_types() -> None:
-            types.update(self.rest.get("/wp/v2/types", context="edit"))
-
         # A wrong password must be tried only once, so the schema is fetched alongside only
         # where it needs no login.
         alongside = [] if self.rest.is_private else [self._statuses]
-        together(read_types, *alongside)
-        return {
-            name: about
-            for name, about in types.items()
-            if isinstance(about, dict) and name not in _NOT_CONTENT and not name.startswith("wp_")
-        }
+        together(lambda: types.update(self._read_types()), *alongside)
+        return types
+
+    def _read_types(self) -> dict[str, Any]:
+        types = {}
+        for name, about in dict(self.rest.get("/wp/v2/types", context="edit")).items():
+            if isinstance(about, dict) and name not in _NOT_CONTENT and not name.startswith("wp_"):
+                types[name] = {fact: about[fact] for fact in _TYPE_FACTS if fact in about}
+        return types
 
     def _statuses(self) -> str:
-        """Return every status by name, since `any` leaves out the trash and some custom ones."""
-        try:
-            listed = self._schema("post")["endpoints"][0]["args"]["status"]["items"]["enum"]
-        except (LookupError, TypeError):
-            return "any,trash"
-        return ",".join(status for status in listed if not status.startswith(_NOT_STATUSES))
+        """Return every status by name, since `any` leaves out the trash and some custom ones.
 
-    def _schema(self, post_type: str) -> dict[str, Any]:
+        `any` goes too, for a status that a plugin has added since the others were learned.
+        """
+        named = self._schema("post")["statuses"] or ["trash"]
+        return ",".join(["any", *named])
+
+    def _schema(self, post_type: str) -> dict[str, list[str]]:
+        """Return the type's statuses and its registered custom fields."""
         route = "/wp/v2/posts" if post_type == "post" else self.route(post_type)
-        return self.ttl_cache(route, lambda: self.rest.describe(route))
+        return self._memory.fact(
+            f"schema of {post_type}", lambda: _summary(self.rest.describe(route))
+        )
+
+
+def _summary(schema: dict[str, Any]) -> dict[str, list[str]]:
+    """Return what we use of a route's schema, which is too large to keep whole."""
+    try:
+        statuses = schema["endpoints"][0]["args"]["status"]["items"]["enum"]
+    except (LookupError, TypeError):
+        statuses = []
+    properties = schema.get("schema", {}).get("properties", {})
+    return {
+        "statuses": [status for status in statuses if not status.startswith(_NOT_STATUSES)],
+        "meta": list(properties.get("meta", {}).get("properties", ())),
+    }
 
 
 def _slugs_per_request(slugs: Collection[str]) -> int:

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 
 import httpx
 
+from pressonce._util.digest import digest
 from pressonce.destinations.http import Http
+from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.api import Fields, SiteError
 from pressonce.destinations.wordpress.companion.client import NAMESPACE
 from pressonce.destinations.wordpress.companion.strategy import CompanionStrategy
@@ -18,13 +20,16 @@ from pressonce.destinations.wordpress.rest.client import Rest, RestClosed
 from pressonce.destinations.wordpress.rest.library import RestLibrary
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.site import Site
-from pressonce.destinations.wordpress.strategy import StockStrategy
+from pressonce.destinations.wordpress.strategy import Strategy
 from pressonce.errors import Blocked, LoginRefused, PressonceError
 
 if TYPE_CHECKING:
     from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
 
-_USE_XMLRPC = "XML-RPC answers there, so PRESSONCE_ADAPTER=wordpress-xmlrpc can be used."
+_USE_XMLRPC = (
+    "XML-RPC answers there, so PRESSONCE_ADAPTER=wordpress-xmlrpc can be used. "
+    "Where application passwords are off, it takes the user's login password."
+)
 _WRONG_LOGIN = "The user name or the application password is wrong."
 _WRONG_LOGIN_CODES = ("incorrect_password", "invalid_username", "invalid_email")
 
@@ -42,32 +47,61 @@ class RestSite(Site):
         user: str | None,
         secret: str,
         api_root: httpx.URL | None,
+        *,
         companion: bool,
+        xmlrpc: bool,
     ) -> None:
         """With no `user`, the secret is a bearer token."""
-        super().__init__(http)
+        # A token is random and long, so a short digest tells logins apart and gives nothing away.
+        login = user or f"token {digest(secret, 6)}"
+        way = f"REST at {api_root.path}" if api_root else f"REST over {home.scheme}"
+        super().__init__(http, SiteMemory(login, way))
+        self._wants_xmlrpc = xmlrpc
         self._user = user
         self._secret = secret
         self._wants_companion = companion
-        self.rest = Rest(http, home, _authorization(user, secret), api_root, self._explain_login)
-        self.api = RestApi(
-            self.rest, on_discovery=self._choose_strategy, request_body=self._request_body
-        )
+        authorization = _authorization(user, secret)
+        self.rest = Rest(http, home, authorization, api_root, self._explain_login, self.memory)
+        self.api = RestApi(self.rest, self.memory, request_body=self._request_body)
         self.library = RestLibrary(self.api)
+        self._companion_strategy = CompanionStrategy(self.api, on_switched_off=self.memory.drop)
+
+    @property
+    def strategy(self) -> Strategy:
+        self.rest.discover()
+        is_installed = NAMESPACE in self.rest.index.get("namespaces", ())
+        if is_installed and self._wants_companion:
+            return self._companion_strategy
+        return self._stock_strategy
 
     @property
     def home(self) -> httpx.URL:
         return self.rest.home
 
+    def unlisted_types(self) -> Collection[str]:
+        return self.api.unlisted_types()
+
+    def confirm_types(self) -> None:
+        self.api.confirm_types()
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.rest.forget_refusal()
+
     def xmlrpc(self) -> XmlRpc | None:
+        user = self._user
+        if not (user and self._wants_xmlrpc):
+            return None
         from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
 
-        if not self._user:
-            return None
         # WordPress's files may be in a folder of their own.
         folder = httpx.URL(self.rest.index.get("url") or self.home).path.rstrip("/")
         url = self.home.copy_with(path=f"{folder}/xmlrpc.php")
-        return XmlRpc(self.http, url, self._user, self._secret, may_pad=True)
+        # All threads share one client, so that only one of them tries the login.
+        return self.ttl_cache(
+            ("xmlrpc", url),
+            lambda: XmlRpc(self.http, url, user, self._secret, self.memory, may_pad=True),
+        )
 
     def cache_signs(self) -> list[str]:
         # The first read fills the cache, if there is one, and the second shows it.
@@ -81,15 +115,6 @@ class RestSite(Site):
         if "age" in headers:
             names.append("age")
         return [f"{name}: {self.http.quote(headers[name])}" for name in names]
-
-    def _choose_strategy(self) -> None:
-        """Pick the strategy from the API's index, which has just been read."""
-        is_installed = NAMESPACE in self.rest.index.get("namespaces", ())
-        if is_installed and self._wants_companion:
-            # With the cache empty, the next request reads the index and so chooses again.
-            self.strategy = CompanionStrategy(self.api, on_switched_off=self.api.ttl_cache.clear)
-        else:
-            self.strategy = StockStrategy(self)
 
     def _request_body(self, post_type: str, fields: Fields) -> Fields:
         return self.strategy.request_body(post_type, fields)

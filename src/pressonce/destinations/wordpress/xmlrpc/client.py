@@ -22,9 +22,11 @@ from pressonce._util.batches import caught, each
 from pressonce._util.concurrency import in_parallel
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.destinations.http import Http
+from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress import quirks
-from pressonce.destinations.wordpress.address import follow_redirects
+from pressonce.destinations.wordpress.address import follow_redirects, moved_to
 from pressonce.destinations.wordpress.api import SiteError
+from pressonce.destinations.wordpress.xmlrpc.logins import LoginGate
 from pressonce.errors import Blocked, Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
 _REPLY = re.compile(r"<methodResponse>.*</methodResponse>", re.S)
@@ -34,6 +36,8 @@ _BAD_LOGIN = 403
 _SWITCHED_OFF = 405
 _NO_SUCH_METHOD = -32601
 _SERVER_ERROR = 500
+# In every language, WordPress's crash message is in paragraphs, and no other fault is.
+_CRASH_MARKUP = "<p>"
 _MOST_UNPADDED = 4  # so few calls are not worth the padding's bytes
 
 # The library stands between a call and the transport, and has no argument to carry this.
@@ -42,6 +46,12 @@ _is_writing: ContextVar[bool] = ContextVar("pressonce_xmlrpc_writing", default=F
 
 class SwitchedOff(Failed):
     """The site has turned XML-RPC off, or removed the method."""
+
+
+class _Forbidden(SiteError):
+    """Fault 403: a refused login, or a post type, taxonomy or term that does not exist."""
+
+    said: str
 
 
 CLOSED = (SwitchedOff, Blocked, LoginRefused)
@@ -53,6 +63,16 @@ class Method(NamedTuple):
 
     name: str
     args: tuple[Any, ...] = ()
+
+
+_PROFILE = Method("wp.getProfile")
+
+
+def _tells_of_login(method: Method) -> bool:
+    """Whether fault 403 can only mean a refused login. Elsewhere it is also "no such type"."""
+    if method.name == "wp.getPosts":
+        return method.args[0]["post_type"] in ("post", "page")
+    return method.name in ("wp.getProfile", "wp.getPostTypes", "wp.getPost")
 
 
 def result_of(result: Any) -> Any:
@@ -75,25 +95,35 @@ def is_gone_or_forbidden(result: Any) -> bool:
 class _Transport:
     """The one method that `xmlrpc.client.ServerProxy` needs of a transport."""
 
-    def __init__(self, http: Http, url: httpx.URL) -> None:
+    def __init__(self, http: Http, url: httpx.URL, memory: SiteMemory) -> None:
         self._http = http
+        self._memory = memory
         self.url = url
-        self._is_url_final = False
 
     def request(
         self, host: str, handler: str, body: bytes, verbose: bool = False
     ) -> tuple[Any, ...]:
+        post = partial(self._post, body)
+        if b"<methodName>mt.supportedMethods<" not in body:
+            return self._values(post(self.url))
+
+        # The library's first call carries no login, so it alone may follow redirects. Only
+        # where it ends is of use, so on a known site it is not sent.
+        def find_endpoint() -> str:
+            response = follow_redirects(self.url, post)
+            self._values(response)
+            return str(response.url)
+
+        endpoint = self._memory.fact("XML-RPC endpoint", find_endpoint)
+        self.url = moved_to(self.url, endpoint).copy_with(raw_path=httpx.URL(endpoint).raw_path)
+        return ([],)
+
+    def _post(self, body: bytes, url: httpx.URL) -> httpx.Response:
+        send = self._http.write if _is_writing.get() else self._http.read
+        return send("POST", url, content=body, headers={"Content-Type": "text/xml"})
+
+    def _values(self, response: httpx.Response) -> tuple[Any, ...]:
         wrote = _is_writing.get()
-        send = self._http.write if wrote else self._http.read
-
-        def post(url: httpx.URL) -> httpx.Response:
-            return send("POST", url, content=body, headers={"Content-Type": "text/xml"})
-
-        # The library's first call carries no login, so it alone may follow redirects.
-        response = post(self.url) if self._is_url_final else follow_redirects(self.url, post)
-        self.url = response.url
-        self._is_url_final = True
-
         # Only the element itself is parsed, so a DOCTYPE and its entities never are.
         start = response.text.find("<methodResponse>")
         element = _REPLY.match(response.text, max(start, 0))
@@ -110,11 +140,21 @@ class XmlRpc:
     """One login at one endpoint. It turns faults into our own errors."""
 
     def __init__(
-        self, http: Http, url: httpx.URL, user: str, password: str, *, may_pad: bool = False
+        self,
+        http: Http,
+        url: httpx.URL,
+        user: str,
+        password: str,
+        memory: SiteMemory,
+        *,
+        may_pad: bool = False,
     ) -> None:
         """`may_pad` is for a known application password: see `quirks.PASSWORD_PADDING`."""
         self.http = http
-        self._transport = _Transport(http, url)
+        self._transport = _Transport(http, url, memory)
+        self._memory = memory
+        self._gate = LoginGate(memory, user, password, "password")
+        self._padded_gate = LoginGate(memory, user, password, "padded password")
         self._user = user
         self._password = password
         self._may_pad = may_pad
@@ -128,7 +168,7 @@ class XmlRpc:
 
     def connect(self) -> Any:
         """Return the library's client, or raise if XML-RPC does not answer. It sends no login."""
-        return self._cache("client", self._new_client)
+        return self._cache(("client", self._memory.changes), self._new_client)
 
     def read(self, name: str, *args: Any) -> Any:
         """Make one call that changes nothing. Return its result, or raise its error."""
@@ -149,7 +189,11 @@ class XmlRpc:
 
     def _multicall(self, methods: Sequence[Method], *, writing: bool) -> list[Any] | None:
         """Return None if the multicall was turned away whole, so that single calls are safe."""
-        is_padded = self._may_pad and len(methods) > _MOST_UNPADDED
+        try:
+            self._log_in()
+        except PressonceError as error:
+            return [error] * len(methods)
+        is_padded = len(methods) > _MOST_UNPADDED and self._is_padding_accepted()
         calls = [
             {"methodName": method.name, "params": self._arguments(method, is_padded=is_padded)}
             for method in methods
@@ -159,9 +203,7 @@ class XmlRpc:
 
         if isinstance(reply, list) and len(reply) == len(methods):
             results = [self._unpack(item) for item in reply]
-            if is_padded and all(isinstance(result, LoginRefused) for result in results):
-                return self._call_all_unpadded(methods, writing=writing)
-            return results
+            return self._with_refusals_checked(results)
         if isinstance(reply, Failed):
             if is_padded:
                 return self._call_all_unpadded(methods, writing=writing)
@@ -171,9 +213,37 @@ class XmlRpc:
         return [reply] * len(methods)
 
     def _call_all_unpadded(self, methods: Sequence[Method], *, writing: bool) -> list[Any]:
-        """A plugin or a firewall refused the padding. No call has run, so all can go again."""
+        """A firewall refused the padding. No call has run, so all can go again."""
         self._may_pad = False
         return self.call_all(methods, writing=writing)
+
+    def _log_in(self) -> None:
+        """Unless the login has just worked, try it in a single call."""
+        self._gate.enter(partial(self._send_one, _PROFILE))
+
+    def _is_padding_accepted(self) -> bool:
+        if not self._may_pad:
+            return False
+        try:
+            self._padded_gate.enter(partial(self._send_one, _PROFILE, is_padded=True))
+        except Failed:
+            self._may_pad = False
+        except Deferred:
+            return False
+        return self._may_pad
+
+    def _with_refusals_checked(self, results: list[Any]) -> list[Any]:
+        """Fault 403 has other causes too, so it counts as a refusal only if the login fails."""
+        if not any(isinstance(result, _Forbidden) for result in results):
+            self._gate.worked()
+            return results
+        error = None
+        if all(isinstance(result, _Forbidden) for result in results):
+            self._gate.doubt()
+            error = caught(lambda _: self._log_in(), None)
+        if not error:
+            return results
+        return [error] * len(results)
 
     def _unpack(self, item: Any) -> Any:
         """A multicall wraps each result in a list, and gives each fault as a struct."""
@@ -188,7 +258,38 @@ class XmlRpc:
             raise self._error(fault.faultCode, fault.faultString) from None
 
     def _call(self, method: Method, *, writing: bool) -> Any:
-        return self._send(method.name, self._arguments(method), writing=writing)
+        if not _tells_of_login(method):
+            self._log_in()
+            send = partial(self._send, method.name, writing=writing)
+            result = caught(send, self._arguments(method))
+            if isinstance(result, _Forbidden):
+                [result] = self._with_refusals_checked([result])
+            return result_of(result)
+
+        # Such a call can itself be the try, which saves a request.
+        results: list[Any] = []
+        self._gate.enter(lambda: results.append(self._send_one(method)))
+        if not results:
+            try:
+                results.append(self._send_one(method))
+            except LoginRefused as refusal:
+                self._gate.refused(refusal)
+                raise
+            self._gate.worked()
+        return result_of(results[0])
+
+    def _send_one(self, method: Method, *, is_padded: bool = False) -> Any:
+        """Make a call that tells of the login. A fault that came after the login is returned."""
+        try:
+            arguments = self._arguments(method, is_padded=is_padded)
+            return self._send(method.name, arguments, writing=False)
+        except _Forbidden as fault:
+            raise LoginRefused(
+                f'{self.url.host} refused the login for "{self._user}": {fault.said} '
+                "Nothing was published. Check the user name and the password."
+            ) from None
+        except SiteError as fault:
+            return fault
 
     def _arguments(self, method: Method, *, is_padded: bool = False) -> list[Any]:
         blog, user, password = AuthenticatedMethod().default_args(self.connect())
@@ -211,15 +312,12 @@ class XmlRpc:
     def _error(self, code: int, message: str) -> PressonceError:
         host = self.url.host
         said = self.http.quote(message)
-        if code == _BAD_LOGIN:
-            return LoginRefused(
-                f'{host} refused the login for "{self._user}": {said} Nothing was published. '
-                "Check the user name and the password."
-            )
         if code in (_SWITCHED_OFF, _NO_SUCH_METHOD):
             return SwitchedOff(f"XML-RPC is switched off on {host}: {said}")
         text = f"{host} said: {said} (XML-RPC {code})"
-        if code == _SERVER_ERROR and quirks.CRASH_MESSAGE in said:
+        if code == _BAD_LOGIN:
+            return _Forbidden(text, code=str(code), said=said)
+        if code == _SERVER_ERROR and _CRASH_MARKUP in message:
             # A plugin's hook can crash after the post was saved.
             return Unanswered(text, code=str(code))
         return SiteError(text, code=str(code))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, TypedDict
 
 import httpx
 
 from pressonce._util.concurrency import chunks, in_parallel
-from pressonce._util.ttl_cache import TtlCache
 from pressonce.content.key_pattern import KEY, PREFIX
+from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.address import check_is_the_site_meant
 from pressonce.destinations.wordpress.api import BATCH, DISCARDED, PAGE, Fields, Page, Row
@@ -44,7 +44,7 @@ _CAPABILITIES = {
 }
 
 
-class _Access(NamedTuple):
+class _Access(TypedDict):
     post_types: list[str]
     roles: list[str]
 
@@ -55,22 +55,32 @@ class XmlRpcApi:
     create_revises = True
     finds_slugs = False
 
-    def __init__(self, xmlrpc: XmlRpc, home: httpx.URL) -> None:
+    def __init__(self, xmlrpc: XmlRpc, home: httpx.URL, memory: SiteMemory) -> None:
         self.xmlrpc = xmlrpc
         self._home = home
-        self._cache = TtlCache()
+        self._memory = memory
 
     def types(self) -> Collection[str]:
-        return self._cache("access", self._log_in).post_types
+        return self._memory.fact("access", self._log_in)["post_types"]
+
+    def confirm_types(self) -> None:
+        """If the post types are only remembered, ask the site, and drop all if they changed."""
+        remembered = self.types()
+        if self._memory.is_recalled("access") and set(self._list_types()) != set(remembered):
+            self._memory.drop()
 
     def roles(self) -> list[str]:
-        return self._cache("access", self._log_in).roles
+        return self._memory.fact("access", self._log_in)["roles"]
 
     def can(self, post_type: str, capability: str) -> bool | None:
         roles = self.roles()
         if not roles or any(role not in _CAPABILITIES for role in roles):
             return None
-        return any(capability in _CAPABILITIES[role] for role in roles)
+        is_granted = any(capability in _CAPABILITIES[role] for role in roles)
+        if not is_granted and capability == "publish_posts" and self._memory.is_recalled("access"):
+            self._memory.drop()  # no job is refused on a role that is only remembered
+            return self.can(post_type, capability)
+        return is_granted
 
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
         return set(names)
@@ -187,9 +197,12 @@ class XmlRpcApi:
         results = self.xmlrpc.call_all(calls, writing=True)
         return [_error_unless_gone(result) for result in results]
 
-    def _log_in(self) -> _Access:
-        # This call goes alone, so that a wrong password is tried only once.
+    def _list_types(self) -> list[str]:
         types = self.xmlrpc.read("wp.getPostTypes", {"public": True}, ["name"])
+        return [name for name in types if name != "attachment"]
+
+    def _log_in(self) -> _Access:
+        post_types = self._list_types()
         calls = [Method("wp.getProfile"), Method("wp.getOptions", (["home_url", "blog_url"],))]
         profile, options = self.xmlrpc.call_all(calls, writing=False)
 
@@ -201,12 +214,11 @@ class XmlRpcApi:
         if isinstance(profile, dict):
             roles = list(profile.get("roles", ()))
 
-        post_types = [name for name in types if name != "attachment"]
         if not post_types:
             raise Failed(
                 f"This user may not write posts on {self._home.host}. Give it the Author role."
             )
-        return _Access(post_types, roles)
+        return _Access(post_types=post_types, roles=roles)
 
     def _list(self, listing: Method) -> list[Row]:
         [rows] = self._list_each([listing])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import httpx
 
 from pressonce.destinations.http import Http
+from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
 from pressonce.destinations.wordpress.xmlrpc.library import XmlRpcLibrary
@@ -20,11 +21,12 @@ class XmlRpcSite(Site):
     def __init__(
         self, http: Http, home: httpx.URL, user: str, password: str, endpoint: httpx.URL | None
     ) -> None:
-        super().__init__(http)
+        url = endpoint or home.join("xmlrpc.php")
+        super().__init__(http, SiteMemory(user, f"XML-RPC at {url.scheme}:{url.path}"))
         self._home = home
         self._is_beside_home = endpoint is None
-        client = XmlRpc(http, endpoint or home.join("xmlrpc.php"), user, password)
-        self.api = XmlRpcApi(client, home)
+        client = XmlRpc(http, url, user, password, self.memory)
+        self.api = XmlRpcApi(client, home, self.memory)
         self.library = XmlRpcLibrary(self.api.xmlrpc)
 
     @property
@@ -34,6 +36,9 @@ class XmlRpcSite(Site):
             return self._home
         endpoint = self.api.xmlrpc.url
         return self._home.copy_with(scheme=endpoint.scheme, netloc=endpoint.netloc)
+
+    def confirm_types(self) -> None:
+        self.api.confirm_types()
 
     def xmlrpc(self) -> XmlRpc:
         return self.api.xmlrpc
