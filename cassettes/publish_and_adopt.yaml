@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:33 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:33 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:33 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -324,7 +324,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:34 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -377,7 +377,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:34 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -430,7 +430,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:34 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -483,7 +483,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:34 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:34 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -589,7 +589,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:34 GMT
+      - Mon, 04 Jan 2027 15:36:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -642,7 +642,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:34 GMT
+      - Mon, 04 Jan 2027 15:36:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:34 +0000
+      - Mon, 04 Jan 2027 15:36:20 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:35 +0000
+      - Mon, 04 Jan 2027 15:36:20 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:35 GMT
+      - Mon, 04 Jan 2027 15:36:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:35 GMT
+      - Mon, 04 Jan 2027 15:36:20 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:35 +0000
+      - Mon, 04 Jan 2027 15:36:20 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:35 GMT
+      - Mon, 04 Jan 2027 15:36:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1269,7 +1269,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -1287,7 +1287,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:35 GMT
+      - Mon, 04 Jan 2027 15:36:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1311,7 +1311,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish
-      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075855.1\"}"
+      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799076980.1\"}"
     headers:
       accept:
       - '*/*'
@@ -1329,7 +1329,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075855.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T15:36:20","date_gmt":"2027-01-04T15:36:20","modified":"2027-01-04T15:36:20","modified_gmt":"2027-01-04T15:36:20","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799076980.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1347,7 +1347,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:36 GMT
+      - Mon, 04 Jan 2027 15:36:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1599,7 +1599,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:36 +0000
+      - Mon, 04 Jan 2027 15:36:20 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1622,7 +1622,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
@@ -1640,7 +1640,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:36 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1675,10 +1675,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799075855.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:36:20","date_gmt":"2027-01-04T15:36:20","modified":"2027-01-04T15:36:20","modified_gmt":"2027-01-04T15:36:20","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799076980.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1696,7 +1696,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:36 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1731,7 +1731,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -1749,7 +1749,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:36 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1784,7 +1784,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
   response:
     body:
       string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
@@ -1802,7 +1802,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:36 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1842,7 +1842,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1860,7 +1860,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1891,321 +1891,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}},"_links":{"help":[{"href":"https:\/\/developer.wordpress.org\/rest-api\/"}]}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      vary:
-      - Origin
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Ftypes&context=edit&_pressonce=777777777777
-  response:
-    body:
-      string: '{"post":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"edit_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Posts","singular_name":"Post","add_new":"Add
-        New","add_new_item":"Add New Post","edit_item":"Edit Post","new_item":"New
-        Post","view_item":"View Post","view_items":"View Posts","search_items":"Search
-        Posts","not_found":"No posts found.","not_found_in_trash":"No posts found
-        in Trash.","parent_item_colon":null,"all_items":"All Posts","archives":"Post
-        Archives","attributes":"Post Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
-        to this post","featured_image":"Featured image","set_featured_image":"Set
-        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
-        as featured image","filter_items_list":"Filter posts list","filter_by_date":"Filter
-        by date","items_list_navigation":"Posts list navigation","items_list":"Posts
-        list","item_published":"Post published.","item_published_privately":"Post
-        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_scheduled":"Post
-        scheduled.","item_updated":"Post updated.","item_link":"Post Link","item_link_description":"A
-        link to a post.","menu_name":"Posts","name_admin_bar":"Post"},"name":"Posts","slug":"post","icon":"dashicons-admin-post","supports":{"title":true,"editor":true,"author":true,"thumbnail":true,"excerpt":true,"trackbacks":true,"custom-fields":true,"comments":true,"revisions":true,"post-formats":true},"taxonomies":["category","post_tag"],"rest_base":"posts","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"page":{"capabilities":{"edit_post":"edit_page","read_post":"read_page","delete_post":"delete_page","edit_posts":"edit_pages","edit_others_posts":"edit_others_pages","delete_posts":"delete_pages","publish_posts":"publish_pages","read_private_posts":"read_private_pages","read":"read","delete_private_posts":"delete_private_pages","delete_published_posts":"delete_published_pages","delete_others_posts":"delete_others_pages","edit_private_posts":"edit_private_pages","edit_published_posts":"edit_published_pages","create_posts":"edit_pages"},"description":"","hierarchical":true,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Pages","singular_name":"Page","add_new":"Add
-        New","add_new_item":"Add New Page","edit_item":"Edit Page","new_item":"New
-        Page","view_item":"View Page","view_items":"View Pages","search_items":"Search
-        Pages","not_found":"No pages found.","not_found_in_trash":"No pages found
-        in Trash.","parent_item_colon":"Parent Page:","all_items":"All Pages","archives":"Page
-        Archives","attributes":"Page Attributes","insert_into_item":"Insert into page","uploaded_to_this_item":"Uploaded
-        to this page","featured_image":"Featured image","set_featured_image":"Set
-        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
-        as featured image","filter_items_list":"Filter pages list","filter_by_date":"Filter
-        by date","items_list_navigation":"Pages list navigation","items_list":"Pages
-        list","item_published":"Page published.","item_published_privately":"Page
-        published privately.","item_reverted_to_draft":"Page reverted to draft.","item_scheduled":"Page
-        scheduled.","item_updated":"Page updated.","item_link":"Page Link","item_link_description":"A
-        link to a page.","menu_name":"Pages","name_admin_bar":"Page"},"name":"Pages","slug":"page","icon":"dashicons-admin-page","supports":{"title":true,"editor":true,"author":true,"thumbnail":true,"page-attributes":true,"custom-fields":true,"comments":true,"revisions":true},"taxonomies":[],"rest_base":"pages","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"attachment":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"upload_files"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":true,"labels":{"name":"Media","singular_name":"Media","add_new":"Add
-        New","add_new_item":"Add New Post","edit_item":"Edit Media","new_item":"New
-        Post","view_item":"View Attachment Page","view_items":"View Posts","search_items":"Search
-        Posts","not_found":"No posts found.","not_found_in_trash":"No posts found
-        in Trash.","parent_item_colon":null,"all_items":"Media","archives":"Media","attributes":"Attachment
-        Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
-        to this post","featured_image":"Featured image","set_featured_image":"Set
-        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
-        as featured image","filter_items_list":"Filter posts list","filter_by_date":"Filter
-        by date","items_list_navigation":"Posts list navigation","items_list":"Posts
-        list","item_published":"Post published.","item_published_privately":"Post
-        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_scheduled":"Post
-        scheduled.","item_updated":"Post updated.","item_link":"Post Link","item_link_description":"A
-        link to a post.","menu_name":"Media","name_admin_bar":"Media"},"name":"Media","slug":"attachment","icon":"dashicons-admin-media","supports":{"title":true,"author":true,"comments":true},"taxonomies":[],"rest_base":"media","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/media"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"wp_block":{"capabilities":{"edit_post":"edit_block","read_post":"read_block","delete_post":"delete_block","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_blocks","publish_posts":"publish_blocks","read_private_posts":"read_private_blocks","read":"edit_posts","delete_private_posts":"delete_private_blocks","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_blocks","edit_published_posts":"edit_published_posts","create_posts":"publish_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":false,"labels":{"name":"Reusable
-        blocks","singular_name":"Reusable block","add_new":"Add New","add_new_item":"Add
-        new Reusable block","edit_item":"Edit Reusable block","new_item":"New Reusable
-        block","view_item":"View Reusable block","view_items":"View Posts","search_items":"Search
-        Reusable blocks","not_found":"No reusable blocks found.","not_found_in_trash":"No
-        reusable blocks found in Trash.","parent_item_colon":null,"all_items":"All
-        Reusable blocks","archives":"All Reusable blocks","attributes":"Post Attributes","insert_into_item":"Insert
-        into post","uploaded_to_this_item":"Uploaded to this post","featured_image":"Featured
-        image","set_featured_image":"Set featured image","remove_featured_image":"Remove
-        featured image","use_featured_image":"Use as featured image","filter_items_list":"Filter
-        reusable blocks list","filter_by_date":"Filter by date","items_list_navigation":"Reusable
-        blocks list navigation","items_list":"Reusable blocks list","item_published":"Reusable
-        block published.","item_published_privately":"Reusable block published privately.","item_reverted_to_draft":"Reusable
-        block reverted to draft.","item_scheduled":"Reusable block scheduled.","item_updated":"Reusable
-        block updated.","item_link":"Post Link","item_link_description":"A link to
-        a post.","menu_name":"Reusable blocks","name_admin_bar":"Reusable block"},"name":"Reusable
-        blocks","slug":"wp_block","icon":null,"supports":{"title":true,"editor":true,"revisions":true},"taxonomies":[],"rest_base":"blocks","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/blocks"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_method=OPTIONS&_pressonce=777777777777
-  response:
-    body:
-      string: '{"namespace":"wp\/v2","methods":["GET","POST"],"endpoints":[{"methods":["GET"],"allow_batch":{"v1":true},"args":{"context":{"description":"Scope
-        under which the request is made; determines fields present in response.","type":"string","enum":["view","embed","edit"],"default":"view","required":false},"page":{"description":"Current
-        page of the collection.","type":"integer","default":1,"minimum":1,"required":false},"per_page":{"description":"Maximum
-        number of items to be returned in result set.","type":"integer","default":10,"minimum":1,"maximum":100,"required":false},"search":{"description":"Limit
-        results to those matching a string.","type":"string","required":false},"after":{"description":"Limit
-        response to posts published after a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_after":{"description":"Limit
-        response to posts modified after a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"author":{"description":"Limit
-        result set to posts assigned to specific authors.","type":"array","items":{"type":"integer"},"default":[],"required":false},"author_exclude":{"description":"Ensure
-        result set excludes posts assigned to specific authors.","type":"array","items":{"type":"integer"},"default":[],"required":false},"before":{"description":"Limit
-        response to posts published before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_before":{"description":"Limit
-        response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
-        result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
-        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"offset":{"description":"Offset
-        the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
-        sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
-        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title"],"required":false},"slug":{"description":"Limit
-        result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
-        result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false},"tax_relation":{"description":"Limit
-        result set based on relationship between multiple taxonomies.","type":"string","enum":["AND","OR"],"required":false},"categories":{"description":"Limit
-        result set to items with specific terms assigned in the categories taxonomy.","type":["object","array"],"oneOf":[{"title":"Term
-        ID List","description":"Match terms with the listed IDs.","type":"array","items":{"type":"integer"}},{"title":"Term
-        ID Taxonomy Query","description":"Perform an advanced term query.","type":"object","properties":{"terms":{"description":"Term
-        IDs.","type":"array","items":{"type":"integer"},"default":[]},"include_children":{"description":"Whether
-        to include child terms in the terms limiting the result set.","type":"boolean","default":false},"operator":{"description":"Whether
-        items must be assigned all or any of the specified terms.","type":"string","enum":["AND","OR"],"default":"OR"}},"additionalProperties":false}],"required":false},"categories_exclude":{"description":"Limit
-        result set to items except those with specific terms assigned in the categories
-        taxonomy.","type":["object","array"],"oneOf":[{"title":"Term ID List","description":"Match
-        terms with the listed IDs.","type":"array","items":{"type":"integer"}},{"title":"Term
-        ID Taxonomy Query","description":"Perform an advanced term query.","type":"object","properties":{"terms":{"description":"Term
-        IDs.","type":"array","items":{"type":"integer"},"default":[]},"include_children":{"description":"Whether
-        to include child terms in the terms limiting the result set.","type":"boolean","default":false}},"additionalProperties":false}],"required":false},"tags":{"description":"Limit
-        result set to items with specific terms assigned in the tags taxonomy.","type":["object","array"],"oneOf":[{"title":"Term
-        ID List","description":"Match terms with the listed IDs.","type":"array","items":{"type":"integer"}},{"title":"Term
-        ID Taxonomy Query","description":"Perform an advanced term query.","type":"object","properties":{"terms":{"description":"Term
-        IDs.","type":"array","items":{"type":"integer"},"default":[]},"operator":{"description":"Whether
-        items must be assigned all or any of the specified terms.","type":"string","enum":["AND","OR"],"default":"OR"}},"additionalProperties":false}],"required":false},"tags_exclude":{"description":"Limit
-        result set to items except those with specific terms assigned in the tags
-        taxonomy.","type":["object","array"],"oneOf":[{"title":"Term ID List","description":"Match
-        terms with the listed IDs.","type":"array","items":{"type":"integer"}},{"title":"Term
-        ID Taxonomy Query","description":"Perform an advanced term query.","type":"object","properties":{"terms":{"description":"Term
-        IDs.","type":"array","items":{"type":"integer"},"default":[]}},"additionalProperties":false}],"required":false},"sticky":{"description":"Limit
-        result set to items that are sticky.","type":"boolean","required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
-        date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
-        date the post was published, as GMT.","type":["string","null"],"format":"date-time","required":false},"slug":{"description":"An
-        alphanumeric identifier for the post unique to its type.","type":"string","required":false},"status":{"description":"A
-        named status for the post.","type":"string","enum":["publish","future","draft","pending","private"],"required":false},"password":{"description":"A
-        password to protect access to the content and excerpt.","type":"string","required":false},"title":{"description":"The
-        title for the post.","type":"object","properties":{"raw":{"description":"Title
-        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
-        title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}},"required":false},"content":{"description":"The
-        content for the post.","type":"object","properties":{"raw":{"description":"Content
-        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
-        content for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true},"block_version":{"description":"Version
-        of the content block format used by the post.","type":"integer","context":["edit"],"readonly":true},"protected":{"description":"Whether
-        the content is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}},"required":false},"author":{"description":"The
-        ID for the author of the post.","type":"integer","required":false},"excerpt":{"description":"The
-        excerpt for the post.","type":"object","properties":{"raw":{"description":"Excerpt
-        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
-        excerpt for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true},"protected":{"description":"Whether
-        the excerpt is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}},"required":false},"featured_media":{"description":"The
-        ID of the featured media for the post.","type":"integer","required":false},"comment_status":{"description":"Whether
-        or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
-        or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"format":{"description":"The
-        format for the post.","type":"string","enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"required":false},"meta":{"description":"Meta
-        fields.","type":"object","properties":[],"required":false},"sticky":{"description":"Whether
-        or not the post should be treated as sticky.","type":"boolean","required":false},"template":{"description":"The
-        theme file to use to display the post.","type":"string","required":false},"categories":{"description":"The
-        terms assigned to the post in the category taxonomy.","type":"array","items":{"type":"integer"},"required":false},"tags":{"description":"The
-        terms assigned to the post in the post_tag taxonomy.","type":"array","items":{"type":"integer"},"required":false}}}],"schema":{"$schema":"http:\/\/json-schema.org\/draft-04\/schema#","title":"post","type":"object","properties":{"date":{"description":"The
-        date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","context":["view","edit","embed"]},"date_gmt":{"description":"The
-        date the post was published, as GMT.","type":["string","null"],"format":"date-time","context":["view","edit"]},"guid":{"description":"The
-        globally unique identifier for the post.","type":"object","context":["view","edit"],"readonly":true,"properties":{"raw":{"description":"GUID
-        for the post, as it exists in the database.","type":"string","context":["edit"],"readonly":true},"rendered":{"description":"GUID
-        for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true}}},"id":{"description":"Unique
-        identifier for the post.","type":"integer","context":["view","edit","embed"],"readonly":true},"link":{"description":"URL
-        to the post.","type":"string","format":"uri","context":["view","edit","embed"],"readonly":true},"modified":{"description":"The
-        date the post was last modified, in the site''s timezone.","type":"string","format":"date-time","context":["view","edit"],"readonly":true},"modified_gmt":{"description":"The
-        date the post was last modified, as GMT.","type":"string","format":"date-time","context":["view","edit"],"readonly":true},"slug":{"description":"An
-        alphanumeric identifier for the post unique to its type.","type":"string","context":["view","edit","embed"]},"status":{"description":"A
-        named status for the post.","type":"string","enum":["publish","future","draft","pending","private"],"context":["view","edit"]},"type":{"description":"Type
-        of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
-        password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
-        template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
-        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"title":{"description":"The
-        title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
-        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
-        title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}}},"content":{"description":"The
-        content for the post.","type":"object","context":["view","edit"],"properties":{"raw":{"description":"Content
-        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
-        content for the post, transformed for display.","type":"string","context":["view","edit"],"readonly":true},"block_version":{"description":"Version
-        of the content block format used by the post.","type":"integer","context":["edit"],"readonly":true},"protected":{"description":"Whether
-        the content is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}}},"author":{"description":"The
-        ID for the author of the post.","type":"integer","context":["view","edit","embed"]},"excerpt":{"description":"The
-        excerpt for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Excerpt
-        for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
-        excerpt for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true},"protected":{"description":"Whether
-        the excerpt is protected with a password.","type":"boolean","context":["view","edit","embed"],"readonly":true}}},"featured_media":{"description":"The
-        ID of the featured media for the post.","type":"integer","context":["view","edit","embed"]},"comment_status":{"description":"Whether
-        or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
-        or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"format":{"description":"The
-        format for the post.","type":"string","enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"context":["view","edit"]},"meta":{"description":"Meta
-        fields.","type":"object","context":["view","edit"],"properties":[]},"sticky":{"description":"Whether
-        or not the post should be treated as sticky.","type":"boolean","context":["view","edit"]},"template":{"description":"The
-        theme file to use to display the post.","type":"string","context":["view","edit"]},"categories":{"description":"The
-        terms assigned to the post in the category taxonomy.","type":"array","items":{"type":"integer"},"context":["view","edit"]},"tags":{"description":"The
-        terms assigned to the post in the post_tag taxonomy.","type":"array","items":{"type":"integer"},"context":["view","edit"]}},"links":[{"rel":"https:\/\/api.w.org\/action-publish","title":"The
-        current user can publish this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/{id}","targetSchema":{"type":"object","properties":{"status":{"type":"string","enum":["publish","future"]}}}},{"rel":"https:\/\/api.w.org\/action-unfiltered-html","title":"The
-        current user can post unfiltered HTML markup and JavaScript.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/{id}","targetSchema":{"type":"object","properties":{"content":{"raw":{"type":"string"}}}}},{"rel":"https:\/\/api.w.org\/action-sticky","title":"The
-        current user can sticky this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/{id}","targetSchema":{"type":"object","properties":{"sticky":{"type":"boolean"}}}},{"rel":"https:\/\/api.w.org\/action-assign-author","title":"The
-        current user can change the author on this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/{id}","targetSchema":{"type":"object","properties":{"author":{"type":"integer"}}}},{"rel":"https:\/\/api.w.org\/action-assign-categories","title":"The
-        current user can assign terms in the category taxonomy.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/{id}","targetSchema":{"type":"object","properties":{"categories":{"type":"array","items":{"type":"integer"}}}}},{"rel":"https:\/\/api.w.org\/action-create-categories","title":"The
-        current user can create terms in the category taxonomy.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/{id}","targetSchema":{"type":"object","properties":{"categories":{"type":"array","items":{"type":"integer"}}}}},{"rel":"https:\/\/api.w.org\/action-assign-tags","title":"The
-        current user can assign terms in the post_tag taxonomy.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/{id}","targetSchema":{"type":"object","properties":{"tags":{"type":"array","items":{"type":"integer"}}}}},{"rel":"https:\/\/api.w.org\/action-create-tags","title":"The
-        current user can create terms in the post_tag taxonomy.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/{id}","targetSchema":{"type":"object","properties":{"tags":{"type":"array","items":{"type":"integer"}}}}}]},"_links":{"self":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts"}]}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      vary:
-      - Origin
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2223,7 +1912,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2274,7 +1963,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2378,7 +2067,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2538,7 +2227,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2569,7 +2258,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
@@ -2587,7 +2276,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2622,10 +2311,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2643,7 +2332,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:37 GMT
+      - Mon, 04 Jan 2027 15:36:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2678,7 +2367,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2696,7 +2385,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2731,7 +2420,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2749,7 +2438,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2787,7 +2476,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2805,7 +2494,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2840,7 +2529,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
   response:
     body:
       string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
@@ -2858,7 +2547,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2893,10 +2582,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2914,7 +2603,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2949,7 +2638,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2967,7 +2656,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3067,7 +2756,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 +0000
+      - Mon, 04 Jan 2027 15:36:22 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -3204,7 +2893,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 +0000
+      - Mon, 04 Jan 2027 15:36:22 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -3245,7 +2934,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:38 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3375,7 +3064,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:39 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -3517,7 +3206,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:39 +0000
+      - Mon, 04 Jan 2027 15:36:22 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -3540,10 +3229,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -3561,7 +3250,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:39 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3608,7 +3297,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:39 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3637,10 +3326,10 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:17:36","date_gmt":"2027-01-04T15:17:36","modified":"2027-01-04T15:17:36","modified_gmt":"2027-01-04T15:17:36","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -3658,7 +3347,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:39 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3693,7 +3382,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
@@ -3711,7 +3400,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:39 GMT
+      - Mon, 04 Jan 2027 15:36:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:

@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:52 GMT
+      - Mon, 04 Jan 2027 15:36:31 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -75,7 +75,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:52 GMT
+      - Mon, 04 Jan 2027 15:36:31 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -171,95 +171,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:53 +0000
-      host:
-      - 127.0.0.1:8080
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '<?xml version=''1.0''?>
-
-      <methodCall>
-
-      <methodName>mt.supportedMethods</methodName>
-
-      <params>
-
-      </params>
-
-      </methodCall>
-
-      '
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      content-type:
-      - text/xml
-      user-agent:
-      - pressonce
-    method: POST
-    uri: http://127.0.0.1:8080/xmlrpc.php
-  response:
-    body:
-      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n  <value><string>wp.getUsersBlogs</string></value>\n
-        \ <value><string>wp.newPost</string></value>\n  <value><string>wp.editPost</string></value>\n
-        \ <value><string>wp.deletePost</string></value>\n  <value><string>wp.getPost</string></value>\n
-        \ <value><string>wp.getPosts</string></value>\n  <value><string>wp.newTerm</string></value>\n
-        \ <value><string>wp.editTerm</string></value>\n  <value><string>wp.deleteTerm</string></value>\n
-        \ <value><string>wp.getTerm</string></value>\n  <value><string>wp.getTerms</string></value>\n
-        \ <value><string>wp.getTaxonomy</string></value>\n  <value><string>wp.getTaxonomies</string></value>\n
-        \ <value><string>wp.getUser</string></value>\n  <value><string>wp.getUsers</string></value>\n
-        \ <value><string>wp.getProfile</string></value>\n  <value><string>wp.editProfile</string></value>\n
-        \ <value><string>wp.getPage</string></value>\n  <value><string>wp.getPages</string></value>\n
-        \ <value><string>wp.newPage</string></value>\n  <value><string>wp.deletePage</string></value>\n
-        \ <value><string>wp.editPage</string></value>\n  <value><string>wp.getPageList</string></value>\n
-        \ <value><string>wp.getAuthors</string></value>\n  <value><string>wp.getCategories</string></value>\n
-        \ <value><string>wp.getTags</string></value>\n  <value><string>wp.newCategory</string></value>\n
-        \ <value><string>wp.deleteCategory</string></value>\n  <value><string>wp.suggestCategories</string></value>\n
-        \ <value><string>wp.uploadFile</string></value>\n  <value><string>wp.deleteFile</string></value>\n
-        \ <value><string>wp.getCommentCount</string></value>\n  <value><string>wp.getPostStatusList</string></value>\n
-        \ <value><string>wp.getPageStatusList</string></value>\n  <value><string>wp.getPageTemplates</string></value>\n
-        \ <value><string>wp.getOptions</string></value>\n  <value><string>wp.setOptions</string></value>\n
-        \ <value><string>wp.getComment</string></value>\n  <value><string>wp.getComments</string></value>\n
-        \ <value><string>wp.deleteComment</string></value>\n  <value><string>wp.editComment</string></value>\n
-        \ <value><string>wp.newComment</string></value>\n  <value><string>wp.getCommentStatusList</string></value>\n
-        \ <value><string>wp.getMediaItem</string></value>\n  <value><string>wp.getMediaLibrary</string></value>\n
-        \ <value><string>wp.getPostFormats</string></value>\n  <value><string>wp.getPostType</string></value>\n
-        \ <value><string>wp.getPostTypes</string></value>\n  <value><string>wp.getRevisions</string></value>\n
-        \ <value><string>wp.restoreRevision</string></value>\n  <value><string>blogger.getUsersBlogs</string></value>\n
-        \ <value><string>blogger.getUserInfo</string></value>\n  <value><string>blogger.getPost</string></value>\n
-        \ <value><string>blogger.getRecentPosts</string></value>\n  <value><string>blogger.newPost</string></value>\n
-        \ <value><string>blogger.editPost</string></value>\n  <value><string>blogger.deletePost</string></value>\n
-        \ <value><string>metaWeblog.newPost</string></value>\n  <value><string>metaWeblog.editPost</string></value>\n
-        \ <value><string>metaWeblog.getPost</string></value>\n  <value><string>metaWeblog.getRecentPosts</string></value>\n
-        \ <value><string>metaWeblog.getCategories</string></value>\n  <value><string>metaWeblog.newMediaObject</string></value>\n
-        \ <value><string>metaWeblog.deletePost</string></value>\n  <value><string>metaWeblog.getUsersBlogs</string></value>\n
-        \ <value><string>mt.getCategoryList</string></value>\n  <value><string>mt.getRecentPostTitles</string></value>\n
-        \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
-        \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
-        \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
-        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
-        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
-        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
-    headers:
-      connection:
-      - close
-      - close
-      content-type:
-      - text/xml; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 15:17:53 +0000
+      - Mon, 04 Jan 2027 15:36:32 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -330,7 +242,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:17:53 +0000
+      - Mon, 04 Jan 2027 15:36:32 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
