@@ -41,7 +41,7 @@ def test_the_zip_installs_and_finds_posts_from_before_and_they_are_found_after_i
         long_lived = fresh.destination()
         assert publish(publisher("lost", destination=long_lived), before).post_id == first.post_id
         second = publish(publisher(destination=long_lived), during)
-        assert len(fresh.sql("SELECT * FROM wp_pressonce_keys")) == 2
+        assert len(fresh.sql("SELECT * FROM wp_pressonce_keys WHERE post_id > 0")) == 2
         fresh.php(f"{admin} deactivate_plugins('{switch}');")
         assert_one_post(
             fresh, during, second, publish(publisher("lost", destination=long_lived), during)
@@ -68,7 +68,7 @@ def test_a_running_publisher_needs_one_request_for_a_new_job(site, proxy, publis
 
 
 @pytest.mark.usefixtures("companion")
-def test_it_registers_the_field_on_a_type_without_custom_fields(site, publisher):
+def test_it_stores_the_key_on_a_type_without_custom_fields(site, publisher):
     book = "['public' => true, 'show_in_rest' => true, 'supports' => ['title', 'editor']]"
     with site.plugin(f"add_action('init', fn() => register_post_type('book', {book}));"):
         receipt = publish(publisher(), new_job(post_type="book"))

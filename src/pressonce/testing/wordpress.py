@@ -17,7 +17,7 @@ import pymysql
 
 from pressonce.destinations import Destination
 from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
-from pressonce.destinations.wordpress.companion.client import plugin_source
+from pressonce.destinations.wordpress.companion.packaging import plugin_source
 from pressonce.errors import InvalidInput
 from pressonce.model.key import identify
 from pressonce.testing import debian

@@ -1,33 +1,20 @@
-"""The companion plugin's source, and the requests that it answers."""
+"""The requests that the companion plugin answers."""
 
 from __future__ import annotations
 
-import io
-import zipfile
 from collections.abc import Sequence
-from importlib.resources import files
 from typing import Any, NamedTuple
 
-from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.api import Row, SiteError
+from pressonce.destinations.wordpress.companion.packaging import plugin_source, plugin_zip
 from pressonce.destinations.wordpress.rest.client import Call
 from pressonce.destinations.wordpress.rest.posts import FIELDS, RestApi
 from pressonce.destinations.wordpress.strategy import NewPost
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
+__all__ = ["NAMESPACE", "Companion", "IndexEntry", "plugin_source", "plugin_zip"]
+
 NAMESPACE = "pressonce/v1"
-
-
-def plugin_source() -> str:
-    """Return the plugin's PHP."""
-    return (files(__package__) / "pressonce-companion.php").read_text(encoding="utf-8")
-
-
-def plugin_zip() -> bytes:
-    """Return the archive that wp-admin takes under Plugins > Add New > Upload."""
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        writer.writestr("pressonce-companion/pressonce-companion.php", plugin_source())
-    return archive.getvalue()
 
 
 class IndexEntry(NamedTuple):
@@ -47,6 +34,18 @@ class Companion:
     def __init__(self, api: RestApi) -> None:
         self._api = api
         self._rest = api.rest
+
+    def version(self) -> str:
+        """Return the version of the plugin on the site."""
+        try:
+            about = self._rest.get(f"/{NAMESPACE}/about")
+        except SiteError as error:
+            if error.code != "rest_no_route":
+                raise
+            return "1.0"  # the only one without that route
+        if not isinstance(about, dict) or "version" not in about:
+            raise Failed(self._incomplete_answer())
+        return str(about["version"])
 
     def find(self, keys: Sequence[str]) -> dict[str, IndexEntry]:
         """Look the keys up in the plugin's index. Raises `Failed` if any is left unanswered."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 
 from pressonce.destinations.protocol import Diagnosis, Query
@@ -14,6 +15,7 @@ from pressonce.destinations.wordpress.api import (
     SiteError,
 )
 from pressonce.destinations.wordpress.companion.client import Companion, IndexEntry
+from pressonce.destinations.wordpress.companion.packaging import plugin_version
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.recorded import carries_key
@@ -54,11 +56,29 @@ class CompanionStrategy(Strategy):
         return not (article.files or article.tags or article.categories)
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
-        encoded = []
+        for_plugin = []
+        for_core = []
         for post in posts:
-            body = self.request_body(post.submission.article.post_type, post.draft)
-            encoded.append(post._replace(draft=body))
-        return self._companion.create(encoded)
+            # The plugin would publish at once, and images must be attached to their draft first.
+            if post.submission.article.files:
+                for_core.append(post)
+            else:
+                for_plugin.append(post)
+
+        replies: dict[str, Row | PressonceError] = {}
+        for group, send in ((for_plugin, self._create_whole), (for_core, self._create_drafts)):
+            if not group:
+                continue
+            try:
+                answers = send(group)
+            except PressonceError as error:
+                # One group's failure must not hide the posts that the other has made.
+                if not replies:
+                    raise
+                answers = [error] * len(group)
+            for post, answer in zip(group, answers, strict=True):
+                replies[post.submission.key] = answer
+        return [replies[post.submission.key] for post in posts]
 
     def was_promoted_by_create(self, row: Row, key: str) -> bool:
         return not Seal.read(row.password) and row.slug != key
@@ -72,7 +92,7 @@ class CompanionStrategy(Strategy):
         if not meta:
             return fields
         if meta.keys() == {KEY_FIELD}:
-            # The plugin registers this one, so the schema need not be fetched.
+            # The plugin stores this one on every type, so the schema need not be fetched.
             registered = {KEY_FIELD}
         else:
             registered = self._api.native_fields(post_type, meta)
@@ -88,9 +108,29 @@ class CompanionStrategy(Strategy):
             self._companion.forget(keys)
 
     def diagnose(self) -> Diagnosis:
+        installed = self._companion.version()
+        current = plugin_version()
+        if _version_numbers(installed) < _version_numbers(current):
+            return Diagnosis(
+                "Companion",
+                "warning",
+                f"version {installed} is older than this client's, {current}",
+                "Run `pressonce companion`, upload the zip and choose to replace the plugin. "
+                "Do not delete the old one first: that can erase its record of deleted posts.",
+            )
         return Diagnosis(
-            "Companion", "ok", "installed: lookups are indexed, and creates are atomic"
+            "Companion", "ok", f"version {installed}: lookups are indexed, and creates are atomic"
         )
+
+    def _create_whole(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
+        encoded = []
+        for post in posts:
+            body = self.request_body(post.submission.article.post_type, post.draft)
+            encoded.append(post._replace(draft=body))
+        return self._companion.create(encoded)
+
+    def _create_drafts(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
+        return self._api.create([(post.submission.article.post_type, post.draft) for post in posts])
 
     def _sighting(self, query: Query, entry: IndexEntry, finder: Finder) -> Sighting:
         """The table holds ids, which a restore reuses. A post without the key counts as deleted."""
@@ -121,3 +161,7 @@ class CompanionStrategy(Strategy):
             return None
         rows = self._api.by_ids(receipt.post_type, [post_id])
         return next((row for row in rows if not keys_in(row)), None)
+
+
+def _version_numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]

@@ -2,13 +2,12 @@
 /**
  * Plugin Name: pressonce companion
  * Description: One job, one post. Indexes publication keys, and creates a post only if its key has none.
- * Version: 1.1
+ * Version: 1.0
  * Requires at least: 5.9
  * Requires PHP: 7.4
  * License: MIT
  *
  * The table has a row for each post that ever carried a key, so it outlives markers and posts.
- * A restore reuses ids, so a row whose post no longer carries the key counts as that of a deleted post.
  * A row with post_id 0 is the key's lock: the primary key lets only one request insert it.
  * Posts are read and written through WordPress's own REST controllers, which check the user's rights.
  */
@@ -21,7 +20,6 @@ const KEY          = 'pk1[a-z2-7]{26}';
 const FIELD        = 'publication_key';
 const CURSOR       = 'pressonce_indexed_to';
 const LOCK_SECONDS = 60; // Only matters when PHP dies too hard to run its shutdown functions.
-const WORK_SECONDS = 5;  // After this a batch starts no more posts, so that none starts once its client has given up.
 
 /** Runs a statement, with {keys} for the table's name. A lookup that fails must never pass for "none". */
 function query( $sql, ...$values ) {
@@ -66,18 +64,6 @@ function staged_key( $password ) {
 	return preg_match( '~^(' . KEY . ')\.~', $password, $found ) ? $found[1] : null;
 }
 
-/** Whether the post exists and has the key in its seal, field, slug, old slugs or marker. */
-function carries_key( $post_id, $key ) {
-	$post = get_post( $post_id );
-	if ( ! $post || 'revision' === $post->post_type ) {
-		return false;
-	}
-	$names = array_merge( get_post_meta( $post->ID, FIELD ), get_post_meta( $post->ID, '_wp_old_slug' ), array( $post->post_name ) );
-	return staged_key( $post->post_password ) === $key
-		|| in_array( $key, $names, true )
-		|| in_array( $key, marked_keys( $post->post_content ), true );
-}
-
 function index_post( $post, $more_keys = array() ) {
 	if ( ! $post || in_array( $post->post_type, array( 'revision', 'attachment' ), true ) ) {
 		return;
@@ -111,8 +97,7 @@ function catch_up() {
 			"SELECT p.*, m.meta_value FROM $wpdb->posts p
 			LEFT JOIN $wpdb->postmeta m ON m.post_id = p.ID AND m.meta_key = %s
 			WHERE p.ID > %d AND p.ID <= %d AND p.post_type != 'revision'
-			AND NOT EXISTS (SELECT 1 FROM {keys} k WHERE k.post_id = p.ID
-				AND LOCATE(CAST(k.publication_key AS BINARY), CAST(CONCAT_WS(' ', m.meta_value, p.post_password, p.post_content) AS BINARY)))
+			AND NOT EXISTS (SELECT 1 FROM {keys} k WHERE k.post_id = p.ID)
 			AND (m.meta_id OR p.post_password != '' OR LOCATE('pk1', CAST(p.post_content AS BINARY)))",
 			FIELD,
 			$from,
@@ -135,7 +120,6 @@ function belongs_to_another( $key, $post_id ) {
 	}
 	$sql     = "SELECT post_id, was_final FROM {keys} JOIN $wpdb->posts ON ID = post_id WHERE publication_key = %s";
 	$holders = array_column( query( $sql, $key ), 'was_final', 'post_id' );
-	$holders = array_filter( $holders, fn( $id ) => carries_key( $id, $key ), ARRAY_FILTER_USE_KEY );
 	return ! isset( $holders[ $post_id ] ) && array_filter( $holders );
 }
 
@@ -166,31 +150,25 @@ function dispatch( $method, $route, $params ) {
 	return rest_do_request( $request );
 }
 
-/** Lock and posts in one statement, so that a create is seen either as running or as over. A deleted post's row has no ID. */
+/** Lock and posts in one statement, so that a create is seen either as running or as over. */
 function index_rows( $keys ) {
 	global $wpdb;
-	$rows = query(
+	return query(
 		"SELECT k.*, p.ID FROM {keys} k LEFT JOIN $wpdb->posts p ON p.ID = k.post_id AND p.post_status != 'auto-draft'
 		WHERE k.publication_key IN (" . implode( ',', array_fill( 0, count( $keys ), '%s' ) ) . ')
 		AND (p.ID OR k.was_final OR k.locked_at > UNIX_TIMESTAMP() - %d)',
 		...array_merge( $keys, array( LOCK_SECONDS ) )
 	);
-	_prime_post_caches( array_filter( array_column( $rows, 'ID' ) ) );
-	foreach ( $rows as $row ) {
-		// A draft that vanished since the statement above was discarded, and is dropped below.
-		if ( $row->ID && ! carries_key( $row->ID, $row->publication_key ) ) {
-			$row->ID = null;
-		}
-	}
-	return array_filter( $rows, fn( $row ) => $row->ID || $row->was_final || ! $row->post_id );
 }
 
 function lookup( $request ) {
 	if ( ! catch_up() ) {
 		return new \WP_REST_Response( 'Still indexing.', 503, array( 'Retry-After' => 1 ) );
 	}
-	$found = array_fill_keys( $request['keys'], array( 'posts' => array(), 'deleted' => array(), 'hidden' => 0, 'busy' => false, 'checked' => true ) );
-	foreach ( index_rows( $request['keys'] ) as $row ) {
+	$found = array_fill_keys( $request['keys'], array( 'posts' => array(), 'deleted' => array(), 'hidden' => 0, 'busy' => false ) );
+	$rows  = index_rows( $request['keys'] );
+	_prime_post_caches( array_filter( array_column( $rows, 'ID' ) ) );
+	foreach ( $rows as $row ) {
 		$entry = &$found[ $row->publication_key ];
 		if ( ! $row->post_id ) {
 			$entry['busy'] = true;
@@ -213,7 +191,6 @@ function lookup( $request ) {
 }
 
 function create( $request ) {
-	$stop_at = microtime( true ) + WORK_SECONDS;
 	if ( ! catch_up() ) {
 		return new \WP_REST_Response( 'Still indexing.', 503, array( 'Retry-After' => 1 ) );
 	}
@@ -229,10 +206,6 @@ function create( $request ) {
 	register_shutdown_function( 'wp_defer_term_counting', false );
 	$replies = array();
 	foreach ( $request['items'] as $item ) {
-		if ( $replies && microtime( true ) > $stop_at ) {
-			$replies[] = array( 'later' => true );
-			continue;
-		}
 		$is_ours = query(
 			'INSERT INTO {keys} (publication_key, post_id, locked_at) VALUES (%s, 0, UNIX_TIMESTAMP())
 			ON DUPLICATE KEY UPDATE locked_at = IF(locked_at > UNIX_TIMESTAMP() - %d, locked_at, UNIX_TIMESTAMP())',

@@ -1,0 +1,92 @@
+<?php
+/**
+ * What our routes share. Each route is one file in routes/, which calls `add_route`.
+ */
+
+namespace Pressonce;
+
+defined( 'ABSPATH' ) || exit;
+
+/**
+ * Registers a route for users who may edit posts.
+ * The function runs only once the index is whole, so it can take "no row" for "no post".
+ */
+function add_route( $path, $function_name, $args ) {
+	$callback = fn( $request ) => answer_from_whole_index( $function_name, $request );
+	register_route( 'POST', $path, $callback, $args );
+}
+
+function register_route( $method, $path, $callback, $args = array() ) {
+	register_rest_route(
+		'pressonce/v1',
+		$path,
+		array(
+			'methods'             => $method,
+			'callback'            => $callback,
+			'permission_callback' => fn() => current_user_can( 'edit_posts' ),
+			'args'                => $args,
+			'show_in_index'       => false,
+		)
+	);
+}
+
+function answer_from_whole_index( $function_name, $request ) {
+	try {
+		ensure_table();
+		if ( ! catch_up() ) {
+			return new \WP_REST_Response( 'Still indexing.', 503, array( 'Retry-After' => 1 ) );
+		}
+		return call_user_func( __NAMESPACE__ . '\\' . $function_name, $request );
+	} catch ( Database_Error $error ) {
+		// Core's code for a crash, which tells a client that a write may be half done.
+		return new \WP_Error(
+			'internal_server_error',
+			'The pressonce companion cannot use its table: ' . $error->getMessage(),
+			array( 'status' => 500 )
+		);
+	}
+}
+
+/** Posts are read and written through WordPress's own controllers, which check the user's rights. */
+function dispatch( $method, $route, $params ) {
+	$request = new \WP_REST_Request( $method, $route );
+	if ( 'GET' === $method ) {
+		$request->set_query_params( $params );
+	} else {
+		$request->set_body_params( $params );
+	}
+	return rest_do_request( $request );
+}
+
+/** The types that hold articles. Core's others, such as templates, do not behave as posts do. */
+function article_types() {
+	$in_rest       = get_post_types( array( 'show_in_rest' => true ) );
+	$internal_ones = array_diff( get_post_types( array( '_builtin' => true ) ), array( 'post', 'page' ) );
+	return array_values( array_diff( $in_rest, $internal_ones ) );
+}
+
+function key_schema() {
+	return array(
+		'type'     => 'string',
+		'pattern'  => '^' . KEY . '$',
+		'required' => true,
+	);
+}
+
+function list_schema( $item_schema, $max_items ) {
+	return array(
+		'type'     => 'array',
+		'required' => true,
+		'minItems' => 1,
+		'maxItems' => $max_items,
+		'items'    => $item_schema,
+	);
+}
+
+/** The `_fields` that the client wants of each post in a reply. */
+function fields_schema() {
+	return array(
+		'type'    => 'string',
+		'default' => 'id',
+	);
+}
