@@ -119,8 +119,8 @@ def test_core_answers_the_same_with_it_on_and_off(request, kind):
 
 def test_hidden_meta_of_a_type_without_custom_fields_stays_hidden(site, publisher):
     book = """add_action('init', function () {
-        $supports = ['title', 'editor'];
-        register_post_type('book', ['public' => true, 'show_in_rest' => true] + compact('supports'));
+        $type = ['public' => true, 'show_in_rest' => true, 'supports' => ['title', 'editor']];
+        register_post_type('book', $type);
         register_post_meta('book', 'cost', ['show_in_rest' => true, 'single' => true]);
     });"""
     job = new_job(post_type="book", meta={"cost": "wholesale"})
