@@ -3,13 +3,15 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from xml.etree import ElementTree
 
 import pytest
 from support import assert_one_post, new_job, publish, run_command, step_of
 
-from pressonce import Held, WordPress
+from pressonce import Failed, Held, WordPress
 from pressonce.canary import run_canary, run_live_canary
+from pressonce.destinations import Look
 from pressonce.destinations.wordpress.session import WordPressSession
 from pressonce.testing import Reply
 
@@ -213,3 +215,60 @@ def test_doctor_writes_nothing_and_gives_a_fix_for_each_problem(site, proxy, env
     assert run_command("doctor", env=env | {"PRESSONCE_PASSWORD": "x" * 24}).returncode == 1
     assert not proxy.writes
     assert not (tmp_path / "ledger").exists()
+
+
+def test_a_full_disk_under_its_files_loses_no_result(site, env, tmp_path):
+    files = ("--junit", "/dev/full", "--report", tmp_path / "report.html")
+    with site.plugin(EATS_MARKER):  # the shortest run there is
+        run = run_command("canary", *files, env=env)
+    assert "/dev/full could not be written: No space left on device" in run.stderr
+    assert "removes the visible marker" in run.stdout
+    assert "removes the visible marker" in (tmp_path / "report.html").read_text()
+
+
+class WithoutMethod:
+    """A session, less one of its methods."""
+
+    def __init__(self, session, method):
+        self._session = session
+        self._method = method
+
+    def __getattr__(self, name):
+        if name == self._method:
+            raise AttributeError(name)
+        return getattr(self._session, name)
+
+
+@pytest.mark.parametrize(
+    ("method", "is_live"),
+    [("discard", False), ("recent", False), ("remove", False), ("promote", True), ("recent", True)],
+)
+def test_it_refuses_an_adapter_that_lacks_a_method_before_any_write(
+    proxy, publisher, job, monkeypatch, method, is_live
+):
+    whole = WordPress.open
+    monkeypatch.setattr(
+        WordPress, "open", lambda self, writing: WithoutMethod(whole(self, writing=writing), method)
+    )
+    run = partial(run_live_canary, job_id=job.job_id) if is_live else run_canary
+    with pytest.raises(Failed, match=f"has no {method} method"):
+        run(publisher())
+    assert not proxy.writes
+
+
+def test_a_lookup_in_doubt_is_not_taken_for_a_miss(proxy, publisher, job, monkeypatch):
+    in_doubt = Look(doubt=Failed("The search is down."))
+    monkeypatch.setattr(WordPressSession, "look", lambda self, queries: [in_doubt])
+    live = run_live_canary(publisher(), job.job_id)
+    assert not proxy.writes
+    for report in (live, run_canary(publisher())):
+        assert (report.verdict, "The search is down" in report.summary) == ("inconclusive", True)
+
+
+def test_a_live_canary_hides_its_marker_and_fails_if_readers_see_it(site, publisher, job):
+    hiding = publisher(user="author", marker="hidden")
+    report = run_live_canary(hiding, job.job_id)
+    assert report.passed, report.checks
+    assert "pk-h" in assert_one_post(site, job)["post_content"]
+    with site.plugin("add_filter('the_content', fn($html) => str_replace('style=', 'x=', $html));"):
+        assert "sees the marker" in run_live_canary(hiding, job.job_id).summary

@@ -246,3 +246,34 @@ def test_it_publishes_when_installed_outside_the_checkout_from_a_wheel_and_from_
         )
         assert len(site.publish_hooks(job_id)) == 1
     assert (tmp_path / "state/pressonce/ledger.sqlite3").exists()
+
+
+def test_the_settings_marker_and_xmlrpc_reach_a_named_site(site, proxy, env, file, job):
+    config = file.with_name("pressonce.toml")
+    config.write_text(f'marker = "hidden"\n[sites.acme]\nurl = "{proxy.url}"\nuser = "editor"\n')
+    env |= {"PRESSONCE_ACME_PASSWORD": env["PRESSONCE_PASSWORD"], "PRESSONCE_XMLRPC": "false"}
+    command = ("publish", file, "--to", "acme", "--config", config, "--allow-repeat")
+    wrong = run_command(*command, env=env | {"PRESSONCE_MARKER": "faint"})
+    assert (wrong.returncode, "marker" in wrong.stderr, proxy.writes) == (2, True, [])
+    assert run_command(*command, env=env).returncode == 0
+    assert "pk-h" in assert_one_post(site, job)["post_content"]
+    assert not [request for request in proxy.requests if "xmlrpc" in request.target]
+
+
+def test_a_full_disk_under_the_receipts_loses_no_result(site, env, file, job):
+    run = run_command("publish", file, "--receipts", "/dev/full", "--allow-repeat", env=env)
+    assert (run.returncode, run.stdout.split()[:2]) == (1, ["created", job.job_id])
+    assert "/dev/full could not be written: No space left on device" in run.stderr
+    assert_one_post(site, job)
+
+
+def test_a_full_disk_under_standard_output_loses_no_result(site, env, file, job):
+    command = [sys.executable, "-m", "pressonce", "publish", file, "--allow-repeat"]
+    with Path("/dev/full").open("w") as full:
+        run = subprocess.run(
+            command, env=os.environ | env, stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    complaint, result = run.stderr.splitlines()
+    assert (run.returncode, result.split()[:2]) == (1, ["created", job.job_id])
+    assert "No space left on device" in complaint
+    assert_one_post(site, job)

@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
+from bs4 import BeautifulSoup
 from servers import ghost as throwaway
 from support import changed, new_job, picture, publish, side_by_side
 
@@ -131,3 +132,24 @@ def test_what_ghost_cannot_do_is_refused_before_any_write(ghost, worker, tmp_pat
         assert stored(ghost, job) == []
     with pytest.raises(LoginRefused):
         Publisher(Ghost(f"{ghost.url}/ghost/#/posts", password=ghost.key[:-4] + "0000")).find("x")
+
+
+@pytest.mark.parametrize("marker", ["visible", "hidden"])
+def test_the_key_is_in_no_excerpt_or_description_and_still_finds_the_post(ghost, tmp_path, marker):
+    job = new_job()
+    with Publisher(ghost.destination(), ledger=tmp_path / "first", marker=marker) as publisher:
+        receipt = publish(publisher, job)
+    assert receipt.warnings == ()
+    [post] = ghost.admin.get(f"posts/{receipt.post_id}/").json()["posts"]
+    page = BeautifulSoup(httpx.get(receipt.url, timeout=60).text, "html5lib")
+    feed = httpx.get(f"{ghost.url}/rss/", timeout=60).text
+    for text in (post["excerpt"], str(page.select("head meta")), feed):
+        assert "More words." in text
+        assert receipt.key not in text
+    assert page.select_one("p.pk-r").get_text() == f"Ref: {receipt.key}"
+    assert bool(page.select('p.pk-h [style="font:0/0 a"]')) == (marker == "hidden")
+
+    ghost.sql("UPDATE posts SET codeinjection_foot = NULL WHERE id = ?", receipt.post_id)
+    with Publisher(ghost.destination(), ledger=tmp_path / "lost") as publisher:
+        assert publish(publisher, job).outcome == "adopted"
+    assert len(stored(ghost, job)) == 1

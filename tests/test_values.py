@@ -47,9 +47,34 @@ def test_stored_formats_never_change():
     # printf order-521 | sha256sum | xxd -r -p | base32
     assert KEY == "pk1cplu2zl5j7fbpwtb2aw3pf5ft3"
     assert Article(title="Hello", html="<p>Hi</p>").fingerprint == "43lixgj5pmhn42iw"
-    assert add_marker("<p>Hi</p>", KEY, input="abc") == (
-        f'<p>Hi</p>\n\n<p class="pressonce-ref pressonce-input-abc"><small>Ref: {KEY}</small></p>'
+    assert add_marker("<p>Hi</p>", KEY, facts={"input": "abc"}) == (
+        f'<p>Hi</p>\n\n<p class="pk-r pk-i-a-b-c">[caption]<sub>Ref: {KEY}</sub><br>[/caption]</p>'
     )
+
+
+def test_facts_are_read_from_markers_of_every_release():
+    facts = {"input": "abc", "as": "publish", "sent": "ds_a2", "source": "h"}
+    classes = " ".join(f"pressonce-{name}-{value}" for name, value in facts.items())
+    first = f'<p class="pressonce-ref {classes}"><small>Ref: {KEY}</small></p>'
+    for body in (first, add_marker("", KEY, facts=facts, hidden=True)):
+        [marker] = read_markers(body)
+        assert {name: marker.fact(name) for name in facts} == facts
+        assert strip_markers(body) == ""
+
+
+@pytest.mark.parametrize(
+    ("form", "is_shielded"),
+    [
+        ("<p>{}</p>", False),
+        ("<!-- wp:separator /--><!-- wp:paragraph --><p>{}</p><!-- /wp:paragraph -->", False),
+        ("<!-- wp:code --><pre>{}</pre><!-- /wp:code -->", True),
+        ("<!-- wp:cover --><!-- wp:paragraph -->{}<!-- /wp:paragraph --><!-- /wp:cover -->", True),
+        ("[box]{}[/box]", True),
+        ("<style>{}</style>", True),
+    ],
+)
+def test_only_words_that_an_excerpt_takes_make_a_body_long(form, is_shielded):
+    assert ("[caption]" in add_marker(form.format("word " * 200), KEY)) == is_shielded
 
 
 def test_a_job_id_has_one_key_however_its_accents_are_encoded():
@@ -67,8 +92,8 @@ def test_no_body_swallows_the_marker(body):
     marked = add_marker(body, KEY)
     assert marked.startswith(body)
     assert [marker.key for marker in read_markers(marked)] == [KEY]
-    paragraph = BeautifulSoup(marked, "html5lib").find("p", class_="pressonce-ref")
-    assert paragraph.get_text() == f"Ref: {KEY}"
+    paragraph = BeautifulSoup(marked, "html5lib").find("p", class_="pk-r")
+    assert paragraph.get_text() == f"[caption]Ref: {KEY}[/caption]"
     assert not paragraph.find_parent(["div", "pre", "code", "textarea", "script", "a"])
 
 

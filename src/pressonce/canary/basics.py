@@ -6,7 +6,7 @@ import secrets
 import time
 
 from pressonce.canary.posts import CanaryPosts
-from pressonce.canary.trial import Disproved, Trial, Weak
+from pressonce.canary.trial import Disproved, Trial, Weak, copies_of
 from pressonce.destinations.capabilities import Drafts, require
 from pressonce.destinations.protocol import Query, Session, Submission
 from pressonce.errors import PressonceError
@@ -34,7 +34,7 @@ def check_basics(trial: Trial, posts: CanaryPosts) -> float | None:
         return None
 
     with trial.check("draft") as check:
-        copies = session.look([query])[0].copies
+        copies = copies_of(session, query)
         if not copies:
             raise Disproved(
                 f"A lookup missed post {draft.id} just after it was saved: "
@@ -76,7 +76,14 @@ def _prepare(
         posts.status = status
         job_id, article = posts.job("basics")
         token = secrets.token_hex(4)
-        submission = Submission(key_for(job_id), article, article.fingerprint, trial.label, token)
+        submission = Submission(
+            key_for(job_id),
+            article,
+            article.fingerprint,
+            trial.label,
+            token,
+            hides_marker=trial.hides_marker,
+        )
         refusal = session.check([article])[0] or session.prepare([submission])[0]
         if not refusal:
             break

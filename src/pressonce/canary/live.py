@@ -11,9 +11,10 @@ from pressonce.canary.trial import (
     Listener,
     Trial,
     Undecided,
+    copies_of,
     refuse_if_alarmed,
 )
-from pressonce.content.marker import read_markers
+from pressonce.content.marker import read_markers, still_shown
 from pressonce.destinations.capabilities import Drafts, Listing, require
 from pressonce.destinations.protocol import Query, Session
 from pressonce.errors import PressonceError
@@ -53,8 +54,11 @@ def run_live_canary(
     publisher.check_writer()
     _hold_duplicates(publisher)
     refuse_if_alarmed(publisher)
-    report = Report(destination.address, [Check(*pair) for pair in _PROMISES.items()], is_live=True)
-    trial = Trial(destination, report, on_change, publisher.options.label)
+    promises = dict(_PROMISES)
+    if publisher.options.marker == "hidden":
+        promises["public"] = "Readers get the post, and see no marker"
+    report = Report(destination.address, [Check(*pair) for pair in promises.items()], is_live=True)
+    trial = Trial(destination, report, on_change, publisher.options)
     session = destination.open(writing=True)
     require(session, Listing)
     if destination.kind == "staged":
@@ -71,10 +75,7 @@ def run_live_canary(
             page = session.as_public(post)
             if page is None:
                 raise Undecided(f"{receipt.url} is on another host, and was not fetched.")
-            needs_marker = "marker" in destination.stamps
-            has_marker = any(marker.key == key for marker in read_markers(page))
-            if key[-8:] not in page or (needs_marker and not has_marker):
-                raise Disproved(f"A reader of {receipt.url} does not get the post with its marker.")
+            _check_page(trial, page, key, receipt)
             check.detail = "fetched with no login"
         with trial.check("receipt") as check:
             recorded = publisher.receipt(job_id)
@@ -92,7 +93,7 @@ def _crash_and_retry(
     ledger = publisher.ledger.location
     grace = publisher.options.timing.grace
     query = Query(key_for(job.job_id), job.article)
-    is_new = not publisher.receipt(job.job_id) and not session.look([query])[0].copies
+    is_new = not publisher.receipt(job.job_id) and not copies_of(session, query)
     if is_new:
         trial.crash(check, job, ledger, grace, "after_final")
     result = trial.publish(check, "retry", job, ledger, grace)
@@ -103,6 +104,20 @@ def _crash_and_retry(
     else:
         check.detail = f"{result.url} was there; nothing sent"
     return result
+
+
+def _check_page(trial: Trial, page: str, key: str, receipt: Receipt) -> None:
+    """Raise `Disproved` unless the page has the post, with its marker as the user asked."""
+    if key[-8:] not in page:
+        raise Disproved(f"A reader of {receipt.url} does not get the post.")
+    if trial.hides_marker:
+        # The page may hold it unseen, or not at all.
+        if still_shown(page, key):
+            raise Disproved(f"A reader of {receipt.url} sees the marker, which is to be hidden.")
+    elif "marker" in trial.destination.stamps:
+        keys = [marker.key for marker in read_markers(page)]
+        if key not in keys:
+            raise Disproved(f"A reader of {receipt.url} does not get the post with its marker.")
 
 
 def _only_copy(publisher: Publisher, session: Session, job: Job, receipt: Receipt) -> Copy:

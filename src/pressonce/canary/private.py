@@ -57,7 +57,7 @@ def run_canary(publisher: Publisher, *, on_change: Listener | None = None) -> Re
         del promises["scheduled"]
     checks = [Check(name, promise) for name, promise in promises.items()]
     report = Report(destination.address, checks)
-    trial = Trial(destination, report, on_change, publisher.options.label)
+    trial = Trial(destination, report, on_change, publisher.options)
     with tempfile.TemporaryDirectory(prefix="pressonce-canary-") as folder:
         _run_checks(trial, Path(folder))
     return report

@@ -75,7 +75,7 @@ class Scenarios:
             racers = []
             for number in range(1, RACERS + 1):
                 # With a ledger each, no lease keeps them apart: only the site can.
-                options = {"ledger": self._folder / f"race {number}", "label": self._trial.label}
+                options = {"ledger": self._folder / f"race {number}", **self._trial.marker_options}
                 order = Order(self._destination, job, options, wait_at="before_stage")
                 note = partial(check.note, f"writer {number}")
                 racers.append(pool.submit(run_worker, order, note, gate))

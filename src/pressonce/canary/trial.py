@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pressonce.canary.faults import Faulty, Moment
 from pressonce.canary.results import Check, Report
 from pressonce.canary.worker import Order, run_worker
 from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.http import request_watcher
-from pressonce.destinations.protocol import Destination
+from pressonce.destinations.protocol import Destination, Query, Session
+from pressonce.engine.options import RunOptions
 from pressonce.errors import Deferred, Held, PressonceError
 from pressonce.model.article import Job
 from pressonce.model.copy import Copy
@@ -51,15 +53,32 @@ def refuse_if_alarmed(publisher: Publisher) -> None:
             )
 
 
+def copies_of(session: Session, query: Query) -> tuple[Copy, ...]:
+    """Return the key's copies. Raises rather than take a lookup that failed for an empty one."""
+    [look] = session.look([query])
+    if look.copies:
+        return look.copies
+    if look.doubt:
+        raise Undecided(f"A lookup could not be completed. {look.doubt}")
+    return ()
+
+
 class Trial:
     """One canary run: it fills in the report, and tells the listener of each change."""
 
     def __init__(
-        self, destination: Destination, report: Report, listener: Listener | None, label: str
+        self,
+        destination: Destination,
+        report: Report,
+        listener: Listener | None,
+        options: RunOptions,
     ) -> None:
         self.destination = destination
         self.report = report
-        self.label = label
+        self.label = options.label
+        self.hides_marker = options.marker == "hidden"
+        self.marker_options: dict[str, Any] = {"label": options.label, "marker": options.marker}
+        """For each `Publisher` that the canary makes, so that it stamps as the user's does."""
         self.stopping = threading.Event()
         self._listener = listener or (lambda report: None)
 
@@ -116,7 +135,7 @@ class Trial:
 
         try:
             with Publisher(
-                destination, ledger=ledger, grace=grace, label=self.label, on_event=note_step
+                destination, ledger=ledger, grace=grace, on_event=note_step, **self.marker_options
             ) as publisher:
                 return publisher.publish_many([job])[0]
         finally:
@@ -129,7 +148,7 @@ class Trial:
 
         Raises the job's error, or `Undecided`, if the worker ends before that.
         """
-        options = {"ledger": ledger, "grace": grace, "label": self.label}
+        options = {"ledger": ledger, "grace": grace, **self.marker_options}
         order = Order(self.destination, job, options, die_at=moment)
         result = run_worker(order, partial(check.note, "worker"))
         if isinstance(result, PressonceError):

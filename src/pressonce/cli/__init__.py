@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 
+from pressonce.cli.standard_output import diverting_failed_output
 from pressonce.cli.stopping import stopping_on_signals
 
 
@@ -13,7 +14,7 @@ def main() -> None:
     # Collecting would take a fifth of a short command's time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    with stopping_on_signals():
+    with stopping_on_signals(), diverting_failed_output():
         # Importing these registers their commands.
         from pressonce.cli import checking, extras, ledgers, publishing, upkeep  # noqa: F401
         from pressonce.cli.app import app

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pressonce.cli.output import COLUMNS, Output, as_record
@@ -89,15 +89,17 @@ def summary(results: Sequence[object]) -> str:
     return f"{len(results)} jobs: {outcomes}."
 
 
-def write_receipts(path: Path, results: Sequence[tuple[str, object]]) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        rows = csv.writer(file)
-        rows.writerow([*COLUMNS, "site", "note"])
-        for site, result in results:
-            record = as_record(result)
-            note = record.get("error") or " ".join(record.get("warnings", ()))
-            cells = [record[name] for name in COLUMNS] + [site, note]
-            rows.writerow(map(_as_text, cells))
+def receipts_csv(results: Sequence[tuple[str, object]]) -> str:
+    text = io.StringIO()
+    text.write("\N{BYTE ORDER MARK}")  # without it, Excel does not read UTF-8
+    rows = csv.writer(text)
+    rows.writerow([*COLUMNS, "site", "note"])
+    for site, result in results:
+        record = as_record(result)
+        note = record.get("error") or " ".join(record.get("warnings", ()))
+        cells = [record[name] for name in COLUMNS] + [site, note]
+        rows.writerow(map(_as_text, cells))
+    return text.getvalue()
 
 
 def _as_text(cell: str | None) -> str:

@@ -45,12 +45,13 @@ def canary(
             proof = run_canary(publisher, on_change=show)
         else:
             proof = run_live_canary(publisher, job_id, on_change=show)
-    if junit:
-        junit.write_text(proof.to_junit(), encoding="utf-8")
-    if report:
-        report.write_text(proof.to_html(), encoding="utf-8")
     out.say(f"\n{proof.summary}", verdict=proof.verdict, summary=proof.summary)
-    return 0 if proof.passed else 1
+    saved = []
+    if junit:
+        saved.append(out.save(junit, proof.to_junit()))
+    if report:
+        saved.append(out.save(report, proof.to_html()))
+    return 0 if proof.passed and all(saved) else 1
 
 
 @command()

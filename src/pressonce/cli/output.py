@@ -67,6 +67,18 @@ class Output:
     def warn(self, text: str) -> None:
         self._print(printable(text), sys.stderr)
 
+    def save(self, path: Path, text: str) -> bool:
+        """Write a file of results that are printed too. If that fails, say so and return False."""
+        try:
+            path.write_text(text, encoding="utf-8", newline="")
+        except OSError as error:
+            self.warn(
+                f"{path} could not be written: {error.strerror}. It may be empty or cut short. "
+                "The work itself is done as printed, and running the command again is safe."
+            )
+            return False
+        return True
+
     def result(self, result: object, site: str | None = None) -> None:
         """Print a job's receipt or error, with any explanation on standard error."""
         record = as_record(result)
@@ -88,8 +100,8 @@ class Output:
             self.warn(f"  Note: {warning}")
 
     def _print(self, line: str, stream: TextIO) -> None:
-        # A closed pipe must not stop a batch halfway.
-        with suppress(BrokenPipeError):
+        # A closed pipe or a full disk must not stop a batch halfway.
+        with suppress(OSError):
             encoding = stream.encoding or "utf-8"
             encodable = line.encode(encoding, "backslashreplace").decode(encoding)
             print(encodable, file=stream, flush=True)

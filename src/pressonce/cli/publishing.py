@@ -53,7 +53,7 @@ def publish(
     ] = None,
 ) -> int:
     """Publish each job once, or adopt the post that it already has."""
-    from pressonce.cli.batch_view import BatchView, summary, write_receipts
+    from pressonce.cli.batch_view import BatchView, receipts_csv, summary
     from pressonce.cli.settings import chosen_sites
     from pressonce.sources import read_jobs
 
@@ -79,11 +79,11 @@ def publish(
         for site, publisher, view in zip(sites, publishers, views, strict=True):
             name = site.name or publisher.destination.address
             rows += [(name, result) for result in view.results]
-        if receipts:
-            write_receipts(receipts, rows)
         results = [result for _, result in rows]
         if len(results) > 1:
             out.warn(summary(results))
+        if receipts and not out.save(receipts, receipts_csv(rows)):
+            return 1
         return exit_code(results)
 
     try:

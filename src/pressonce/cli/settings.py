@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import re
 from dataclasses import dataclass
@@ -16,13 +17,25 @@ from pressonce.cli.config_file import find_config, read_config
 from pressonce.content.marker import LABEL
 from pressonce.destinations.protocol import Destination
 from pressonce.destinations.registry import load_adapter
+from pressonce.engine.options import MarkerStyle
 from pressonce.errors import InvalidInput
 from pressonce.guards import RepeatGuard
 from pressonce.model.value import Value
 from pressonce.publisher import Publisher
 
 _FROM_ENVIRONMENT = ("url", "user", "adapter", "api_root", "ca_file", "allow_http")
-_SHARED = ("ledger", "grace", "timeout", "label", "only_when", "repeat_policy", "repeat_threshold")
+_FOR_PUBLISHER = (
+    "ledger",
+    "grace",
+    "timeout",
+    "label",
+    "marker",
+    "only_when",
+    "repeat_policy",
+    "repeat_threshold",
+)
+# A named site inherits these.
+_SHARED = (*_FOR_PUBLISHER, "xmlrpc")
 _CONNECTION = {"user", "api_root", "ca_file", "allow_http", "request_timeout", "max_in_flight"}
 
 
@@ -35,6 +48,8 @@ class Settings(Value):
     api_root: str | None = None
     ca_file: str | None = None
     allow_http: bool | None = None
+    xmlrpc: bool = True
+    """False keeps the adapter from ever using XML-RPC."""
     headers_env: dict[str, str] = Field(default_factory=dict)
     """Header names, and the variables that hold their values."""
     request_timeout: float | None = None
@@ -45,6 +60,7 @@ class Settings(Value):
     grace: float | None = None
     timeout: float | None = None
     label: str = LABEL
+    marker: MarkerStyle = "visible"
     only_when: str | None = None
     repeat_policy: str | None = None
     repeat_threshold: float | None = None
@@ -66,6 +82,15 @@ class ChosenSite:
         options = settings.options
         if adapter.needs_login:
             options = self._connection_options() | options
+        if not settings.xmlrpc:
+            if "xmlrpc" in settings.adapter:
+                raise InvalidInput(
+                    f"The adapter {settings.adapter} cannot work with xmlrpc = false. "
+                    "Change one of the two."
+                )
+            # Sites of other kinds inherit the setting too, and have no XML-RPC to turn off.
+            if "xmlrpc" in inspect.signature(adapter).parameters:
+                options = options | {"xmlrpc": False}
         return cast(Destination, adapter(settings.url, **options))
 
     def _connection_options(self) -> dict[str, Any]:
@@ -87,7 +112,7 @@ class ChosenSite:
         return {name: value for name, value in options.items() if value}
 
     def publisher(self, **options: Any) -> Publisher:
-        shared = self.settings.model_dump(include=set(_SHARED), exclude_none=True)
+        shared = self.settings.model_dump(include=set(_FOR_PUBLISHER), exclude_none=True)
         guard = {}
         if "repeat_policy" in shared:
             guard["policy"] = shared.pop("repeat_policy")

@@ -1,16 +1,31 @@
-"""The visible marker: a last paragraph that holds a label and the key, and nothing else."""
+"""The marker: a last paragraph that holds a label and the key, and nothing else.
+
+WordPress searches a body's markup as well as its text, so whatever is written here is as free of
+words as HTML allows. Otherwise a visitor's search for one of them would match every post.
+"""
 
 from __future__ import annotations
 
 import html
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from pressonce.content.excerpts import SHIELD, SHIELD_END, shielded
 from pressonce.content.key_pattern import KEY, PREFIX
 from pressonce.content.markup import BLOCK_TAGS, closers, text_of
 from pressonce.errors import InvalidInput
 
 LABEL = "Ref"
+_STILL_SHOWN = "The site took out the style that hides the marker, so visitors see it."
+_CLASS = "pk-r"
+_HIDDEN_CLASS = "pk-h"
+# The letter that stands for each fact in a class.
+_FACT_LETTERS = {"input": "i", "as": "a", "sent": "s", "source": "o", "revision": "v"}
+# Older WordPress strips `hidden` and `display:none` from an Author's post, but keeps this.
+_HIDING_STYLE = "font:0/0 a"
+# That style, also as a site or an editor may have spaced it out.
+_HIDING = re.compile(r"font:\s*0(?:px)?\s*/\s*0")
 # Any short label is recognised, so changing yours never hides your earlier posts.
 # This matches one to three words, of 30 characters at most.
 _LABEL = re.compile(r"(?=.{1,30}$)[^\s:<>]+(?: [^\s:<>]+){0,2}")
@@ -21,12 +36,13 @@ _CODE = re.compile(r"<(?i:pre|code)[\s>]")
 # A whole <pre> or <code> element, so that keys in it are skipped, or else a key.
 _KEY_OR_CODE = re.compile(rf"(?is:<(pre|code)[\s>].*?(?:</\1>|(?P<unclosed>\Z)))|{_KEY.pattern}")
 # Where a paragraph starts or ends: a block-level tag or a blank line.
-_EDGE = re.compile(rf"</?(?:{BLOCK_TAGS})\b[^<>]*>|\n\s*\n", re.I)
+# The line break that a short post's marker has inside it is neither.
+_EDGE = re.compile(rf"</?(?:{BLOCK_TAGS})\b[^<>]*>(?!{SHIELD_END})|\n\s*\n", re.I)
 # The blank space, and any opening block comment, just before a marker.
 _BLOCK_START = re.compile(r"\s*(?:<!-- wp:paragraph [^<>]*-->\s*)?\Z")
 # The comment that closes a paragraph block.
 _BLOCK_END = re.compile(r"\s*<!-- /wp:paragraph -->")
-_REACH = 500  # how far from its key a marker's own markup may lie
+_REACH = 600  # how far from its key a marker's own markup may lie
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,15 +50,23 @@ class Marker:
     """A marker that was found in a body, where it lies at `body[start:end]`."""
 
     key: str
-    classes: str
+    markup: str
     start: int
     end: int
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether it has the style that hides it."""
+        return bool(_HIDING.search(self.markup))
+
     def fact(self, name: str) -> str | None:
-        """A value kept in the class; None where the site stripped it."""
-        # A class of the form pressonce-NAME-VALUE.
-        found = re.search(rf"\bpressonce-{name}-(\w+)", self.classes)
-        return found[1] if found else None
+        """A value kept in a class; None where the site stripped it."""
+        spelled = re.search(rf"\bpk-{_FACT_LETTERS[name]}((?:-\w)+)", self.markup)
+        if spelled:
+            return spelled[1].replace("-", "")
+        # The first release wrote pressonce-NAME-VALUE.
+        whole = re.search(rf"\bpressonce-{name}-(\w+)", self.markup)
+        return whole[1] if whole else None
 
 
 def check_label(label: str) -> str:
@@ -56,18 +80,58 @@ def check_label(label: str) -> str:
     return label
 
 
-def add_marker(body: str, key: str, label: str = LABEL, as_block: bool = True, **facts: str) -> str:
-    """The body, untouched, and then its marker."""
-    classes = " ".join(
-        ["pressonce-ref", *(f"pressonce-{name}-{fact}" for name, fact in facts.items())]
-    )
-    marker = f'<p class="{classes}"><small>{html.escape(label)}: {key}</small></p>'
+def add_marker(
+    body: str,
+    key: str,
+    label: str = LABEL,
+    *,
+    hidden: bool = False,
+    facts: Mapping[str, str] | None = None,
+) -> str:
+    """The body, untouched, and then its marker in the form that suits WordPress."""
+    inner = shielded(_small_print(key, label, hidden), body)
+    marker = _paragraph(inner, hidden, facts or {})
     # One block comment turns off WordPress's automatic paragraphs, so a classic body gets none.
-    if as_block and "<!-- wp:" in body:
-        marker = (
-            f'<!-- wp:paragraph {{"className":"{classes}"}} -->\n{marker}\n<!-- /wp:paragraph -->'
-        )
+    if "<!-- wp:" in body:
+        # It needs no className: the editor takes a block's own classes from its HTML.
+        marker = f"<!-- wp:paragraph -->\n{marker}\n<!-- /wp:paragraph -->"
+    return append(body, marker)
+
+
+def plain_marker(key: str, label: str, *, hidden: bool) -> str:
+    """The marker as plain HTML, for any other site."""
+    return _paragraph(_small_print(key, label, hidden), hidden, {})
+
+
+def append(body: str, marker: str) -> str:
+    """The body, whatever closes the things that it left open, and then the marker."""
     return f"{body}{closers(body)}\n\n{marker}"
+
+
+def still_shown(body: str, key: str) -> tuple[str, ...]:
+    """Return a warning if this body, whose marker was to be hidden, shows one."""
+    for marker in read_markers(body):
+        if marker.key == key and not marker.is_hidden:
+            return (_STILL_SHOWN,)
+    return ()
+
+
+def _small_print(key: str, label: str, hidden: bool) -> str:
+    text = f"{html.escape(label)}: {key}"
+    if hidden:
+        # On the paragraph itself, a style would make the block invalid in the editor.
+        return f'<i style="{_HIDING_STYLE}">{text}</i>'
+    return f"<sub>{text}</sub>"
+
+
+def _paragraph(inner: str, hidden: bool, facts: Mapping[str, str]) -> str:
+    classes = [_CLASS]
+    if hidden:
+        classes.append(_HIDDEN_CLASS)
+    for name, value in facts.items():
+        # A status is a word and a digest may hold one, so each character stands alone.
+        classes.append("-".join(["pk", _FACT_LETTERS[name], *value]))
+    return f'<p class="{" ".join(classes)}">{inner}</p>'
 
 
 def read_markers(body: str) -> list[Marker]:
@@ -109,7 +173,7 @@ def _marker_around(body: str, found: re.Match[str]) -> Marker | None:
     start = opening.end() if opening else low
     end = closing.start() if closing else high
 
-    text = " ".join(text_of(body[start:end]).split())
+    text = " ".join(SHIELD.sub("", text_of(body[start:end])).split())
     label, colon, rest = text.partition(":")
     if not colon or rest.strip() != found["key"] or not _LABEL.fullmatch(label.strip()):
         return None
@@ -118,14 +182,14 @@ def _marker_around(body: str, found: re.Match[str]) -> Marker | None:
     if opening and closing and _is_paragraph(opening[0], closing[0]):
         start = opening.start()
         end = closing.end()
-    classes = body[start:end]
+    markup = body[start:end]
     lead = _BLOCK_START.search(body, low, start)
     if lead:
         start = lead.start()
         tail = _BLOCK_END.match(body, end)
         if tail and "<!--" in lead[0]:
             end = tail.end()
-    return Marker(found["key"], classes, start, end)
+    return Marker(found["key"], markup, start, end)
 
 
 def _is_paragraph(start_tag: str, end_tag: str) -> bool:

@@ -8,7 +8,7 @@ method fails with nothing on the site.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, TypeVar, cast, runtime_checkable
 
 from pressonce.destinations.requests import Answer, Pairs
 from pressonce.errors import Failed, PressonceError
@@ -65,6 +65,14 @@ class Stamping(Protocol):
 
     def stamp(self, post: Copy, key: str, label: str) -> Copy:
         """Make an existing post a final copy of this key, changing nothing else."""
+
+
+@runtime_checkable
+class HiddenStamping(Protocol):
+    """For `settle --post` with a hidden marker, where `stamp` would add a visible one."""
+
+    def stamp_hidden(self, post: Copy, key: str, label: str) -> Copy:
+        """Do as `stamp` does, but hide from visitors any marker that it adds."""
 
 
 class Removal(Protocol):

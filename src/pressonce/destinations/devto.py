@@ -12,7 +12,7 @@ from typing import Any, Unpack
 
 from pressonce._util.batches import each
 from pressonce._util.ttl_cache import TtlCache
-from pressonce.content.marker import add_marker, strip_markers
+from pressonce.content.marker import strip_markers
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.note import NOTE
 from pressonce.destinations.protocol import Destination, Session, Submission
@@ -181,7 +181,14 @@ class _DevToSession(SimpleSession):
         if len(fences) % 2:
             # A code block that was left open would swallow the marker.
             body += f"\n{fences[-1]}"
-        return body + add_marker("", submission.key, submission.label)
+        return f"{body}\n\n{self.marker_of(submission)}"
+
+    def marker_of(self, submission: Submission) -> str:
+        marker = super().marker_of(submission)
+        if submission.hides_marker:
+            # The page allows no styles. It drops comments, which the stored Markdown keeps.
+            return f"<!-- {marker} -->"
+        return marker
 
     def left_out(self, article: Article) -> tuple[str, ...]:
         warnings = super().left_out(article)

@@ -32,6 +32,13 @@ _PAGE_SIZE = 100
 _KEYS_PER_SEARCH = 20
 _ADMIN_KEY = re.compile(r"[0-9a-f]+:(?:[0-9a-f]{2})+")
 _POST_ID = re.compile("[0-9a-f]{24}")
+# Ghost keeps an HTML card as it is, with the marker's classes and style. It leaves captions out of
+# excerpts and descriptions, and a card's bookmark metadata out of feeds.
+_MARKER_CARD = (
+    '<!--kg-card-begin: html--><figure class="kg-card">'
+    '<figcaption class="kg-bookmark-metadata">{marker}</figcaption>'
+    "</figure><!--kg-card-end: html-->"
+)
 
 
 class Ghost(Destination):
@@ -152,7 +159,7 @@ class _GhostSession(SimpleSession):
     def search(self, keys: Collection[str]) -> Iterator[Post]:
         for batch in chunks(sorted(keys), _KEYS_PER_SEARCH):
             # In Ghost's filters a comma means "or", and ~ means "contains".
-            clauses = [f"codeinjection_foot:~'{key}',plaintext:~'{key}'" for key in batch]
+            clauses = [f"codeinjection_foot:~'{key}',html:~'{key}'" for key in batch]
             yield from self._find(f"({','.join(clauses)})")
 
     def listing(self) -> Iterator[Post]:
@@ -183,6 +190,9 @@ class _GhostSession(SimpleSession):
     def body_of(self, article: Article) -> str:
         urls = {src: self._image_urls[image.sha256] for src, image in article.images.items()}
         return with_urls(article.html, urls)
+
+    def marker_of(self, submission: Submission) -> str:
+        return _MARKER_CARD.format(marker=super().marker_of(submission))
 
     def save(self, post: Post | None, changes: Changes) -> Post:
         fields: dict[str, Any] = {"codeinjection_foot": _code_injection(post, changes.note)}

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Literal
 
 from pressonce._util.batches import each
 from pressonce._util.digest import digest
-from pressonce.content.marker import add_marker, read_markers, strip_markers
+from pressonce.content.marker import append, plain_marker, read_markers, still_shown, strip_markers
 from pressonce.content.markup import words_digest
 from pressonce.destinations.edited import was_edited
 from pressonce.destinations.note import Note
@@ -122,8 +122,11 @@ class SimpleSession(Session):
 
     def marked(self, submission: Submission) -> str:
         """Return the body to send, with its marker."""
-        body = self.body_of(submission.article)
-        return add_marker(body, submission.key, submission.label, as_block=False)
+        return append(self.body_of(submission.article), self.marker_of(submission))
+
+    def marker_of(self, submission: Submission) -> str:
+        """Return the marker as HTML. Override it if the site needs something around it."""
+        return plain_marker(submission.key, submission.label, hidden=submission.hides_marker)
 
     def left_out(self, article: Article) -> tuple[str, ...]:
         """Return a warning for each field of the article that the site has no place for."""
@@ -293,7 +296,10 @@ class SimpleSession(Session):
             changes = replace(changes, body=self.marked(submission), article=article)
         saved = self.save(self._seen[copy.id], changes)
         final = self._copy(saved, submission.key)
-        return replace(final, warnings=self.left_out(article))
+        warnings = self.left_out(article)
+        if submission.hides_marker:
+            warnings += still_shown(saved.body, submission.key)
+        return replace(final, warnings=warnings)
 
     def _copy(self, post: Post, key: str) -> Copy:
         """Describe a post as a copy of `key`, and remember it for the writes that follow."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from pressonce._util import clock
-from pressonce.destinations.capabilities import Stamping, require
+from pressonce.destinations.capabilities import HiddenStamping, Stamping, require
 from pressonce.destinations.protocol import Query, Session
 from pressonce.engine import outcomes, phases
 from pressonce.engine.election import original
@@ -19,7 +19,7 @@ from pressonce.engine.sweep import discard
 from pressonce.engine.timing import Span
 from pressonce.errors import Conflict, Deferred, PressonceError
 from pressonce.ledger import Change, Intent, Ledger, Record
-from pressonce.model.copy import Look, post_facts
+from pressonce.model.copy import Copy, Look, post_facts
 from pressonce.model.receipt import Receipt
 
 
@@ -49,7 +49,7 @@ class Settlement:
                 "stamp",
                 [replace(post, key=job.key)],
                 phases.final_post_send_by(span, self._options.timing),
-                lambda _: [stamping.stamp(post, job.key, self._options.label)],
+                lambda _: [self._stamp(stamping, post)],
             )
             if isinstance(stamped, PressonceError):
                 raise stamped
@@ -107,6 +107,18 @@ class Settlement:
                 record.duplicates = []
 
             self._record("drop", edit)
+
+    def _stamp(self, stamping: Stamping, post: Copy) -> Copy:
+        label = self._options.label
+        if self._options.marker == "visible":
+            return stamping.stamp(post, self._key, label)
+        if isinstance(stamping, HiddenStamping):
+            return stamping.stamp_hidden(post, self._key, label)
+        stamped = stamping.stamp(post, self._key, label)
+        if "marker" in stamped.stamps and "marker" not in post.stamps:
+            warning = "This adapter cannot hide the marker that it added, so visitors see it."
+            return replace(stamped, warnings=(*stamped.warnings, warning))
+        return stamped
 
     @contextmanager
     def _holding(self) -> Iterator[Record]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from pressonce.content.marker import add_marker, read_markers
+from pressonce.content.marker import add_marker, read_markers, still_shown, strip_markers
 from pressonce.content.markup import elements_in
+from pressonce.content.rewriting import text_change
 from pressonce.destinations.protocol import Submission
 from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Row, SiteError
 from pressonce.destinations.wordpress.lookup.reading import sent_digest, words_of
@@ -98,6 +99,11 @@ def dropped(row: Row, submission: Submission, composed: Fields) -> tuple[str, ..
             warnings.append(
                 f"The site took {names} out of the body. Only some roles may post any HTML."
             )
+        change = text_change(body, strip_markers(row.content))
+        if change:
+            warnings.append(f"The site changed the body's text as it saved it: {change}.")
+    if submission.hides_marker:
+        warnings.extend(still_shown(row.content, submission.key))
 
     for name, value in submission.article.custom_fields.items():
         stored = str(row.meta.get(name, ""))
@@ -171,7 +177,13 @@ def _marked_body(submission: Submission, composed: Fields) -> str:
     }
     if article.source:
         facts["source"] = article.source
-    return add_marker(composed["content"], submission.key, submission.label, True, **facts)
+    return add_marker(
+        composed["content"],
+        submission.key,
+        submission.label,
+        hidden=submission.hides_marker,
+        facts=facts,
+    )
 
 
 def _placing(article: Article) -> Fields:
