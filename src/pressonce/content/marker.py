@@ -25,7 +25,7 @@ _FACT_LETTERS = {"input": "i", "as": "a", "sent": "s", "source": "o", "revision"
 # Older WordPress strips `hidden` and `display:none` from an Author's post, but keeps this.
 _HIDING_STYLE = "font:0/0 a"
 # That style, also as a site or an editor may have spaced it out.
-_HIDING = re.compile(r"font:\s*0(?:px)?\s*/\s*0")
+_HIDING = re.compile(r'style="[^"]*font:\s*0(?:px)?\s*/\s*0')
 # Any short label is recognised, so changing yours never hides your earlier posts.
 # This matches one to three words, of 30 characters at most.
 _LABEL = re.compile(r"(?=.{1,30}$)[^\s:<>]+(?: [^\s:<>]+){0,2}")
