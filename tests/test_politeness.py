@@ -55,3 +55,21 @@ def test_stamping_a_batch_spares_the_site_a_password_hash_for_each_post(
         row["meta_value"] for row in site.sql("SELECT * FROM wp_usermeta WHERE meta_key = %s", log)
     ]
     assert logins.count("padded" if refuses_padding else "plain") <= 4
+
+
+@pytest.mark.parametrize(("server", "reuses"), [("Apache/2.4.62 (Debian)", False), ("nginx", True)])
+def test_no_idle_connection_holds_one_of_apaches_workers(proxy, publisher, job, server, reuses):
+    def rule(request):
+        workers.append(threading.current_thread())  # the proxy has one for each connection
+        reply = request.forward()
+        reply.headers.append(("Server", server))
+        return reply
+
+    workers = []
+    proxy.rule = rule
+    publish(publisher(), job)
+    assert (len(set(workers)) < len(workers)) == reuses
+    if not reuses:
+        for worker in workers:
+            worker.join(2)
+            assert not worker.is_alive()

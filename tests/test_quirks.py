@@ -2,14 +2,16 @@
 
 import re
 import secrets
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from xmlrpc.client import Fault, dumps, loads
 
 import httpx
 import pytest
-from support import edit_post, new_job, publish
+from support import edit_post, new_job, publish, step_of
 
+from pressonce import Held
 from pressonce.destinations.wordpress import quirks
 
 
@@ -62,6 +64,37 @@ def test_a_fields_only_edit_saves_the_fields_and_not_the_post(site):
     assert stored(site, post_id) == before
 
 
+def test_a_fields_only_edit_that_misses_its_fault_keeps_a_persons_password(site):
+    post_id = new_draft(site)
+    site.sql("UPDATE wp_posts SET post_password = 'theirs' WHERE ID = %s", post_id)
+    edit = quirks.fields_only_edit([{"key": "a", "value": "b"}])
+    del edit["terms"]
+    assert call(site, "wp.editPost", post_id, edit) is True
+    assert stored(site, post_id)["post_password"] == "theirs"
+
+
+def test_a_missing_fault_is_reported_and_ends_such_edits(site, proxy, publisher):
+    def without_the_fault(request):
+        if step_of(request) == "stamp":
+            edits.append(request)
+            request.body = request.body.replace(b"<name>terms</name>", b"<name>other</name>")
+        return request.forward()
+
+    edits = []
+    proxy.rule = without_the_fault
+    one_process = publisher()
+    with suppress(Held):  # on WordPress 6 the save dates the draft, as a person's would
+        assert "saves the whole post" in publish(one_process, new_job()).warnings[0]
+    assert "saves the whole post" in publish(one_process, new_job()).warnings[0]
+    assert len(edits) == 1
+
+
+def test_a_contributors_draft_gets_its_fields(site, publisher):
+    job = new_job(status="pending", custom_fields={"colour": "red"})
+    receipt = publish(publisher(user="contributor"), job)
+    assert site.meta(receipt.post_id, "colour") == ["red"]
+
+
 def test_a_drafts_date_floats_until_it_is_published(site):
     post_id = new_draft(site)
 
@@ -102,8 +135,10 @@ def test_xmlrpc_shows_that_another_authors_draft_is_hidden(site):
 
 def test_a_crash_in_a_hook_is_no_refusal(site):
     post_id = new_draft(site)
-    crash = "add_action('save_post', fn() => no_such_function());"
-    with site.plugin(crash), pytest.raises(Fault, match=quirks.CRASH_MESSAGE) as raised:
+    crash = """add_action('save_post', fn() => no_such_function());
+        add_filter('gettext', fn($text) => str_replace('critical error', 'Fehler', $text));"""
+    with site.plugin(crash), pytest.raises(Fault, match="Fehler") as raised:
         call(site, "wp.editPost", post_id, {"post_title": "Saved"})
     assert raised.value.faultCode == 500
+    assert quirks.is_crash(raised.value.faultString)
     assert stored(site, post_id)["post_title"] == "Saved"

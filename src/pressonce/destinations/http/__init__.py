@@ -17,11 +17,18 @@ from typing import Any, TypedDict, Unpack
 
 import httpx
 
-from pressonce._util.deadline import is_too_late_to_write, time_left
+from pressonce._util.deadline import time_left
 from pressonce._util.per_process import PerProcess
 from pressonce.destinations.http.address import is_same_site, parse_address, site_name
-from pressonce.destinations.http.pacing import Pacer, is_rate_limit, read_retries, retry_after
-from pressonce.destinations.http.replies import explain_foreign, is_host_fault, safe_quote
+from pressonce.destinations.http.pacing import (
+    Pacer,
+    asks_for_pause,
+    is_nginx_refusal,
+    read_retries,
+    retry_after,
+)
+from pressonce.destinations.http.replies import describe_fault, explain_foreign, is_host_fault
+from pressonce.destinations.http.secrets import Secrets
 from pressonce.errors import Blocked, Deferred, Failed, InvalidInput, PressonceError, Unanswered
 
 __all__ = [
@@ -41,7 +48,11 @@ request_watcher: ContextVar[Callable[[str], None] | None] = ContextVar(
 """If set, it is called with one line for each request: its path, outcome and duration."""
 
 MAX_REPLY = 64 * 2**20
-_SHORTEST_SECRET = 8  # hiding shorter strings would garble ordinary words in errors
+_PROXY_VARIABLES = "HTTPS_PROXY, HTTP_PROXY or ALL_PROXY"
+_BAD_PROXY = (
+    f"NO_PROXY, {_PROXY_VARIABLES} is not valid. Nothing was sent. "
+    "Give a proxy like http://proxy.example.com:3128, or unset the variable."
+)
 _HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[!-~]([ -~]*[!-~])?")
 
@@ -94,16 +105,31 @@ class Http:
         for name, value in self._headers.items():
             if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
                 raise InvalidInput(f"The header {name!r} must be one line of plain ASCII.")
-        all_secrets = [*secrets, *self._headers.values()]
-        self._secrets = [secret for secret in all_secrets if len(secret) >= _SHORTEST_SECRET]
+        self._secrets = Secrets([*secrets, *self._headers.values()])
 
-        self.max_in_flight = options.get("max_in_flight", 4)
-        if self.max_in_flight < 1:
+        max_in_flight = options.get("max_in_flight", 4)
+        if max_in_flight < 1:
             raise InvalidInput("max_in_flight must be 1 or more.")
-        self._pacer = Pacer(self.max_in_flight)
+        self._pacer = Pacer(max_in_flight)
         self._client = PerProcess(self._new_client)
+        self._may_keep_alive = False
         self.clock_offset = 0.0
         """The site's clock less ours, in seconds, from its last reply."""
+
+    @property
+    def max_in_flight(self) -> int:
+        """How many requests may run at once: one, while the site is limiting us."""
+        return self._pacer.max_in_flight
+
+    @property
+    def learned_pace(self) -> float:
+        """The seconds between requests that this client has seen the site need. Zero if none."""
+        return self._pacer.gap if self._pacer.has_seen_limit else 0.0
+
+    def keep_pace(self, seconds: float) -> None:
+        """Start at an earlier client's `learned_pace`, without being refused first."""
+        if seconds > 0:
+            self._pacer.keep_gap(seconds)
 
     def now(self) -> datetime:
         """Return the time at the site, as its last reply told it."""
@@ -164,7 +190,7 @@ class Http:
 
     def quote(self, said: object) -> str:
         """Return the site's words, fit for an error: short, on one line, and with no secret."""
-        return safe_quote(said, self._secrets)
+        return self._secrets.quote(said)
 
     def foreign(self, response: httpx.Response, *, wrote: bool = False) -> PressonceError:
         """Return the error for a reply that is not the API's own, such as a firewall's."""
@@ -175,37 +201,49 @@ class Http:
         self._client.close(httpx.Client.close)
 
     def _new_client(self) -> httpx.Client:
-        return httpx.Client(
-            verify=_trust(self._options.get("ca_file")),
-            headers={"User-Agent": "pressonce", "Cache-Control": "no-cache", **self._headers},
-            transport=self._options.get("transport"),
-        )
+        trust = _trust(self._options.get("ca_file"))
+        try:
+            return httpx.Client(
+                verify=trust,
+                headers={"User-Agent": "pressonce", "Cache-Control": "no-cache", **self._headers},
+                transport=self._options.get("transport"),
+            )
+        except ImportError:
+            raise InvalidInput(
+                f"{_PROXY_VARIABLES} names a SOCKS proxy. Nothing was sent. "
+                "Run `pip install 'httpx[socks]'`, or unset the variable."
+            ) from None
+        except (ValueError, httpx.InvalidURL):  # their messages may quote the proxy's password
+            raise InvalidInput(_BAD_PROXY) from None
 
     def _send(
         self, method: str, url: httpx.URL, request: dict[str, Any], *, is_write: bool
     ) -> httpx.Response:
         """Send one request in its turn, and raise if the reply says that the host is unwell."""
-        self._pacer.wait_out_pause(url.host, is_write=is_write)
-        with self._pacer.slot():
+        with self._pacer.turn(url.host, is_write=is_write):
+            sent_at = time.monotonic()
             response = self._exchange(method, url, request, is_write=is_write)
+            self._pacer.learn(response, sent_at=sent_at)
         self._set_clock(response)
+        # Apache's prefork holds a whole worker for each idle connection, and small hosts have few.
+        self._may_keep_alive = not response.headers.get("server", "").startswith("Apache")
 
         status = response.status_code
-        if is_rate_limit(response):
+        if asks_for_pause(response):
             pause = retry_after(response, self.now())
             self._pacer.pause(pause)
             raise Deferred(
                 f"{url.host} is limiting requests ({status}) for {pause:.0f} s.", retry_after=pause
             )
+        if is_nginx_refusal(response):
+            if self._pacer.is_down:
+                raise Deferred(f"{url.host} answers 503 to every request.")
+            raise Deferred(f"{url.host} is limiting requests (503).", retry_after=self._pacer.gap)
         if is_host_fault(response):
             explanation = self.foreign(response)
             if isinstance(explanation, Blocked):
                 raise explanation
-            if status == 503:
-                self._pacer.slow_down()
-            excerpt = self.quote(response.text)[:120]
-            answer = f"{status} {excerpt}".strip()
-            raise _lost_reply(f"{url.host} answered {answer}.", is_write=is_write)
+            raise _lost_reply(describe_fault(response, self.quote), is_write=is_write)
         return response
 
     def _set_clock(self, response: httpx.Response) -> None:
@@ -219,11 +257,13 @@ class Http:
     ) -> httpx.Response:
         """Put one request on the wire. This is where httpx's errors become ours."""
         started = time.monotonic()
-        timeout = min(self._options.get("request_timeout", 60.0), time_left())
-        if is_write and is_too_late_to_write():
-            raise Deferred(f"A write to {url.host} waited too long for its turn.", retry_after=0.01)
-        if timeout <= 0:
-            raise Deferred(f"The time allowed ran out while working with {url.host}.")
+        timeout = min(self._options.get("request_timeout", 60.0), max(time_left(), 0.001))
+        headers = httpx.Headers(request.get("headers"))
+        if "authorization" in headers:
+            self._secrets.note_login(headers["authorization"])
+        if not self._may_keep_alive:
+            headers["Connection"] = "close"
+        request = request | {"headers": headers}
 
         outcome = "no answer"
         try:
@@ -231,7 +271,12 @@ class Http:
                 response = _read_whole(stream, deadline=started + timeout, is_write=is_write)
             outcome = str(response.status_code)
             return response
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
+        except (
+            httpx.ConnectError,
+            httpx.ConnectTimeout,
+            httpx.PoolTimeout,
+            httpx.ProxyError,
+        ) as error:
             # With no connection nothing was sent, so even a write may be tried again.
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise Failed(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import httpx
 
@@ -14,16 +14,7 @@ _CHALLENGE = re.compile(
     re.I,
 )
 _FIREWALL_STATUSES = (401, 403, 405, 406, 412, 418, 451)
-_TAG_OR_CONTROL = re.compile(r"<[^<>]*>|[\0-\x1f\x7f-\x9f]")
-
-
-def safe_quote(said: object, secrets: Iterable[str]) -> str:
-    """Return the site's words, fit for an error: short, on one line, and without `secrets`."""
-    text = str(said)
-    for secret in secrets:
-        text = text.replace(secret, "[secret]")
-    words = _TAG_OR_CONTROL.sub(" ", text[:2000]).split()
-    return " ".join(words)[:300]
+_WORDPRESS_ERROR_PAGE = '<body id="error-page">'  # the same in every language
 
 
 def is_host_fault(response: httpx.Response) -> bool:
@@ -33,6 +24,19 @@ def is_host_fault(response: httpx.Response) -> bool:
         # A 500 in JSON is the API's own word, and its adapter knows best what that means.
         return False
     return status >= 500 or status == 408
+
+
+def describe_fault(response: httpx.Response, quote: Callable[[str], str]) -> str:
+    """Return what to say of a reply for which `is_host_fault` holds."""
+    host = response.url.host
+    _, is_wordpress, words = response.text.partition(_WORDPRESS_ERROR_PAGE)
+    if is_wordpress and response.status_code == 500:
+        return (
+            f"PHP crashed or gave up on {host} (500): {quote(words)[:120]} "
+            "The site's PHP error log says why."
+        )
+    answer = f"{response.status_code} {quote(response.text)[:120]}".strip()
+    return f"{host} answered {answer}."
 
 
 def explain_foreign(

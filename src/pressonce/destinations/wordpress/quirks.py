@@ -7,7 +7,9 @@ code is, by a path within this adapter.
 
 from __future__ import annotations
 
+import re
 import secrets
+from datetime import datetime
 from typing import Any
 
 # ---- Both transports ----
@@ -108,6 +110,17 @@ KEEP_UNDATED = {"post_date": ""}
 #   Noticed by: test_a_crash_in_a_hook_is_no_refusal
 CRASH_MESSAGE = "critical error"
 
+
+# A PHP crash arrives as fault 500. Its words are in the site's language, but are always one
+# paragraph and then a link in another.
+#   Why:        a hook can crash after the post was saved, so the write's outcome is unknown.
+#   If changed: the crash is reported as a refusal, although the post may have been saved.
+#   Noticed by: test_a_crash_in_a_hook_is_no_refusal
+def is_crash(fault_string: str) -> bool:
+    """Return whether the words of a fault 500, with their markup, tell of a PHP crash."""
+    return bool(re.match(r"<p>.*</p>\s*<p><a href=", fault_string, re.S))
+
+
 # A password of over 4,096 bytes is never tried as the login password, and all but letters and
 # digits are ignored in an application password.
 #   Why:        that try takes 50 ms from WordPress 6.8 on, for each call of a multicall.
@@ -118,15 +131,26 @@ PASSWORD_PADDING = " " * 4096 + "."
 
 
 # `wp.editPost` saves custom fields, then checks the terms, and only then saves the post. So a
-# taxonomy that does not exist ends the call with a fault, between the two.
+# taxonomy that does not exist ends the call with a fault, between the two. None can be registered
+# under a name of over 32 characters.
 #   Why:        a whole edit writes the post back as it had read it, so a slow one could undo a
 #               promote or a person's edit.
-#   If changed: either the fields are not saved, or the post is written back with them.
-#   Noticed by: reading the fields back after each write, and
+#   If changed: either the fields are not saved, or the post is written back as it was.
+#   Noticed by: xmlrpc/custom_fields.py, which checks for the fault and reads the fields back, and
 #               test_a_fields_only_edit_saves_the_fields_and_not_the_post
 def fields_only_edit(changes: list[dict[str, Any]]) -> dict[str, Any]:
     """Return the `wp.editPost` struct that saves these custom fields and nothing else."""
-    return {"custom_fields": changes, "terms": {"pressonce-fields-only": []}, "post_password": ""}
+    return {"custom_fields": changes, "terms": {"pressonce-fields-only-and-no-taxonomy": []}}
+
+
+# A user who may not publish cannot edit a post that has a password, unless the edit clears it.
+#   Why:        a staged draft's seal is its password. This goes only to our own draft, and only
+#               if nobody has saved it since, so the seal is all that a missing fault could cost.
+#   If changed: a contributor's posts lack their custom fields, with a warning.
+#   Noticed by: test_a_contributors_draft_gets_its_fields
+def past_the_seal(modified: datetime) -> dict[str, Any]:
+    """Return what such a user must add to a `fields_only_edit` of a draft last saved then."""
+    return {"post_password": "", "if_not_modified_since": modified.replace(tzinfo=None)}
 
 
 # An upload's name becomes both its file's name, case and all, and its slug, in lower case.

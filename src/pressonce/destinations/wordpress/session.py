@@ -19,6 +19,7 @@ from pressonce.destinations.wordpress.lookup.listings import Listings, any_copy
 from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write import completion
 from pressonce.destinations.wordpress.write.composer import Composer
 from pressonce.destinations.wordpress.write.writer import PostWriter
 from pressonce.errors import Failed, PressonceError, Unanswered
@@ -59,7 +60,12 @@ class WordPressSession(Session):
                         rows[row.id] = _later(row, rows.get(row.id))
         if self._writing:
             self._add_key_fields(rows)
-        return [self._combined(query.key, seen[query.key], rows) for query in queries]
+        looks = []
+        for query in queries:
+            look = self._combined(query.key, seen[query.key], rows)
+            copies = [self._with_lacks(copy, rows.get(int(copy.id)), query) for copy in look.copies]
+            looks.append(replace(look, copies=tuple(copies)))
+        return looks
 
     def still_has(self, draft: Copy) -> bool:
         row = self._api.get(draft.post_type, int(draft.id))
@@ -72,7 +78,7 @@ class WordPressSession(Session):
             ids = {int(receipt.post_id) for receipt in receipts if receipt.post_type == post_type}
             for row in self._api.by_ids(post_type, ids):
                 rows[str(row.id)] = row
-        return [self._final_copy(rows.get(receipt.post_id), receipt.key) for receipt in receipts]
+        return [self._final_copy(rows.get(receipt.post_id), receipt) for receipt in receipts]
 
     def creates_blind(self, article: Article) -> bool:
         return self._site.strategy.may_create_blind(article)
@@ -102,13 +108,21 @@ class WordPressSession(Session):
         return self._in_batches(self._writer.claim, drafts)
 
     def promote(self, drafts: Pairs) -> list[Answer]:
-        return self._in_batches(self._writer.promote, drafts)
+        promote = partial(self._in_batches, self._writer.promote)
+        return self._composer.attachments.attach_around(promote, drafts)
 
     def discard(self, drafts: Sequence[Copy]) -> list[PressonceError | None]:
+        error = caught(self._composer.attachments.detach, self._writer.rows_of(drafts))
+        if error:
+            return [error] * len(drafts)
         return self._in_batches(self._api.delete, _types_and_ids(drafts))
 
     def update(self, posts: Pairs) -> list[Answer]:
-        return self._in_batches(self._writer.update, posts)
+        update = partial(self._in_batches, self._writer.update)
+        return self._composer.attachments.attach_around(update, posts)
+
+    def complete(self, posts: Pairs) -> list[Answer]:
+        return completion.complete(self._site, posts)
 
     def custom_fields(self, post: Copy) -> Mapping[str, str]:
         row = self._api.get(post.post_type, int(post.id))
@@ -172,13 +186,22 @@ class WordPressSession(Session):
 
         return combine(sighting.as_look(copy_of) for sighting in sightings)
 
-    def _final_copy(self, row: Row | None, key: str) -> Copy | None:
+    def _final_copy(self, row: Row | None, receipt: Receipt) -> Copy | None:
         """Return the row as a copy, if it is a finished post that still carries the key."""
-        if not row or key not in keys_in(row):
+        if not row or receipt.key not in keys_in(row):
             return None
-        copy = self._writer.copy_of(row, key, is_reply=True)
+        copy = self._writer.copy_of(row, receipt.key, is_reply=True)
         if copy.state != "final":
             return None
+        return self._with_lacks(copy, row, Query(receipt.key, receipt=receipt))
+
+    def _with_lacks(self, copy: Copy, row: Row | None, query: Query) -> Copy:
+        if not (self._writing and row and copy.state == "final"):
+            return copy
+        if query.receipt:
+            return completion.with_recorded_lacks(self._site, copy, query.receipt)
+        if query.article and not self._writer.has_written(row):
+            return completion.with_seen_lacks(self._site, copy, row, query.article)
         return copy
 
     def _find(self, queries: Sequence[Query]) -> Sightings:

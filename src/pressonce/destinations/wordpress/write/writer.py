@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from itertools import compress
@@ -19,7 +20,11 @@ from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.strategy import NewPost
 from pressonce.destinations.wordpress.write import drafts
 from pressonce.destinations.wordpress.write.composer import Composed
-from pressonce.destinations.wordpress.write.fields import write_fields
+from pressonce.destinations.wordpress.write.fields import (
+    fields_sent_apart,
+    with_fields,
+    write_fields,
+)
 from pressonce.errors import Deferred, PressonceError
 from pressonce.model.article import PUBLIC
 from pressonce.model.copy import Copy
@@ -42,6 +47,8 @@ class PostWriter:
         self._touched: set[int] = set()
         self._drafts: dict[int, Row] = {}
         self._warnings: dict[int, tuple[str, ...]] = {}
+        self._awaiting_fields: dict[int, Row] = {}
+        self._fields_sent_ahead: dict[int, Mapping[str, str]] = {}
 
     def copy_of(self, row: Row, key: str, *, is_reply: bool = False) -> Copy:
         """Return the row as a copy, with what this call knows of it.
@@ -63,6 +70,14 @@ class PostWriter:
             )
         return replace(copy, warnings=copy.warnings + warnings)
 
+    def has_written(self, row: Row) -> bool:
+        """Whether this call has saved the post, and so has tried its custom fields already."""
+        return row.id in self._written_versions
+
+    def rows_of(self, staged: Sequence[Copy]) -> list[Row]:
+        """Return these drafts as this call last saw them."""
+        return [self._drafts[int(copy.id)] for copy in staged if int(copy.id) in self._drafts]
+
     def create(self, submissions: Sequence[Submission]) -> list[Row | PressonceError]:
         """Create the drafts, and delete any that the site spoiled. Call `finish` next."""
         posts = [
@@ -82,16 +97,22 @@ class PostWriter:
         *,
         is_new: bool,
     ) -> list[Answer]:
-        """Add the custom fields that each write could not carry, and note what the site dropped."""
+        """Add the custom fields that each write could not carry, and note what the site dropped.
+
+        A draft whose fields are delayed is still reported, so that it is never taken for lost.
+        `promote` holds it back until they are there.
+        """
         saved = [
             (reply, submission)
             for reply, submission in zip(replies, submissions, strict=True)
             if isinstance(reply, Row)
         ]
-        wanted = [(row, drafts.custom_fields(submission)) for row, submission in saved]
-        stored = write_fields(self._site, wanted, is_new=is_new)
-        for row, submission in saved:
-            self._note_saved(stored[row.id], submission)
+        try:
+            self._add_fields(saved, is_new=is_new)
+        except Deferred:
+            for row, submission in saved:
+                self._note_saved(row, submission)
+                self._awaiting_fields[row.id] = row
         return self._answers(replies, submissions)
 
     def confirm(self, staged: Pairs) -> list[bool]:
@@ -120,7 +141,12 @@ class PostWriter:
         return self.finish(replies, _submissions(staged), is_new=False)
 
     def promote(self, staged: Pairs) -> list[Answer]:
-        """Give each draft its final status, slug and date."""
+        """Give each draft its final status, slug and date.
+
+        Raises `Deferred`, with no draft promoted, while a custom field is delayed.
+        """
+        self._add_delayed_fields(staged)
+
         # After a race the winner may be `KEY-2`, but only the bare key is asked for as an old slug.
         renames: list[tuple[Copy, Fields]] = []
         for copy, _ in staged:
@@ -143,7 +169,12 @@ class PostWriter:
                 going_public.append((copy, submission, fields))
         if going_public:
             self._prepare_for_hooks(going_public)
-        return self.finish(self._save(changes), _submissions(posts), is_new=False)
+        self._send_fields_ahead(posts)
+        replies = self._save(changes)
+        for position, reply in enumerate(replies):
+            if isinstance(reply, Row):
+                replies[position] = with_fields(reply, self._fields_sent_ahead.get(reply.id, {}))
+        return self.finish(replies, _submissions(posts), is_new=False)
 
     def stamp(self, row: Row, key: str, label: str) -> Copy:
         """Put the key on an existing post. Raises the site's error if it refuses."""
@@ -153,8 +184,40 @@ class PostWriter:
             if isinstance(reply, PressonceError):
                 raise reply
             row = reply
-        stored = write_fields(self._site, [(row, {KEY_FIELD: key})], is_new=False)
-        return as_copy(stored[row.id], key)
+        written = write_fields(self._site, [(row, {KEY_FIELD: key})], is_new=False)
+        copy = as_copy(written.rows[row.id], key)
+        return replace(copy, warnings=copy.warnings + written.warnings)
+
+    def _add_fields(self, saved: Sequence[tuple[Row, Submission]], *, is_new: bool) -> None:
+        wanted = [(row, drafts.custom_fields(submission)) for row, submission in saved]
+        written = write_fields(self._site, wanted, is_new=is_new)
+        for row, submission in saved:
+            self._note_saved(written.rows[row.id], submission)
+            self._warnings[row.id] += written.warnings
+            self._awaiting_fields.pop(row.id, None)
+
+    def _add_delayed_fields(self, staged: Pairs) -> None:
+        delayed = [
+            (self._awaiting_fields[int(copy.id)], submission)
+            for copy, submission in staged
+            if int(copy.id) in self._awaiting_fields
+        ]
+        with _holding_up_the_post():
+            self._add_fields(delayed, is_new=False)
+
+    def _send_fields_ahead(self, posts: Pairs) -> None:
+        """Once a post has its new text it counts as updated, so its fields must be there first."""
+        wanted = []
+        for copy, submission in posts:
+            fields = fields_sent_apart(self._site, submission.article)
+            # They are sent once, or their requests could make every try too late for its look.
+            if fields and int(copy.id) not in self._fields_sent_ahead:
+                row = Row(id=int(copy.id), type=copy.post_type, status=copy.status)
+                wanted.append((row, fields))
+        with _holding_up_the_post():
+            written = write_fields(self._site, wanted, is_new=False)
+        for row in written.rows.values():
+            self._fields_sent_ahead[row.id] = row.meta
 
     def _fields(self, submission: Submission) -> Fields:
         return self.composed[submission.key].fields
@@ -221,7 +284,8 @@ class PostWriter:
             if row:
                 custom_fields.append((row, drafts.custom_fields(submission)))
         self._save_beforehand(changes)
-        write_fields(self._site, custom_fields, is_new=False)
+        with _holding_up_the_post():
+            write_fields(self._site, custom_fields, is_new=False)
 
     def _save(self, changes: Sequence[tuple[Copy, Fields]]) -> list[Row | PressonceError]:
         posts = [(copy.post_type, int(copy.id), fields) for copy, fields in changes]
@@ -262,6 +326,17 @@ class PostWriter:
         if self._written_versions.get(row.id) == version_of(row):
             return False  # it is just as this call left it
         return is_edited_draft(row, text_digest, self._api.has_revisions)
+
+
+@contextmanager
+def _holding_up_the_post() -> Iterator[None]:
+    """A field's edit that went unanswered leaves no doubt of the post, whose write is not sent."""
+    try:
+        yield
+    except Deferred as error:
+        raise Deferred(
+            f"The post waits for its custom fields. {error}", retry_after=error.retry_after
+        ) from None
 
 
 def _submissions(pairs: Pairs) -> list[Submission]:

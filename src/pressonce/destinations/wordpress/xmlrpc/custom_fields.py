@@ -10,8 +10,9 @@ from pressonce._util.concurrency import chunks, in_parallel
 from pressonce._util.deadline import time_left
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.api import BATCH, Row
+from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, is_gone_or_forbidden
-from pressonce.errors import LoginRefused, PressonceError, Unanswered
+from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
 Stored = dict[int, list[dict[str, Any]]]
 """Each post's rows of custom fields, oldest first."""
@@ -21,6 +22,14 @@ Wanted = Sequence[tuple[Row, Mapping[str, str]]]
 _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
 _MOST_EDITS_WITH_READ_BACK = 8  # that go in the same request as their read-back
 _STRANGERS = 4  # others' drafts that may lie among those to read back
+_FAULT_MISSING = (
+    "This site saves the whole post when only its custom fields are edited over XML-RPC, which "
+    "could undo a person's edit, so no more are written that way. Install the companion plugin."
+)
+
+
+class FaultMissing(Failed):
+    """An edit went past the fault that should have stopped it. See `quirks.fields_only_edit`."""
 
 
 def as_meta(fields: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -33,6 +42,7 @@ class CustomFields:
 
     def __init__(self, xmlrpc: XmlRpc) -> None:
         self._xmlrpc = xmlrpc
+        self._has_saved_a_post = False
 
     def read(self, ids: Collection[int]) -> dict[int, dict[str, Any]]:
         """Return the fields of each of these posts that exists and that this user may edit."""
@@ -54,20 +64,28 @@ class CustomFields:
             rows.append(Row(id=int(post["post_id"]), type=post_type, status="", meta=meta))
         return rows
 
-    def write(self, wanted: Wanted, *, is_new: bool) -> dict[int, dict[str, Any]]:
-        """Leave one row for each field, and return what was read back."""
+    def write(
+        self, wanted: Wanted, *, is_new: bool, may_publish: bool
+    ) -> dict[int, dict[str, Any]]:
+        """Leave one row for each field, and return what was read back.
+
+        Raises `Deferred` if a field is only delayed. One that is absent was refused.
+        Raises `FaultMissing` if an edit saved its post too, and from then on sends none.
+        """
         stored: Stored = {}
         if not is_new:
             stored = self._read([row.id for row, _ in wanted])
         # The second pass is for a rival who added the same field meanwhile.
         for only_doubles in (False, True):
-            edits = _edits(stored, wanted, only_doubles=only_doubles)
+            edits = _edits(stored, wanted, only_doubles=only_doubles, may_publish=may_publish)
             if edits:
                 stored = self._send(edits, wanted)
         return _values(stored)
 
     def _send(self, edits: list[Method], wanted: Wanted) -> Stored:
         """Send the edits and read the fields back. Each edit ends in a fault, saved or not."""
+        if self._has_saved_a_post:
+            raise FaultMissing(_FAULT_MISSING)
         ids = {row.id for row, _ in wanted}
         first_post, _ = wanted[0]
         listings = _newest_like(first_post, len(ids) + _STRANGERS)
@@ -79,24 +97,31 @@ class CustomFields:
             max_in_flight = self._xmlrpc.http.max_in_flight
             results = self._call(edits, max_in_flight, writing=True)
             pages = self._call(listings, max_in_flight, writing=False)
+        if not all(isinstance(result, PressonceError) for result in results):
+            self._has_saved_a_post = True
+            raise FaultMissing(_FAULT_MISSING)
         for result in results:
-            if isinstance(result, LoginRefused):
+            was_turned_away = isinstance(result, Deferred) and not isinstance(result, Unanswered)
+            if was_turned_away or isinstance(result, LoginRefused):
                 raise result
 
         listed = [post for page in pages if isinstance(page, list) for post in page]
         stored = _stored(listed, ids)
         stored |= self._read(ids - stored.keys())
-        if any(isinstance(result, Unanswered) for result in results):
-            return self._wait_for_late_write(stored, wanted)
+        for result in results:
+            if isinstance(result, Unanswered):
+                return self._wait_for_late_write(stored, wanted, result)
         return stored
 
-    def _wait_for_late_write(self, stored: Stored, wanted: Wanted) -> Stored:
-        """An unanswered edit cannot be resent without risking a second row."""
+    def _wait_for_late_write(self, stored: Stored, wanted: Wanted, error: Unanswered) -> Stored:
+        """An unanswered edit that is resent at once could add a second row."""
         ids = {row.id for row, _ in wanted}
         watch_until = time.monotonic() + min(_LATE_WRITE, time_left() / 2)
         while _edits(stored, wanted) and time.monotonic() < watch_until:
             time.sleep(0.3)
             stored = self._read(ids)
+        if _edits(stored, wanted):
+            raise error
         return stored
 
     def _read(self, ids: Collection[int]) -> Stored:
@@ -138,17 +163,20 @@ def _stored(posts: list[dict[str, Any]], ids: Collection[int]) -> Stored:
     return stored
 
 
-def _edits(stored: Stored, wanted: Wanted, *, only_doubles: bool = False) -> list[Method]:
+def _edits(
+    stored: Stored, wanted: Wanted, *, only_doubles: bool = False, may_publish: bool = True
+) -> list[Method]:
     """Return one edit for each post whose fields are not yet as wanted."""
-    changes_by_id = {
-        row.id: _changes(stored.get(row.id, []), fields, only_doubles=only_doubles)
-        for row, fields in wanted
-    }
-    return [
-        Method("wp.editPost", (post_id, quirks.fields_only_edit(changes)))
-        for post_id, changes in changes_by_id.items()
-        if changes
-    ]
+    edits = []
+    for row, fields in wanted:
+        changes = _changes(stored.get(row.id, []), fields, only_doubles=only_doubles)
+        if not changes:
+            continue
+        edit = quirks.fields_only_edit(changes)
+        if not may_publish and Seal.read(row.password) and row.modified:
+            edit |= quirks.past_the_seal(row.modified)
+        edits.append(Method("wp.editPost", (row.id, edit)))
+    return edits
 
 
 def _changes(
