@@ -9,7 +9,7 @@ interactions:
       cache-control:
       - no-cache
       connection:
-      - keep-alive
+      - close
       user-agent:
       - pressonce
     method: GET
@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:26 GMT
+      - Mon, 04 Jan 2027 15:41:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:26 GMT
+      - Mon, 04 Jan 2027 15:41:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:26 GMT
+      - Mon, 04 Jan 2027 15:41:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:26 GMT
+      - Mon, 04 Jan 2027 15:41:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 +0000
+      - Mon, 04 Jan 2027 15:41:28 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 +0000
+      - Mon, 04 Jan 2027 15:41:28 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:28 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:28 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 +0000
+      - Mon, 04 Jan 2027 15:41:29 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:29 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1281,7 +1281,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:27 GMT
+      - Mon, 04 Jan 2027 15:41:29 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1320,7 +1320,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:29 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1365,7 +1365,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:29 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1389,11 +1389,11 @@ interactions:
 - request:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
-      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799076988.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077289.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799076988.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077289.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799076988.1"}}]}'
+      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077289.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -1411,13 +1411,13 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799076988.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077289.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799076988.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        POST"}},{"body":{"id":5,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077289.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799076988.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        POST"}},{"body":{"id":6,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077289.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
         pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
         POST"}}]}'
@@ -1435,7 +1435,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:29 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1529,7 +1529,7 @@ interactions:
 
       <member>
 
-      <name>pressonce-fields-only</name>
+      <name>pressonce-fields-only-and-no-taxonomy</name>
 
       <value><array><data>
 
@@ -1538,14 +1538,6 @@ interactions:
       </member>
 
       </struct></value>
-
-      </member>
-
-      <member>
-
-      <name>post_password</name>
-
-      <value><string></string></value>
 
       </member>
 
@@ -1621,7 +1613,7 @@ interactions:
 
       <member>
 
-      <name>pressonce-fields-only</name>
+      <name>pressonce-fields-only-and-no-taxonomy</name>
 
       <value><array><data>
 
@@ -1630,14 +1622,6 @@ interactions:
       </member>
 
       </struct></value>
-
-      </member>
-
-      <member>
-
-      <name>post_password</name>
-
-      <value><string></string></value>
 
       </member>
 
@@ -1713,7 +1697,7 @@ interactions:
 
       <member>
 
-      <name>pressonce-fields-only</name>
+      <name>pressonce-fields-only-and-no-taxonomy</name>
 
       <value><array><data>
 
@@ -1722,14 +1706,6 @@ interactions:
       </member>
 
       </struct></value>
-
-      </member>
-
-      <member>
-
-      <name>post_password</name>
-
-      <value><string></string></value>
 
       </member>
 
@@ -1883,7 +1859,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 +0000
+      - Mon, 04 Jan 2027 15:41:29 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1926,7 +1902,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:30 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1964,11 +1940,11 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799076988.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077289.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799076988.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077289.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799076988.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077289.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -1985,7 +1961,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:30 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2038,7 +2014,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:30 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2091,7 +2067,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:30 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2131,7 +2107,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"id":4,"date":"2027-01-04T15:41:30","date_gmt":"2027-01-04T15:41:30","modified":"2027-01-04T15:41:30","modified_gmt":"2027-01-04T15:41:30","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
         pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
@@ -2148,7 +2124,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:30 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2184,10 +2160,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T15:41:30","date_gmt":"2027-01-04T15:41:30","modified":"2027-01-04T15:41:30","modified_gmt":"2027-01-04T15:41:30","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T15:41:30","date_gmt":"2027-01-04T15:41:30","modified":"2027-01-04T15:41:30","modified_gmt":"2027-01-04T15:41:30","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
         pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
         POST, PUT, PATCH, DELETE"}}]}'
@@ -2205,7 +2181,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:30 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2248,7 +2224,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:31 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2280,7 +2256,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-04T15:36:28","date_gmt":"2027-01-04T15:36:28","modified":"2027-01-04T15:36:28","modified_gmt":"2027-01-04T15:36:28","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-04T15:41:30","date_gmt":"2027-01-04T15:41:30","modified":"2027-01-04T15:41:30","modified_gmt":"2027-01-04T15:41:30","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
         pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
@@ -2297,7 +2273,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:31 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2344,7 +2320,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:31 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2389,7 +2365,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:31 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2442,7 +2418,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:31 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2495,7 +2471,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:28 GMT
+      - Mon, 04 Jan 2027 15:41:31 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2548,7 +2524,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:29 GMT
+      - Mon, 04 Jan 2027 15:41:32 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2705,7 +2681,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:29 +0000
+      - Mon, 04 Jan 2027 15:41:32 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2839,7 +2815,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:29 +0000
+      - Mon, 04 Jan 2027 15:41:32 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -9,7 +9,7 @@ interactions:
       cache-control:
       - no-cache
       connection:
-      - keep-alive
+      - close
       user-agent:
       - pressonce
     method: GET
@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:06 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:06 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:06 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:07 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:07 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:07 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:07 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:07 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:19 GMT
+      - Mon, 04 Jan 2027 15:41:07 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 GMT
+      - Mon, 04 Jan 2027 15:41:07 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 +0000
+      - Mon, 04 Jan 2027 15:41:08 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 +0000
+      - Mon, 04 Jan 2027 15:41:08 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 GMT
+      - Mon, 04 Jan 2027 15:41:08 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 GMT
+      - Mon, 04 Jan 2027 15:41:09 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 +0000
+      - Mon, 04 Jan 2027 15:41:09 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 GMT
+      - Mon, 04 Jan 2027 15:41:09 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1287,7 +1287,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 GMT
+      - Mon, 04 Jan 2027 15:41:09 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1311,7 +1311,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish
-      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799076980.1\"}"
+      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077269.1\"}"
     headers:
       accept:
       - '*/*'
@@ -1329,7 +1329,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:36:20","date_gmt":"2027-01-04T15:36:20","modified":"2027-01-04T15:36:20","modified_gmt":"2027-01-04T15:36:20","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799076980.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T15:41:09","date_gmt":"2027-01-04T15:41:09","modified":"2027-01-04T15:41:09","modified_gmt":"2027-01-04T15:41:09","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077269.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1347,7 +1347,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 GMT
+      - Mon, 04 Jan 2027 15:41:09 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1443,7 +1443,7 @@ interactions:
 
       <member>
 
-      <name>pressonce-fields-only</name>
+      <name>pressonce-fields-only-and-no-taxonomy</name>
 
       <value><array><data>
 
@@ -1452,14 +1452,6 @@ interactions:
       </member>
 
       </struct></value>
-
-      </member>
-
-      <member>
-
-      <name>post_password</name>
-
-      <value><string></string></value>
 
       </member>
 
@@ -1599,7 +1591,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:20 +0000
+      - Mon, 04 Jan 2027 15:41:10 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1640,7 +1632,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:10 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1678,7 +1670,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:36:20","date_gmt":"2027-01-04T15:36:20","modified":"2027-01-04T15:36:20","modified_gmt":"2027-01-04T15:36:20","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799076980.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:41:09","date_gmt":"2027-01-04T15:41:09","modified":"2027-01-04T15:41:09","modified_gmt":"2027-01-04T15:41:09","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077269.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1696,7 +1688,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:10 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1749,7 +1741,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:10 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1802,7 +1794,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:10 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1842,7 +1834,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1860,7 +1852,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:10 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1887,14 +1879,14 @@ interactions:
       cache-control:
       - no-cache
       connection:
-      - keep-alive
+      - close
       user-agent:
       - pressonce
     method: GET
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1912,7 +1904,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:11 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1943,7 +1935,7 @@ interactions:
       cache-control:
       - no-cache
       connection:
-      - keep-alive
+      - close
       user-agent:
       - pressonce
     method: GET
@@ -1963,7 +1955,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:11 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2067,7 +2059,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:11 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2227,7 +2219,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:11 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2276,7 +2268,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:11 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2314,7 +2306,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2332,7 +2324,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:21 GMT
+      - Mon, 04 Jan 2027 15:41:11 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2385,7 +2377,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:12 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2438,7 +2430,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:12 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2476,7 +2468,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2494,7 +2486,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:12 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2547,7 +2539,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:12 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2585,7 +2577,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2603,7 +2595,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:12 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2656,7 +2648,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:13 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2756,7 +2748,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 +0000
+      - Mon, 04 Jan 2027 15:41:13 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2893,7 +2885,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 +0000
+      - Mon, 04 Jan 2027 15:41:13 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2934,7 +2926,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:13 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3064,7 +3056,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:13 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -3206,7 +3198,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 +0000
+      - Mon, 04 Jan 2027 15:41:13 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -3232,7 +3224,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -3250,7 +3242,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:14 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3297,7 +3289,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:14 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3329,7 +3321,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:36:21","date_gmt":"2027-01-04T15:36:21","modified":"2027-01-04T15:36:21","modified_gmt":"2027-01-04T15:36:21","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
         pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -3347,7 +3339,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:14 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3400,7 +3392,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:22 GMT
+      - Mon, 04 Jan 2027 15:41:14 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:

@@ -9,7 +9,7 @@ interactions:
       cache-control:
       - no-cache
       connection:
-      - keep-alive
+      - close
       user-agent:
       - pressonce
     method: GET
@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:31 GMT
+      - Mon, 04 Jan 2027 15:41:36 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -75,7 +75,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:31 GMT
+      - Mon, 04 Jan 2027 15:41:36 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -171,7 +171,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:32 +0000
+      - Mon, 04 Jan 2027 15:41:37 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -242,7 +242,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:36:32 +0000
+      - Mon, 04 Jan 2027 15:41:37 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -104,12 +104,6 @@ EVERY_STATUS = "pressonce-all"
 #   Noticed by: test_a_drafts_date_floats_until_it_is_published
 KEEP_UNDATED = {"post_date": ""}
 
-# A PHP crash arrives as fault 500 with these words, on a site in English.
-#   Why:        a hook can crash after the post was saved, so the write's outcome is unknown.
-#   If changed: the crash is reported as a refusal, although the post may have been saved.
-#   Noticed by: test_a_crash_in_a_hook_is_no_refusal
-CRASH_MESSAGE = "critical error"
-
 
 # A PHP crash arrives as fault 500. Its words are in the site's language, but are always one
 # paragraph and then a link in another.
