@@ -113,8 +113,7 @@ def test_core_answers_the_same_with_it_on_and_off(request, kind):
     assert off["administrator edit /wp/v2/templates"]["status"] == 200
     assert sum(answer["status"] == 200 for name, answer in off.items() if name not in pages) > 100
     assert on.keys() == off.keys()
-    for name in off:
-        assert on[name] == off[name], name
+    assert {name: (off[name], on[name]) for name in off if on[name] != off[name]} == {}
 
 
 def test_hidden_meta_of_a_type_without_custom_fields_stays_hidden(site, publisher):
@@ -123,7 +122,7 @@ def test_hidden_meta_of_a_type_without_custom_fields_stays_hidden(site, publishe
         register_post_type('book', $type);
         register_post_meta('book', 'cost', ['show_in_rest' => true, 'single' => true]);
     });"""
-    job = new_job(post_type="book", meta={"cost": "wholesale"})
+    job = new_job(post_type="book", custom_fields={"cost": "wholesale"})
     with site.plugin(book), site.companion():
         receipt = publish(publisher(), job)
         assert publish(publisher("lost"), job).stamps == ("marker", "metadata")
@@ -228,7 +227,7 @@ def test_the_zip_replaces_version_1_0_and_keeps_its_table(publisher, tmp_path):
         [line] = [line for line in lines if "Companion" in line.values()]
         return line["state"], "1.0 is older" in line["detail"]
 
-    kept, deleted = new_job(meta={"colour": "red"}), new_job()
+    kept, deleted = new_job(custom_fields={"colour": "red"}), new_job()
     rows = "SELECT * FROM wp_pressonce_keys WHERE post_id > 0"
     (tmp_path / "new.zip").write_bytes(plugin_zip())
     with ThrowawayWordPress(php_workers=3) as site:

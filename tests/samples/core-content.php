@@ -20,7 +20,7 @@ return array(
 		'blocks'     => $make( 'wp_block' ),
 		'navigation' => $make( 'wp_navigation' ),
 		'media'      => wp_insert_attachment( array( 'post_title' => 'A file', 'post_mime_type' => 'text/plain' ), 'a.txt' ),
-		'comments'   => wp_insert_comment( array( 'comment_post_ID' => $post, 'comment_content' => 'Hello' ) ),
+		'comments'   => wp_insert_comment( array( 'comment_post_ID' => $post, 'comment_content' => 'Hello', 'comment_author_email' => 'a@example.test' ) ),
 		'tags'       => get_the_tags( $post )[0]->term_id,
 		'menus'      => wp_create_nav_menu( 'A menu' ),
 
