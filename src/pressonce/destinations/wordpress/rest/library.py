@@ -103,12 +103,18 @@ class RestLibrary:
             "alt_text": image.alt[:500],
             "_fields": _MEDIA_FIELDS,
         }
+        if self._may_hide():
+            params["status"] = "private"
         headers = {
             "Content-Type": image.mime,
             "Content-Disposition": f'attachment; filename="{_new_file_name(image)}"',
         }
         item = self._rest.post(Call("/wp/v2/media", params), headers=headers, content=image.read())
         return _as_media(item, word_for(image))
+
+    def _may_hide(self) -> bool:
+        """A private attachment takes the right to publish, and is spoiled by the refusal."""
+        return "post" in self._api.types() and self._api.can("post", "publish_posts") is not False
 
     def attach(self, parents: Mapping[int, int]) -> list[PressonceError | None]:
         # "inherit" cannot be asked for, but an attachment gets it in place of "draft".

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import html
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
-from xmlrpc.client import Binary
+from xmlrpc.client import Binary, DateTime
 
 from pressonce._util.concurrency import chunks
 from pressonce.content.images import Image
 from pressonce.destinations.wordpress import quirks
-from pressonce.destinations.wordpress.api import BATCH, PAGE
+from pressonce.destinations.wordpress.api import BATCH, PAGE, UNSAVED
 from pressonce.destinations.wordpress.library import (
     AFTER_THE_WORD,
     NO_SUCH_POST,
@@ -22,9 +23,19 @@ from pressonce.destinations.wordpress.library import (
     word_for,
 )
 from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, result_of
-from pressonce.errors import PressonceError
+from pressonce.errors import Deferred, PressonceError, Unanswered
 
 _MOST_SEARCHES = 10  # for more names than this, all terms are listed
+
+# An upload cannot be private here, but it can have a parent. Until it has its post, that is this
+# "holder": an unsaved attachment with no file, which no screen or listing shows. Each user who
+# cannot edit another's makes one. Its date keeps WordPress from clearing it away after a week.
+_HOLDER = {
+    "post_type": "attachment",
+    "post_status": UNSAVED,
+    "post_title": "pressonce-waiting-images",
+    "post_date_gmt": DateTime("20991231T00:00:00"),
+}
 
 
 class XmlRpcLibrary:
@@ -36,6 +47,8 @@ class XmlRpcLibrary:
 
     def __init__(self, xmlrpc: XmlRpc) -> None:
         self._xmlrpc = xmlrpc
+        self._holders: set[int] = set()
+        self._making_holder = threading.Lock()
 
     def taxonomies(self, post_type: str) -> Collection[str]:
         about = self._xmlrpc.read("wp.getPostType", post_type, ["taxonomies"])
@@ -69,7 +82,10 @@ class XmlRpcLibrary:
 
     def media(self, images: Collection[Image]) -> list[Media]:
         words = [word_for(image) for image in images]
-        pages = self._call([_search(word, "inherit,private") for word in words])
+        searches = [_search(word, "inherit,private") for word in words]
+        *pages, holders = self._call([*searches, _search(str(_HOLDER["post_title"]), UNSAVED)])
+        self._holders = {int(holder["post_id"]) for holder in result_of(holders)}
+
         found = []
         for word, page in zip(words, pages, strict=True):
             for post in result_of(page):
@@ -86,7 +102,8 @@ class XmlRpcLibrary:
     def upload(self, image: Image) -> Media:
         word = word_for(image)
         name = f"{word}-{quirks.in_random_case(AFTER_THE_WORD)}.{image.extension}"
-        file = {"name": name, "type": image.mime, "bits": Binary(image.read())}
+        bits = Binary(image.read())
+        file = {"name": name, "type": image.mime, "bits": bits, "post_id": self._holder()}
         [result] = self._call([Method("wp.uploadFile", (file,))], writing=True)
         return self._as_media(result_of(result), word, is_private=False)
 
@@ -118,7 +135,19 @@ class XmlRpcLibrary:
 
     def _as_media(self, item: dict[str, Any], word: str, *, is_private: bool) -> Media:
         parent = int(item["parent"])
-        return Media(int(item["attachment_id"]), item["link"], word, parent, is_private)
+        is_waiting = is_private or parent in self._holders
+        return Media(int(item["attachment_id"]), item["link"], word, parent, is_waiting)
+
+    def _holder(self) -> int:
+        """Return the id of a parent for new uploads, making one if `media` saw none."""
+        with self._making_holder:
+            holders = self._holders
+            if not holders:
+                [result] = self._call([Method("wp.newPost", (_HOLDER,))], writing=True)
+                if isinstance(result, Unanswered):  # no upload was sent, so none is in doubt
+                    raise Deferred(str(result))
+                holders.add(int(result_of(result)))
+            return min(holders)
 
     def _call(self, methods: list[Method], *, writing: bool = False) -> list[Any]:
         results = []
