@@ -30,7 +30,10 @@ _USE_XMLRPC = (
     "XML-RPC answers there, so PRESSONCE_ADAPTER=wordpress-xmlrpc can be used. "
     "Where application passwords are off, it takes the user's login password."
 )
-_WRONG_LOGIN = "The user name or the application password is wrong."
+_WRONG_LOGIN = (
+    "The user name or the application password is wrong. It may have been revoked, "
+    "or a security plugin may not allow this user one."
+)
 _WRONG_LOGIN_CODES = ("incorrect_password", "invalid_username", "invalid_email")
 
 
