@@ -10,6 +10,7 @@ from support import GRACE, Worker, assert_one_post, new_job, publish
 from pressonce import Failed, LoginRefused, Publisher, WordPress, WordPressXmlRpc
 from pressonce.canary import run_canary
 from pressonce.errors import Unanswered
+from pressonce.testing import Reply
 
 DISCOVERY = (
     "rest_route=%2F&",
@@ -74,6 +75,21 @@ def test_a_companion_that_was_removed_costs_no_job(site, proxy, publisher, job):
     proxy.requests.clear()
     publish(publisher(), new_job())
     assert not [request for request in proxy.requests if "pressonce%2Fv1" in request.target]
+
+
+def test_a_new_process_starts_at_the_pace_that_the_site_bears(proxy, publisher, monkeypatch):
+    too_fast = Reply(503, b"<title>503 Service Temporarily Unavailable</title>")
+    refusals = iter([too_fast, None, too_fast])
+    proxy.rule = lambda request: next(refusals, None) or request.forward()
+    first = publisher()
+    with first.destination.memory.saving():
+        first.destination.site.connect()
+    second = publisher()
+    paces = []
+    monkeypatch.setattr(second.destination.site.http, "keep_pace", paces.append)
+    second.destination.site.connect()
+    assert paces == [pytest.approx(first.destination.site.http.learned_pace, abs=0.01)]
+    assert paces[0] > 0
 
 
 def test_doctor_refreshes_what_is_remembered(site, proxy, publisher):

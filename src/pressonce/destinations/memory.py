@@ -94,6 +94,7 @@ class SiteMemory:
         self._recalled: set[str] = set()
         self._unsaved: dict[str, Any] = {}
         self._is_stored_wrong = False
+        self._watched: dict[str, Callable[[], object]] = {}
 
     def connect(self, memory: Memory) -> None:
         """Keep the facts in this memory from now on. It is not touched until one is needed."""
@@ -123,6 +124,14 @@ class SiteMemory:
         """Note a JSON value that was learned in passing."""
         self._cache.set(name, value)
         self._unsaved[name] = value
+
+    def watch(self, name: str, read: Callable[[], object]) -> None:
+        """With each save, keep what `read` then returns, unless that is empty or zero."""
+        self._watched[name] = read
+
+    def recall(self, name: str) -> Any:
+        """Return a watched value that an earlier process saved. It is given once, and then None."""
+        return self._cache("stored facts", self._load).pop(name, None)
 
     def is_recalled(self, name: str | None = None) -> bool:
         """Whether this fact, or any, is in use although the site has not said it to us."""
@@ -161,6 +170,10 @@ class SiteMemory:
             self._stored.erase()
         learned = self._unsaved
         self._unsaved = {}
+        for name, read in self._watched.items():
+            value = read()
+            if value:
+                learned[name] = value
         if learned:
             self._stored.write(learned)
 

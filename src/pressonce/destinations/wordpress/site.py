@@ -38,6 +38,7 @@ class Site:
         self.ttl_cache = TtlCache()
         """For what is not to outlast this process."""
         self._stock_strategy = StockStrategy(self)
+        memory.watch("pace", lambda: round(http.learned_pace, 2))
 
     @property
     def strategy(self) -> Strategy:
@@ -60,6 +61,7 @@ class Site:
 
     def connect(self) -> Collection[str]:
         """Find the API and log in. Return the post types, or raise `LoginRefused`."""
+        self.http.keep_pace(self.memory.recall("pace") or 0.0)
         # A refusal is remembered: hosts lock accounts that keep trying.
         refusal = self.ttl_cache("login", self._login_refusal)
         if refusal:

@@ -36,8 +36,6 @@ _BAD_LOGIN = 403
 _SWITCHED_OFF = 405
 _NO_SUCH_METHOD = -32601
 _SERVER_ERROR = 500
-# In every language, WordPress's crash message is in paragraphs, and no other fault is.
-_CRASH_MARKUP = "<p>"
 _MOST_UNPADDED = 4  # so few calls are not worth the padding's bytes
 
 # The library stands between a call and the transport, and has no argument to carry this.
@@ -317,7 +315,7 @@ class XmlRpc:
         text = f"{host} said: {said} (XML-RPC {code})"
         if code == _BAD_LOGIN:
             return _Forbidden(text, code=str(code), said=said)
-        if code == _SERVER_ERROR and _CRASH_MARKUP in message:
+        if code == _SERVER_ERROR and quirks.is_crash(message):
             # A plugin's hook can crash after the post was saved.
             return Unanswered(text, code=str(code))
         return SiteError(text, code=str(code))
