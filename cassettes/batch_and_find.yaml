@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:26 GMT
+      - Mon, 04 Jan 2027 15:44:32 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:26 GMT
+      - Mon, 04 Jan 2027 15:44:32 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:26 GMT
+      - Mon, 04 Jan 2027 15:44:32 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:26 GMT
+      - Mon, 04 Jan 2027 15:44:32 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:26 GMT
+      - Mon, 04 Jan 2027 15:44:32 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:27 GMT
+      - Mon, 04 Jan 2027 15:44:32 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:27 GMT
+      - Mon, 04 Jan 2027 15:44:32 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:27 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:27 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:27 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:28 +0000
+      - Mon, 04 Jan 2027 15:44:33 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:28 +0000
+      - Mon, 04 Jan 2027 15:44:33 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:28 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:28 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:29 +0000
+      - Mon, 04 Jan 2027 15:44:33 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:29 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1281,7 +1281,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:29 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1320,7 +1320,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:29 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1365,7 +1365,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:29 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1388,12 +1388,15 @@ interactions:
       message: OK
 - request:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
-      0","content":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
-      pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu</small></p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077289.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
-      1","content":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-      pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q</small></p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077289.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
-      2","content":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-      pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs</small></p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077289.1"}}]}'
+      0","content":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
+      pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
+      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077473.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      1","content":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
+      pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
+      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077473.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      2","content":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
+      pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
+      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077473.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -1411,15 +1414,18 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077289.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
-        0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
-        pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077289.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
-        1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077289.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
-        2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077473.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
+        pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
+        POST"}},{"body":{"id":5,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077473.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
+        pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
+        POST"}},{"body":{"id":6,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077473.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
+        pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
         POST"}}]}'
     headers:
       access-control-allow-headers:
@@ -1435,7 +1441,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:29 GMT
+      - Mon, 04 Jan 2027 15:44:33 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1859,7 +1865,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:29 +0000
+      - Mon, 04 Jan 2027 15:44:34 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1902,7 +1908,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:30 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1940,13 +1946,16 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077289.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
-        2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077289.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
-        1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T15:41:29","date_gmt":"2027-01-04T15:41:29","modified":"2027-01-04T15:41:29","modified_gmt":"2027-01-04T15:41:29","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077289.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
-        0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
-        pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":6,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077473.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
+        pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077473.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
+        pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077473.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
+        pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1961,7 +1970,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:30 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2014,7 +2023,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:30 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2067,7 +2076,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:30 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2107,9 +2116,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:41:30","date_gmt":"2027-01-04T15:41:30","modified":"2027-01-04T15:41:30","modified_gmt":"2027-01-04T15:41:30","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
-        0"},"content":{"raw":"Text 0\n\n<p class=\"pressonce-ref pressonce-input-hr6d6ftqe5jvkckq
-        pressonce-as-publish pressonce-sent-_7f3knogqjbyurs3t\"><small>Ref: pk1hsbr5nnchfrkkdn77qgu6n72zu<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
+      string: '{"id":4,"date":"2027-01-04T15:44:34","date_gmt":"2027-01-04T15:44:34","modified":"2027-01-04T15:44:34","modified_gmt":"2027-01-04T15:44:34","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+        0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
+        pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2124,7 +2134,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:30 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2160,12 +2170,14 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T15:41:30","date_gmt":"2027-01-04T15:41:30","modified":"2027-01-04T15:41:30","modified_gmt":"2027-01-04T15:41:30","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
-        1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T15:41:30","date_gmt":"2027-01-04T15:41:30","modified":"2027-01-04T15:41:30","modified_gmt":"2027-01-04T15:41:30","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
-        2"},"content":{"raw":"Text 2\n\n<p class=\"pressonce-ref pressonce-input-zezu4asoab3khsdp
-        pressonce-as-publish pressonce-sent-_sdml2rarc3sb2btx\"><small>Ref: pk1ivueg72q6t52ajrw2wyisvljqs<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
+      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T15:44:34","date_gmt":"2027-01-04T15:44:34","modified":"2027-01-04T15:44:34","modified_gmt":"2027-01-04T15:44:34","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+        1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
+        pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T15:44:34","date_gmt":"2027-01-04T15:44:34","modified":"2027-01-04T15:44:34","modified_gmt":"2027-01-04T15:44:34","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
+        pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
         POST, PUT, PATCH, DELETE"}}]}'
     headers:
       access-control-allow-headers:
@@ -2181,7 +2193,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:30 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2224,7 +2236,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:31 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2256,9 +2268,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-04T15:41:30","date_gmt":"2027-01-04T15:41:30","modified":"2027-01-04T15:41:30","modified_gmt":"2027-01-04T15:41:30","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
-        1"},"content":{"raw":"Text 1\n\n<p class=\"pressonce-ref pressonce-input-35vuhcqzqzjrfsl3
-        pressonce-as-publish pressonce-sent-_ch4k3ltw2jxavoym\"><small>Ref: pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":5,"date":"2027-01-04T15:44:34","date_gmt":"2027-01-04T15:44:34","modified":"2027-01-04T15:44:34","modified_gmt":"2027-01-04T15:44:34","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+        1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
+        pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2273,7 +2286,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:31 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2320,7 +2333,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:31 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2365,7 +2378,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:31 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2418,7 +2431,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:31 GMT
+      - Mon, 04 Jan 2027 15:44:34 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2471,7 +2484,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:31 GMT
+      - Mon, 04 Jan 2027 15:44:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2524,7 +2537,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:32 GMT
+      - Mon, 04 Jan 2027 15:44:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2681,7 +2694,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:32 +0000
+      - Mon, 04 Jan 2027 15:44:35 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2815,7 +2828,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:32 +0000
+      - Mon, 04 Jan 2027 15:44:35 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:06 GMT
+      - Mon, 04 Jan 2027 15:44:20 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:06 GMT
+      - Mon, 04 Jan 2027 15:44:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:06 GMT
+      - Mon, 04 Jan 2027 15:44:20 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:07 GMT
+      - Mon, 04 Jan 2027 15:44:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:07 GMT
+      - Mon, 04 Jan 2027 15:44:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:07 GMT
+      - Mon, 04 Jan 2027 15:44:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:07 GMT
+      - Mon, 04 Jan 2027 15:44:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:07 GMT
+      - Mon, 04 Jan 2027 15:44:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:07 GMT
+      - Mon, 04 Jan 2027 15:44:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:07 GMT
+      - Mon, 04 Jan 2027 15:44:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:08 +0000
+      - Mon, 04 Jan 2027 15:44:21 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:08 +0000
+      - Mon, 04 Jan 2027 15:44:21 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:08 GMT
+      - Mon, 04 Jan 2027 15:44:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:09 GMT
+      - Mon, 04 Jan 2027 15:44:21 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:09 +0000
+      - Mon, 04 Jan 2027 15:44:21 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:09 GMT
+      - Mon, 04 Jan 2027 15:44:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1287,7 +1287,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:09 GMT
+      - Mon, 04 Jan 2027 15:44:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1310,8 +1310,8 @@ interactions:
       message: OK
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
-      class=\\\"pressonce-ref pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish
-      pressonce-sent-_cd5rdm2v4bxb6lkb\\\"><small>Ref: pk1cplu2zl5j7fbpwtb2aw3pf5ft3</small></p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077269.1\"}"
+      class=\\\"pk-r pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\\\">[caption]<sub>Ref:
+      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077461.1\"}"
     headers:
       accept:
       - '*/*'
@@ -1329,10 +1329,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:41:09","date_gmt":"2027-01-04T15:41:09","modified":"2027-01-04T15:41:09","modified_gmt":"2027-01-04T15:41:09","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077269.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
+      string: '{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077461.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1347,7 +1347,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:09 GMT
+      - Mon, 04 Jan 2027 15:44:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1591,7 +1591,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:10 +0000
+      - Mon, 04 Jan 2027 15:44:22 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1632,7 +1632,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:10 GMT
+      - Mon, 04 Jan 2027 15:44:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1670,10 +1670,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:41:09","date_gmt":"2027-01-04T15:41:09","modified":"2027-01-04T15:41:09","modified_gmt":"2027-01-04T15:41:09","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077269.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077461.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1688,7 +1688,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:10 GMT
+      - Mon, 04 Jan 2027 15:44:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1741,7 +1741,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:10 GMT
+      - Mon, 04 Jan 2027 15:44:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1794,7 +1794,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:10 GMT
+      - Mon, 04 Jan 2027 15:44:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1834,10 +1834,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
+      string: '{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1852,7 +1852,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:10 GMT
+      - Mon, 04 Jan 2027 15:44:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1886,10 +1886,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1904,7 +1904,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:11 GMT
+      - Mon, 04 Jan 2027 15:44:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1955,7 +1955,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:11 GMT
+      - Mon, 04 Jan 2027 15:44:23 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2059,7 +2059,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:11 GMT
+      - Mon, 04 Jan 2027 15:44:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2219,7 +2219,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:11 GMT
+      - Mon, 04 Jan 2027 15:44:23 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2268,7 +2268,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:11 GMT
+      - Mon, 04 Jan 2027 15:44:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2306,10 +2306,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2324,7 +2324,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:11 GMT
+      - Mon, 04 Jan 2027 15:44:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2377,7 +2377,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:12 GMT
+      - Mon, 04 Jan 2027 15:44:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2430,7 +2430,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:12 GMT
+      - Mon, 04 Jan 2027 15:44:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2468,10 +2468,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2486,7 +2486,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:12 GMT
+      - Mon, 04 Jan 2027 15:44:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2539,7 +2539,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:12 GMT
+      - Mon, 04 Jan 2027 15:44:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2577,10 +2577,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2595,7 +2595,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:12 GMT
+      - Mon, 04 Jan 2027 15:44:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2648,7 +2648,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:13 GMT
+      - Mon, 04 Jan 2027 15:44:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2748,7 +2748,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:13 +0000
+      - Mon, 04 Jan 2027 15:44:24 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2885,7 +2885,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:13 +0000
+      - Mon, 04 Jan 2027 15:44:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2926,7 +2926,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:13 GMT
+      - Mon, 04 Jan 2027 15:44:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3056,7 +3056,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:13 GMT
+      - Mon, 04 Jan 2027 15:44:25 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -3198,7 +3198,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:13 +0000
+      - Mon, 04 Jan 2027 15:44:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -3224,10 +3224,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -3242,7 +3242,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:14 GMT
+      - Mon, 04 Jan 2027 15:44:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3289,7 +3289,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:14 GMT
+      - Mon, 04 Jan 2027 15:44:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3321,10 +3321,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:41:10","date_gmt":"2027-01-04T15:41:10","modified":"2027-01-04T15:41:10","modified_gmt":"2027-01-04T15:41:10","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pressonce-ref
-        pressonce-input-f3nvd6zdcwlpa6zu pressonce-as-publish pressonce-sent-_cd5rdm2v4bxb6lkb\"><small>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/small><\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -3339,7 +3339,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:14 GMT
+      - Mon, 04 Jan 2027 15:44:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3392,7 +3392,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:41:14 GMT
+      - Mon, 04 Jan 2027 15:44:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
