@@ -150,6 +150,9 @@ class WordPressSession(Session):
     def stamp(self, post: Copy, key: str, label: str) -> Copy:
         return self._writer.stamp(self._listings.resolve(post.id), key, label)
 
+    def stamp_hidden(self, post: Copy, key: str, label: str) -> Copy:
+        return self._writer.stamp(self._listings.resolve(post.id), key, label, hidden=True)
+
     def remove(self, posts: Sequence[Copy]) -> list[PressonceError | None]:
         return self._in_batches(self._api.trash, _types_and_ids(posts))
 

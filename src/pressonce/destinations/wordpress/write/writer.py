@@ -176,9 +176,9 @@ class PostWriter:
                 replies[position] = with_fields(reply, self._fields_sent_ahead.get(reply.id, {}))
         return self.finish(replies, _submissions(posts), is_new=False)
 
-    def stamp(self, row: Row, key: str, label: str) -> Copy:
+    def stamp(self, row: Row, key: str, label: str, *, hidden: bool = False) -> Copy:
         """Put the key on an existing post. Raises the site's error if it refuses."""
-        fields = self._stamping(row, key, label)
+        fields = self._stamping(row, key, label, hidden=hidden)
         if fields:
             [reply] = self._api.update([(row.type, row.id, fields)])
             if isinstance(reply, PressonceError):
@@ -228,12 +228,12 @@ class PostWriter:
     def _promotion(self, submission: Submission) -> Fields:
         return drafts.promotion(submission, self._fields(submission))
 
-    def _stamping(self, row: Row, key: str, label: str) -> Fields:
+    def _stamping(self, row: Row, key: str, label: str, *, hidden: bool) -> Fields:
         """Return the fields that give this post the stamps that it lacks."""
         copy = as_copy(row, key)
         fields: Fields = {}
         if "marker" not in copy.stamps:
-            fields["content"] = add_marker(row.content, key, label)
+            fields["content"] = add_marker(row.content, key, label, hidden=hidden)
         if copy.owner:  # our own unfinished draft, which now counts as final
             fields["password"] = ""
             if key in row.slug:
