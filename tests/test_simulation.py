@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 import pytest
+from simulation.seeds import simulate
 from simulation.site import Broken
-from simulation.world import simulate
 
 from pressonce._util import clock
 from pressonce.destinations import Look, routes

@@ -87,6 +87,7 @@ class AsyncPublisher:
 
     publish = _awaitable(Publisher.publish)
     publish_many = _awaitable(Publisher.publish_many)
+    set_status = _awaitable(Publisher.set_status)
     preview = _awaitable(Publisher.preview)
     find = _awaitable(Publisher.find)
     find_many = _awaitable(Publisher.find_many)

@@ -6,8 +6,9 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
-from typing import Self, get_args
+from typing import Self, cast, get_args
 
 from pressonce._util.deadline import within
 from pressonce.content.marker import LABEL, check_label
@@ -24,6 +25,7 @@ from pressonce.guards import RepeatGuard, WriterGuard
 from pressonce.guards.calibration import Calibration, calibrate
 from pressonce.ledger import Ledger, LedgerEvent, Record, default_location
 from pressonce.model.article import Article, Job
+from pressonce.model.change import NewStatus, StatusChange, StatusRequest
 from pressonce.model.events import Event, announce
 from pressonce.model.key import identify, key_for
 from pressonce.model.receipt import Receipt, Result
@@ -154,6 +156,34 @@ class Publisher:
         announce_held(self.destination, self.ledger, self.options.on_event)
         options = self._options_for(if_changed, allow_repeat)
         return Preview(self.destination, self.ledger, options).of(_checked_jobs(jobs))
+
+    def set_status(
+        self,
+        job_id_or_key: str,
+        status: NewStatus,
+        *,
+        date: datetime | str | None = None,
+        revision: int | None = None,
+    ) -> Receipt:
+        """Approve, schedule, take down, trash or put back a job's post. Return its receipt.
+
+        Nothing else of the post is touched. "future" needs a `date`, with an offset. A change whose
+        `revision` is not higher than the post's writes nothing.
+
+        Raises `Conflict` for what looks like a late delivery or would make public a post that was
+        taken down, unless a revision says that it is meant; `Failed` if the job has no post; and
+        otherwise as `publish` does.
+        """
+        job_id, key = identify(job_id_or_key)
+        asked = StatusRequest(status=status, date=cast(datetime, date), revision=revision)
+        change = StatusChange(
+            job_id=job_id, key=key, status=asked.status, date=asked.date, revision=asked.revision
+        )
+        self.check_writer()
+        [result] = Run(self.destination, self.ledger, self.options).publish([change])
+        if isinstance(result, PressonceError):
+            raise result
+        return result
 
     def find(self, job_id_or_key: str) -> Receipt | None:
         """Ask the site for a job's post. Return its receipt, or None if it is surely absent.

@@ -2,7 +2,7 @@
 
 import sys
 
-from simulation.world import simulate
+from simulation.seeds import simulate
 
 first, end = map(int, sys.argv[1:])
 simulate(range(first, end), trace=print if end == first + 1 else None)

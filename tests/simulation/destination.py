@@ -1,5 +1,7 @@
 """The adapter for the simulated site. Like any other, it carries steps out and decides none."""
 
+import math
+from collections import namedtuple
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -7,10 +9,23 @@ from functools import partial
 from greenlet import getcurrent
 
 from pressonce._util import clock
+from pressonce._util.batches import caught
 from pressonce._util.concurrency import chunks
 from pressonce._util.deadline import is_too_late_to_write
 from pressonce.destinations import Copy, Destination, Look, Session, routes
 from pressonce.errors import Deferred, Failed, Unanswered
+from pressonce.model.change import BODY, TITLE, Wanted
+
+_ATTRIBUTES = {TITLE: "title", BODY: "text", "extra": "extra"}
+_Request = namedtuple("_Request", "revision status sets_only_status")
+
+
+def _fields_of(article):
+    return {
+        TITLE: article.title,
+        BODY: article.html,
+        "extra": article.custom_fields.get("extra", ""),
+    }
 
 
 class SimulatedDestination(Destination):
@@ -59,6 +74,61 @@ class SimulatedSession(Session):
     def discard(self, drafts):
         return self._write([self._on(self._site.discard, draft) for draft in drafts])
 
+    def wanted(self, submissions):
+        return [
+            {name: Wanted(value, value) for name, value in _fields_of(each.article).items()}
+            for each in submissions
+        ]
+
+    def update(self, posts):
+        changes = []
+        for post, submission in posts:
+            fields = _fields_of(submission.article)
+            values = {_ATTRIBUTES[name]: fields[name] for name in submission.edit.fields}
+            if BODY in submission.edit.fields:
+                values["fingerprint"] = submission.fingerprint
+            if submission.edit.status:
+                values["status"] = submission.edit.status
+            request = _Request(submission.article.revision, submission.edit.status, False)
+            changes.append((post, values, submission.memo, request))
+        return self._change(changes)
+
+    def set_status(self, posts):
+        return self._change(
+            (
+                post,
+                {} if post.status == change.status else {"status": change.status},
+                change.memo,
+                _Request(change.revision, change.status, True),
+            )
+            for post, change in posts
+        )
+
+    def _change(self, changes):
+        return [caught(self._change_one, change) for change in changes]
+
+    def _change_one(self, change):
+        """One conditional write, or else the custom field, the post and the memo in turn."""
+        post, values, memo, request = change
+        write = partial(self._site.change, int(post.id))
+        seen_at = self._seen_at[post.key]
+        if self._settings.is_conditional:
+            seen_save = (int(post.last_save), post.memo)
+            saved = self._one(partial(write, values | {"memo": memo}, request, math.inf, seen_save))
+            if not saved:
+                raise Deferred("The post has changed.", retry_after=0.01)
+            return self._copy(saved)
+        first = {name: values.pop(name) for name in values.keys() & {"extra"}}
+        replies = [self._one(partial(write, s, request, seen_at)) for s in (first, values) if s]
+        last = self._one(partial(write, {"memo": memo}, request, seen_at))
+        return self._copy(replies[-1] if replies else last)
+
+    def _one(self, action):
+        [result] = self._write([action])
+        if isinstance(result, Exception):
+            raise result
+        return result
+
     def remove(self, posts):
         raise AssertionError("there is never a duplicate to remove")
 
@@ -85,7 +155,12 @@ class SimulatedSession(Session):
             state="removed" if is_trashed else "staged" if post.token else "final",
             status=post.status,
             url=f"https://simulated.test/?p={post.id}",
+            title=post.title,
             body=post.text,
+            values={name: getattr(post, attribute) for name, attribute in _ATTRIBUTES.items()},
+            memo=post.memo,
+            last_save=str(post.saves),
+            was_dated=any(status == "publish" for _, status in post.history),
             words=post.text,
             date=datetime.fromtimestamp(post.saved_at, UTC),
             fingerprint=post.fingerprint,

@@ -24,12 +24,20 @@ class Post:
     token: str | None = None
     """Set while it is staged."""
     text: str = ""
+    title: str = ""
+    extra: str = ""
+    """A custom field, which a site without conditional writes takes in a request of its own."""
+    memo: str = ""
+    saves: int = 0
     fingerprint: str | None = None
     has_marker: bool = True
     saved_at: float = 0.0
-    hooks: int = 0
     touched_at: float | None = None
     """When a person last changed it."""
+    edited_at: dict = field(default_factory=dict)
+    """For each field that holds a person's work, when they did it."""
+    revisions: dict = field(default_factory=dict)
+    """For each field, the revision that wrote it."""
     history: list = field(default_factory=list)
     """Each status that it has had as a final post, with when it got it."""
 
@@ -119,12 +127,13 @@ class Site:
         if post.fingerprint != submission.fingerprint:
             raise Broken(f"post {post_id} was promoted with another writer's text")
         post.token = None
-        self.set_status(post, "publish")
-        post.hooks += 1
+        post.saves += 1
+        self.set_status(post, submission.article.status)
         final = copy.copy(post)
         if any(other.key == post.key and other.history for other in self._others(post)):
             raise Broken(f"post {post_id} is the second of its job to go live")
-        self.scheduler.sleep(self.hook_time)
+        if post.status == "publish":
+            self.scheduler.sleep(self.hook_time)
         return final
 
     def discard(self, post_id, seen_at):
@@ -132,6 +141,39 @@ class Site:
         if post:
             self.discarded.add(post.key)
             del self.posts[post_id]
+
+    def change(self, post_id, values, request, seen_at, seen_save=None):
+        """Write these fields. With `seen_save` it is refused if the post has been saved since."""
+        post = self.posts[post_id]
+        if seen_save not in (None, (post.saves, post.memo)):
+            return False
+        self.trace("revision", request.revision, "writes", values, "to", post)
+        for name, value in values.items():
+            if name not in ("memo", "fingerprint") and value != getattr(post, name):
+                self._check_change(post, name, request, seen_at)
+            if name == "status":
+                self.set_status(post, value)
+            else:
+                setattr(post, name, value)
+        if values.keys() - {"memo", "extra"}:
+            post.saves += 1
+        return copy.copy(post)
+
+    def _check_change(self, post, name, request, seen_at):
+        edited_at = post.edited_at.get(name)
+        last_revision = post.revisions.get(name)
+        if request.revision is not None and last_revision is not None:
+            if request.revision < last_revision:
+                raise Broken(f"a late delivery put back an older {name} on post {post.id}")
+            # One revision may be written once. Again would repeat its hooks, or undo a person.
+            is_repeat = request.revision == last_revision and name == "status"
+            if is_repeat and post.status != "publish" and request.status == "publish":
+                raise Broken(f"one revision made post {post.id} public twice")
+        is_on_purpose = name == "status" and request.sets_only_status
+        if edited_at is not None and edited_at < seen_at and not is_on_purpose:
+            raise Broken(f"an update undid a person's {name} on post {post.id}")
+        post.edited_at = {key: at for key, at in post.edited_at.items() if key != name}
+        post.revisions = post.revisions | {name: request.revision}
 
     def _target(self, what, post_id, seen_at):
         post = self.posts.get(post_id)
@@ -151,6 +193,10 @@ class Site:
         post.status = "draft"
         post.token = submission.token
         post.text = submission.article.html
+        post.title = submission.article.title
+        post.extra = submission.article.custom_fields.get("extra", "")
+        post.memo = submission.memo
+        post.saves += 1
         post.fingerprint = submission.fingerprint
         post.saved_at = self.scheduler.now
         post.touched_at = None
@@ -173,12 +219,15 @@ class Site:
 
     def act_as_person(self, post, action):
         post.touched_at = self.scheduler.now
-        if action == "edit":
-            post.text += " Edited."
-        elif action == "remove the marker":
+        post.saves += 1
+        if action == "remove the marker":
             post.has_marker = False
+        elif action in ("title", "text", "extra"):
+            setattr(post, action, f"{getattr(post, action)} Edited.")
+            post.edited_at = post.edited_at | {action: self.scheduler.now}
         elif action == "trash" or post.status == "publish":
             self.set_status(post, "trash" if action == "trash" else "draft")
+            post.edited_at = post.edited_at | {"status": self.scheduler.now}
         self.trace(f"a person does '{action}': {post}")
 
     def backup(self):

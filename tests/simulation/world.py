@@ -1,17 +1,14 @@
-"""One seed's story: workers, a reaper and a person on one site, and what must be true throughout.
+"""What every story has: workers and a person on one site, and what must be true throughout.
 
 The site checks, as each write lands, that a job has one public post and one hook, and that nothing
-of a person's is undone. This module checks that results are true and that every job ends.
+of a person's is undone. This module checks that results are true and that every call ends.
 """
 
 import random
 from dataclasses import dataclass, replace
 from functools import partial
-from unittest import mock
 
-from pressonce import Absent, Article, Failed, Held, Job, Publisher, Receipt, RepeatGuard, key_for
-from pressonce._util import clock
-from pressonce.errors import Deferred
+from pressonce import Absent, Failed, Publisher, Receipt, RepeatGuard
 from simulation.destination import SimulatedDestination
 from simulation.ledger import Contents, Store
 from simulation.site import Broken, Site
@@ -19,8 +16,6 @@ from simulation.time import Process, Scheduler
 
 GRACE = 6.0
 SKEW = 60.0
-JOBS = [Job(f"job {n}", Article(title=f"Title {n}", html=f"Text {n}.")) for n in range(8)]
-REWORDED = [Job(job.job_id, Article(title="Reworded", html=f"{job.job_id}!")) for job in JOBS]
 NO_GUARD = RepeatGuard(policy="off")
 
 # Some faults need several rare things at once, so some seeds lean towards them.
@@ -59,6 +54,8 @@ class Settings:
     """The chance of a kill or a pause around each write."""
     reap_rate: float
     person_acts: int
+    is_conditional: bool = False
+    """The site can refuse an update to a post that has changed since it was read."""
     grace: float = GRACE
     longest_delay: float = GRACE / 12
 
@@ -94,11 +91,10 @@ class Settings:
 class World:
     def __init__(self, seed, trace=None):
         self.chance = random.Random(seed)
-        self.settings = Settings.draw(self.chance)
+        self.settings = self.draw_settings()
         self.scheduler = Scheduler()
         self._print = trace
         self.site = Site(self.scheduler, self.settings, self.chance, self.trace)
-        self.jobs = JOBS[: self.settings.jobs]
         self.ledgers = [
             Contents(has_one_clock=self.settings.has_one_clock)
             for _ in range(self.settings.ledgers)
@@ -107,55 +103,17 @@ class World:
         self.disturbed = set()
         """The keys whose posts a person or a restore has changed."""
 
+    def draw_settings(self):
+        return Settings.draw(self.chance)
+
     def trace(self, *words):
         if self._print:
             self._print(f"{self.scheduler.now:8.3f} ", *words)
-
-    def play(self):
-        self.trace(self.settings)
-        chance = self.chance
-        backups = []
-        self.scheduler.at(chance.choice([0, 0.2, 2]), lambda: backups.append(self.site.backup()))
-        self._disorder()
-        if chance.random() < 0.15:
-            self.site.restore(backups[0], new_posts=chance.randint(0, 4))
-            self.disturbed.update(key_for(job.job_id) for job in self.jobs)
-            self._disorder()
-        self.site.is_healthy = True
-        self.site.hook_time = self.settings.hook_time
-        for job in self.jobs:
-            # On a ledger with no clock of its own, a dead worker's lease lasts longer by the skew.
-            delay = 0 if self.settings.has_one_clock else 2 * SKEW
-            self._process().start(partial(self._finish, job, chance.choice(self.ledgers)), delay)
-            self._run()
 
     def close(self):
         for process in self._processes:
             process.is_dead = True
         self.scheduler.close()
-
-    def _disorder(self):
-        """Let everybody loose at about the same time, and wait until the site is quiet again."""
-        chance = self.chance
-        now = self.scheduler.now
-
-        def soon():
-            return chance.uniform(0, chance.choice([0.1, 1, GRACE, 3 * GRACE]))
-
-        for n in range(self.settings.writers):
-            process = self._process()
-            start = soon() if n else 0
-            process.start(
-                partial(self._publish, process, self.ledgers[n % len(self.ledgers)]), start
-            )
-        errands = {self._reap: self.settings.reap_rate, self._find: 0.3, self._recover: 0.1}
-        for errand, rate in errands.items():
-            if chance.random() < rate:
-                process = self._process()
-                process.start(partial(errand, process, chance.choice(self.ledgers)), soon())
-        for _ in range(self.settings.person_acts):
-            self.scheduler.at(now + soon(), self._person)
-        self._run()
 
     def _run(self):
         if not self.scheduler.run(longest=100 * GRACE * self.settings.jobs):
@@ -186,7 +144,7 @@ class World:
     def _hear(self, process, event):
         """Mishaps strike around writes, where they do the most harm."""
         self.trace(process.name, event.job_id, event.step, event.result or "")
-        if event.step not in ("stage", "claim", "promote", "discard"):
+        if event.step not in ("stage", "claim", "promote", "discard", "update"):
             return
         if self.site.goes_wrong(self.settings.mishap_rate):
             mishap = self.chance.choice([self._kill, self._pause])
@@ -207,35 +165,9 @@ class World:
         posts = [post for post in self.site.posts.values() if post.key]
         if posts:
             post = self.chance.choice(posts)
-            actions = ["edit", "trash"] if post.token else ["edit", "trash", "unpublish"]
-            actions += [] if post.token else ["remove the marker"] * 2
+            actions = ["text", "trash"] if post.token else self.person_actions
             self.site.act_as_person(post, self.chance.choice(actions))
             self.disturbed.add(post.key)
-
-    def _publish(self, process, ledger):
-        # Text that is generated anew for each delivery differs from one writer to the next.
-        texts = REWORDED if self.chance.random() < 0.2 else JOBS
-        jobs = self.chance.sample(texts[: len(self.jobs)], len(self.jobs))
-        started = self.scheduler.now
-        jobs = jobs[: self.chance.choice([1, len(jobs), len(jobs)])]
-        for result in self._publisher(process, ledger).publish_many(jobs, if_changed="adopt"):
-            self._check(result, started)
-
-    def _find(self, process, ledger):
-        started = self.scheduler.now
-        for result in self._publisher(process, ledger).find_many(job.job_id for job in self.jobs):
-            self._check(result, started)
-
-    def _recover(self, process, ledger):
-        started = self.scheduler.now
-        for result in self._publisher(process, ledger).recover():
-            self._check(result, started)
-
-    def _reap(self, process, ledger):
-        try:
-            self.trace(self._publisher(process, ledger).reap(apply=True))
-        except (Deferred, Failed) as error:
-            self.trace(f"reap: {error}")
 
     # What must be true.
 
@@ -252,42 +184,7 @@ class World:
         elif isinstance(result, Failed) and "was skipped" not in str(result):
             raise Broken(f"{result.job_id} failed for good on a site that works: {result}")
 
-    def _finish(self, job, ledger):
-        """With the site well again, one more delivery ends the job."""
-        process = clock.current.get()
-        started = self.scheduler.now
-        publisher = self._publisher(process, ledger)
-        [result] = publisher.publish_many([job], if_changed="adopt")
-        if isinstance(result, Deferred):  # it may have had to outwait a whole batch
-            [result] = publisher.publish_many([job], if_changed="adopt")
-        self._check(result, started)
-        if isinstance(result, Deferred):
-            raise Broken(f"{job.job_id} does not end: {result}")
-        # A promote that went unanswered, for a draft that is gone, is for a person to judge.
-        is_in_doubt = isinstance(result, Held) and result.key in self.site.discarded
-        if not (getattr(result, "is_live", False) or is_in_doubt or result.key in self.disturbed):
-            raise Broken(f"nobody touched {job.job_id}, and it has no live post: {result!r}")
-
 
 def _statuses_since(post, moment):
     before = [status for at, status in post.history if at <= moment]
     return before[-1:] + [status for at, status in post.history if at > moment]
-
-
-def simulate(seeds, trace=None):
-    """Play each seed. Raises `Broken`, naming the seed, at the first that breaks a promise."""
-    with (
-        mock.patch("pressonce.ledger.ledger.open_store", lambda store: store),
-        mock.patch("pressonce.model.events.log.disabled", True),
-        mock.patch("pressonce._util.concurrency._THREADS", 1),
-    ):
-        for seed in seeds:
-            random.seed(seed)  # the engine's own jitter
-            world = World(seed, trace)
-            try:
-                world.play()
-            except Exception as error:
-                replay = f'make simulate SEEDS="{seed} {seed + 1}"'
-                raise Broken(f"Seed {seed}: {error}\nTo replay it: {replay}") from error
-            finally:
-                world.close()

@@ -12,6 +12,7 @@ from typing import Protocol, TypeVar, cast, runtime_checkable
 
 from pressonce.destinations.requests import Answer, Pairs
 from pressonce.errors import Failed, PressonceError
+from pressonce.model.change import StatusChange
 from pressonce.model.copy import Copy
 
 Capability = TypeVar("Capability")
@@ -34,7 +35,22 @@ class Updates(Protocol):
     """Changing a post that is final."""
 
     def update(self, posts: Pairs) -> Sequence[Answer]:
-        """Replace each final post's content."""
+        """Write each `Submission.edit`, or if `wanted` is left as it is, replace the whole post.
+
+        What makes a post public goes last but for the memo. If the site can make the write
+        conditional, answer `Deferred` for a post that has changed since it was read. Answer
+        `Conflict` if a person's save was overwritten and has been put back.
+        """
+
+
+class Statuses(Protocol):
+    """For `set_status`."""
+
+    def set_status(self, posts: Sequence[tuple[Copy, StatusChange]]) -> Sequence[Answer]:
+        """Give each post, which may be in the trash, its status and date. Never send its body.
+
+        A post that has them already only gets the memo.
+        """
 
 
 # Upkeep comes in parts, as few destinations can do all of it.
@@ -85,6 +101,7 @@ class Removal(Protocol):
 _PURPOSES: dict[object, str] = {
     Drafts: "finish a draft",
     Updates: "change a post",
+    Statuses: "change a post's status",
     Listing: "list its posts",
     Inventory: "list its posts",
     Stamping: "stamp an existing post",

@@ -9,6 +9,7 @@ from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.requests import Answer, Pairs, Query, Submission
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
+from pressonce.model.change import BODY, Wanted
 from pressonce.model.copy import Copy, Look
 from pressonce.model.receipt import Receipt
 
@@ -37,9 +38,18 @@ class OptionalMethods:
         """
         return require(self, Listing).recent()
 
-    def custom_fields(self, post: Copy) -> Mapping[str, str]:
-        """Return them as stored now, so that an update overwrites none that a person set."""
-        return {}
+    # For an update that sends only what changed. Without them, a post is merged as one field.
+
+    def wanted(self, submissions: Sequence[Submission]) -> Sequence[Mapping[str, Wanted]]:
+        """Return what each article asks of each field, set or not. It may read, but not write.
+
+        It is called again after `prepare`, and by then must know the ids of new terms and images.
+        """
+        return [{BODY: Wanted(submission.fingerprint, None)} for submission in submissions]
+
+    def read_in_full(self, posts: Sequence[Copy]) -> Sequence[Copy]:
+        """Return the posts, just seen by a look, with their `values`, `vouched` and `memo`."""
+        return posts
 
     def complete(self, posts: Pairs) -> Sequence[Answer]:
         """Give each final post what its `Copy.lacks` names, changing nothing else."""

@@ -130,6 +130,8 @@ class Destination(ABC):
 def left_out(article: Article, carried: Collection[str]) -> tuple[str, ...]:
     """A warning for each field that a destination has no place for."""
     lost = sorted(
-        article.given.difference(carried, ("title", "html", "markdown", "status", "source_id"))
+        article.given.difference(
+            carried, ("title", "html", "markdown", "status", "source_id", "revision")
+        )
     )
     return tuple(f"The {name.replace('_', ' ')} had no place at this destination." for name in lost)

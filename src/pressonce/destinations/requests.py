@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
+from pressonce.model.change import Edit
 from pressonce.model.copy import Copy
 from pressonce.model.receipt import Receipt
 
@@ -39,6 +40,14 @@ class Submission:
     """The ids of copies that a person has said do not count."""
     hides_marker: bool = False
     """The marker must be stored and searchable as ever, but not shown to visitors."""
+    memo: str = ""
+    """Our record of this write, for workers with another ledger. Keep it with the post if there is
+    room, and give it back as `Copy.memo`. In an update it goes last, or with the last write.
+    """
+    edit: Edit | None = None
+    """For an update: which fields to write."""
+    grace: float = 0.0
+    """After this long, a rival that was about to make the post public has stopped."""
     is_blind: bool = False
     """No look came first. See `Session.creates_blind`."""
 

@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import math
 import secrets
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pressonce.destinations.protocol import Query, Submission
-from pressonce.engine import outcomes, phases
+from pressonce.engine import order, phases, updates
+from pressonce.engine.baseline import as_staged, baseline_of, memo_of, pending_of
 from pressonce.engine.election import Do, Step, is_disposable
 from pressonce.engine.evidence import own_copies
 from pressonce.engine.gate import LeaseLost, LookTooOld
@@ -22,7 +24,8 @@ from pressonce.engine.timing import LedgerReading, Span
 from pressonce.errors import Deferred, Failed, Held, PressonceError, Unanswered
 from pressonce.ledger import Intent, Record, Write
 from pressonce.ledger.records import WriteKind
-from pressonce.model.article import Job
+from pressonce.model.article import Article, Job
+from pressonce.model.change import StatusChange, Wanted
 from pressonce.model.copy import Copy, Look
 from pressonce.model.key import key_for
 
@@ -38,18 +41,31 @@ WRITE_KINDS: dict[Do, WriteKind] = {
 _LOOK_AGAIN = Step(Do.WAIT)
 
 
+Task = Job | StatusChange
+
+
+def key_of(task: Task) -> str:
+    return task.key if isinstance(task, StatusChange) else key_for(task.job_id)
+
+
 class Attempt:
-    def __init__(self, job: Job, options: RunOptions, *, is_one_shot: bool = False) -> None:
-        self.job_id = job.job_id
-        self.key = key_for(job.job_id)
-        self.submission = Submission(
-            self.key,
-            job.article,
-            job.article.fingerprint,
-            options.label,
-            hides_marker=options.marker == "hidden",
-        )
-        self.record = Record(key=self.key, job_id=job.job_id)
+    def __init__(self, task: Task, options: RunOptions, *, is_one_shot: bool = False) -> None:
+        self.job_id = task.job_id
+        self.key = key_of(task)
+        self.request: Submission | StatusChange
+        if isinstance(task, StatusChange):
+            self.request = replace(task, grace=options.timing.grace)
+        else:
+            self.request = Submission(
+                self.key,
+                task.article,
+                task.article.fingerprint,
+                options.label,
+                hides_marker=options.marker == "hidden",
+                grace=options.timing.grace,
+            )
+        self.wanted: Mapping[str, Wanted] = {}
+        self.record = Record(key=self.key, job_id=task.job_id)
         self.phase: phases.Phase = Following()
         self.look = Look()
         self.look_span = Span(-math.inf, -math.inf)
@@ -73,8 +89,32 @@ class Attempt:
         return self.record.intent
 
     @property
+    def submission(self) -> Submission:
+        assert isinstance(self.request, Submission)
+        return self.request
+
+    @property
+    def article(self) -> Article | None:
+        """None if the job only sets a status."""
+        return self.request.article if isinstance(self.request, Submission) else None
+
+    @property
+    def revision(self) -> int | None:
+        if isinstance(self.request, Submission):
+            return self.request.article.revision
+        return self.request.revision
+
+    @property
+    def may_change_its_post(self) -> bool:
+        return self._options.may_update or not self.article
+
+    @property
     def query(self) -> Query:
-        return Query(self.key, self.submission.article, self.record.receipt)
+        return Query(self.key, self.article, self.record.receipt)
+
+    @property
+    def is_blind(self) -> bool:
+        return isinstance(self.request, Submission) and self.request.is_blind
 
     @property
     def is_leased(self) -> bool:
@@ -92,18 +132,20 @@ class Attempt:
 
     def follow(self, record: Record) -> None:
         """Take up what the ledger knows of a job whose lease we do not hold."""
-        self.record = record.model_copy(update={"job_id": self.job_id})
-        self.submission = replace(self.submission, ignored=tuple(record.ignored))
+        self.record = record.model_copy(update={"job_id": self.job_id or record.job_id})
+        if isinstance(self.request, Submission):
+            self.request = replace(self.request, ignored=tuple(record.ignored))
         self.phase = Following()
         self.step = replace(self.step, do=Do.WAIT)
 
     def resume(self, record: Record, reading: LedgerReading | None, now: float) -> None:
         """Take up a job whose lease we have just taken, from where an earlier call left it."""
         self.follow(record)
-        fingerprint = self.submission.fingerprint
+        fingerprint = self.request.fingerprint
         self.phase = phases.resumed(self.intent, fingerprint, reading, now, self._timing)
-        if self.intent.tokens:  # a draft that is to be confirmed carries the last one
-            self.submission = replace(self.submission, token=self.intent.tokens[-1])
+        if self.intent.tokens:  # a draft that is to be confirmed is as the last write left it
+            memo = memo_of(self.intent.pending.after) if self.intent.pending else ""
+            self.request = replace(self.request, token=self.intent.tokens[-1], memo=memo)
         if reading:
             self.drafts.carry_on(self.intent.drafts_seen, reading)
         sent = self.intent.sent
@@ -112,16 +154,17 @@ class Attempt:
 
     # Hearing from a look.
 
-    def decide(self, look: Look, span: Span, *, is_batch_over: bool = False) -> Step:
+    def decide(self, look: Look, span: Span, *, is_write_over: bool = False) -> Step:
         """Move on by this look, and return the step that it allows."""
         look = self.drafts.with_ages(own_copies(look, self.record), span)
         self.look = look
         self.look_span = span
-        self.submission = replace(self.submission, is_blind=False)
+        if self.is_blind:
+            self.request = replace(self.submission, is_blind=False)
         self._learn_from(look)
 
         self.phase = phases.looked(
-            self.phase, look, span, self._timing, is_batch_over=is_batch_over
+            self.phase, look, span, self._timing, is_write_over=is_write_over
         )
         if self.is_leased and not isinstance(self.phase, InDoubt):
             self.intent.sent = None
@@ -174,11 +217,24 @@ class Attempt:
             self._refused_ids = ()
 
     def _write_for(self, post: Copy) -> Do | None:
-        if post.post_type != self.submission.article.post_type:
+        """Return what the job's post may need, as far as a look can tell."""
+        if not self.article:
+            return Do.UPDATE
+        if post.state == "removed" or post.post_type != self.article.post_type:
             return None
-        if outcomes.fingerprint_of(post, self.record) != self.submission.fingerprint:
-            return Do.UPDATE if self._options.may_update else None
-        return Do.COMPLETE if post.lacks else None
+        base = baseline_of(post, self.record)
+        pending = pending_of(post, self.record)
+        fingerprint = self.request.fingerprint
+        if order.is_late(self.revision, base, pending):
+            return Do.COMPLETE if post.lacks and base.fingerprint == fingerprint else None
+        if pending and pending.change == fingerprint:
+            return Do.UPDATE
+        # A new revision of the same input still counts, against late ones that lie in between.
+        has_news = pending or base.fingerprint != fingerprint or self.revision is not None
+        is_just_made = self.has_promoted(post) and base.fingerprint == fingerprint
+        if has_news and self._options.may_update and not is_just_made:
+            return Do.UPDATE
+        return Do.COMPLETE if post.lacks and base.fingerprint == fingerprint else None
 
     def has_promoted(self, post: Copy) -> bool:
         """Whether it was this call's promote that made the post final."""
@@ -205,6 +261,14 @@ class Attempt:
             return self.look_span.ended + self._timing.grace
         return phases.send_by(self.phase, self.targets, self.look_span, self._timing)
 
+    def plan_change(self) -> updates.Verdict:
+        """Return what its step, an update, may write to the post."""
+        [post] = self.targets
+        if isinstance(self.request, StatusChange):
+            return updates.plan_status(post, self.record, self.request)
+        force = self._options.if_changed == "force"
+        return updates.plan_update(post, self.record, self.request, self.wanted, force=force)
+
     def plan_write(self) -> Intent:
         """Return the intent that the ledger must hold before its step is sent."""
         ids = tuple(post.id for post in self.targets)
@@ -212,9 +276,19 @@ class Attempt:
         intent = self.intent.model_copy(update={"sent": write})
         if self.step.do in (Do.STAGE, Do.CLAIM):
             write.token = secrets.token_hex(4)
+            self.request = replace(self.request, token=write.token)
             intent.tokens = [*intent.tokens, write.token]
-            intent.fingerprint = self.submission.fingerprint
-            self.submission = replace(self.submission, token=write.token)
+            intent.fingerprint = self.request.fingerprint
+            intent.pending = updates.first_write(self.submission, self.wanted)
+            self.request = replace(self.request, memo=memo_of(intent.pending.after))
+        if self.step.do is Do.UPDATE:
+            self.request = replace(self.request, token=secrets.token_hex(4))
+            plan = self.plan_change()
+            assert isinstance(plan, updates.Plan)
+            intent.pending = plan.pending
+            self.request = replace(self.request, memo=memo_of(plan.pending.after))
+            if isinstance(self.request, Submission):
+                self.request = replace(self.request, edit=plan.edit)
         if self.step.do is Do.PROMOTE:
             intent.promote_sent_for = ids[0]
         elif self._is_one_shot:
@@ -250,6 +324,11 @@ class Attempt:
             self.sent.add(do)
         if not isinstance(answer, Unanswered):
             intent.sent = None
+        # The reply to a claim may show a rival's later one.
+        if isinstance(answer, Copy) and intent.pending:
+            is_our_claim = do is Do.CLAIM and answer.owner == write.token
+            if do is Do.STAGE or is_our_claim:
+                intent.pending = as_staged(intent.pending, answer)
         self.record.intent = intent
 
         if isinstance(answer, PressonceError):
@@ -264,7 +343,7 @@ class Attempt:
             if write.kind == "stage" and write.token:
                 self.lost_creates.add(write.token)
             self.patience.back_off(error, now)
-        elif self.submission.is_blind:  # it starts over, with a look
+        elif self.is_blind:  # it starts over, with a look
             self.patience.not_before = now + (error.retry_after or 0)
         elif isinstance(error, Deferred) and not self._is_one_shot:
             self.patience.back_off(error, now)

@@ -4,23 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from pressonce.engine.baseline import baseline_of
 from pressonce.engine.election import duplicates_of
 from pressonce.errors import Held, Removed
 from pressonce.ledger import Record
 from pressonce.model.copy import Copy, post_facts
 from pressonce.model.receipt import Outcome, Receipt
-
-
-def fingerprint_of(post: Copy, record: Record) -> str | None:
-    """Return the fingerprint of the input that the post was made from, if that is known."""
-    if post.fingerprint:
-        return post.fingerprint
-    # Some sites strip it from the marker.
-    if record.intent.promote_sent_for == post.id:
-        return record.intent.fingerprint
-    if record.receipt and record.receipt.post_id == post.id:
-        return record.receipt.fingerprint
-    return None
 
 
 def receipt_for(
@@ -39,7 +28,7 @@ def receipt_for(
         post_type=post.post_type,
         date=post.date,
         stamps=tuple(sorted(stamps)),
-        fingerprint=fingerprint_of(post, record),
+        fingerprint=baseline_of(post, record).fingerprint,
         warnings=(*post.warnings, *(_about_other(post, other) for other in others)),
         **post_facts(post),
     )

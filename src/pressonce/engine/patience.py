@@ -20,7 +20,7 @@ class Patience:
     def __init__(self, timing: Timing) -> None:
         self._timing = timing
         self.deadline = math.inf
-        self.not_before = 0.0
+        self.not_before = -math.inf
         self.last_setback = ""
         self._setbacks = 0
         self._contests = 0

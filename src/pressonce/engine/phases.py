@@ -113,22 +113,20 @@ def resumed(
     return InDoubt(write, until, if_landed=standing, if_lost=standing)
 
 
-def has_landed(write: Write, look: Look, fingerprint: str | None) -> bool:
-    """Whether the look shows the effect of this write."""
+def has_landed(write: Write, look: Look) -> bool:
+    """Whether the look shows the effect of this write to a draft."""
     if write.token:
         return any(copy.owner == write.token for copy in look.copies)
-    if write.kind == "update":
-        return any(copy.fingerprint == fingerprint for copy in look.copies)
     drafts = {copy.id for copy in look.copies if copy.state == "staged"}
     return not look.doubt and write.kind in ("promote", "discard") and drafts.isdisjoint(write.ids)
 
 
-def looked(phase: Phase, look: Look, span: Span, timing: Timing, *, is_batch_over: bool) -> Phase:
-    """Return the phase after a look."""
+def looked(phase: Phase, look: Look, span: Span, timing: Timing, *, is_write_over: bool) -> Phase:
+    """Return the phase after a look. `is_write_over` is for what else tells of a write in doubt."""
     if isinstance(phase, InDoubt):
-        if phase.write.kind != "update" and has_landed(phase.write, look, None):
+        if has_landed(phase.write, look):
             phase = _landed(phase.write, phase.if_landed, span.ended, timing)
-        elif span.started >= phase.until or is_batch_over:
+        elif span.started >= phase.until or is_write_over:
             phase = phase.if_lost
     if isinstance(phase, Unseen) and phase.draft.id in [copy.id for copy in look.copies]:
         phase = Owning(phase.tenure, phase.draft.id)
@@ -174,7 +172,9 @@ def choose(
     `write_for` says what the job's post, once it has one, still needs.
     """
     step = next_step(look, me, timing.grace)
-    write = write_for(step.copy) if step.do is Do.ADOPT and step.copy else None
+    post = step.copy
+    is_in_trash = step.do is Do.REMOVED and post and post.url and not post.never_live
+    write = write_for(post) if post and (step.do is Do.ADOPT or is_in_trash) else None
     if write and me.waiting:
         return Step(Do.WAIT, step.copy, why="an earlier update may still be running")
     if write:

@@ -29,13 +29,10 @@ class Preflight:
 
     def prepare(self, attempts: Sequence[Attempt]) -> list[PressonceError | None]:
         """Check each job and upload its terms and images, once. Returns each one's error."""
-        fresh = [attempt for attempt in attempts if not attempt.is_prepared]
+        fresh = [attempt for attempt in attempts if attempt.article and not attempt.is_prepared]
         errors = dict(zip(fresh, answers(self.check, fresh), strict=True))
         passed = [attempt for attempt in fresh if not errors[attempt]]
-        submissions = [attempt.submission for attempt in passed]
-        for attempt, error in zip(passed, answers(self._session.prepare, submissions), strict=True):
-            errors[attempt] = error
-            attempt.is_prepared = error is None
+        errors |= zip(passed, answers(self._upload, passed), strict=True)
         return [errors.get(attempt) for attempt in attempts]
 
     def check(self, attempts: Sequence[Attempt]) -> list[PressonceError | None]:
@@ -55,7 +52,18 @@ class Preflight:
             return False
         if self._judge_repeats([attempt], earlier=[])[attempt]:
             return False
-        return not any(answers(self._session.prepare, [attempt.submission]))
+        is_ready = not any(answers(self._upload, [attempt]))
+        attempt.is_prepared = False  # if the site turns it away, the guard has yet to look there
+        return is_ready
+
+    def _upload(self, attempts: Sequence[Attempt]) -> Sequence[PressonceError | None]:
+        errors = self._session.prepare([attempt.submission for attempt in attempts])
+        ready = [attempt for attempt, error in zip(attempts, errors, strict=True) if not error]
+        wanted = self._session.wanted([attempt.submission for attempt in ready]) if ready else []
+        for attempt, fields in zip(ready, wanted, strict=True):
+            attempt.wanted = fields
+            attempt.is_prepared = True
+        return errors
 
     def _earlier_on_site(self, new: list[Attempt]) -> list[Earlier]:
         if self._guard.policy == "off":

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from difflib import unified_diff
 from typing import Literal, NamedTuple
 
 from pressonce._util.batches import answers
 from pressonce._util.concurrency import chunks
 from pressonce._util.deadline import within
+from pressonce.content.markup import BLOCK_TAGS, text_of
 from pressonce.destinations.protocol import Destination
+from pressonce.engine import changes
 from pressonce.engine.attempt import Attempt
 from pressonce.engine.batches import LARGEST_WAVE
 from pressonce.engine.election import Do
@@ -16,10 +20,12 @@ from pressonce.engine.looking import look_for
 from pressonce.engine.options import RunOptions
 from pressonce.engine.phases import Electing
 from pressonce.engine.preflight import Preflight
-from pressonce.engine.results import ending_of, refused_update
-from pressonce.errors import PressonceError
+from pressonce.engine.results import ending_of
+from pressonce.engine.updates import Plan
+from pressonce.errors import Deferred, PressonceError
 from pressonce.ledger import Ledger
 from pressonce.model.article import Job
+from pressonce.model.change import BODY, TITLE
 from pressonce.model.copy import post_facts
 from pressonce.model.key import key_for
 from pressonce.model.receipt import Result
@@ -34,6 +40,10 @@ class Planned(NamedTuple):
     status: str
     post_id: str | None = None
     url: str | None = None
+    changes: tuple[str, ...] = ()
+    """For an update: the fields that would be written."""
+    diff: str = ""
+    """For an update: how the title and text would change, as a unified diff."""
 
 
 class Preview:
@@ -69,12 +79,17 @@ class Preview:
         for attempt, look in zip(attempts, looks, strict=True):
             step = attempt.decide(look, span)
             ending = ending_of(attempt, self._options.if_changed)
-            if not ending and step.do is Do.UPDATE:
-                ending = refused_update(self._session, attempt, self._options.if_changed)
             if ending:
                 results[attempt] = ending.result
             elif look.doubt and step.do is Do.WAIT:
                 results[attempt] = look.doubt
+
+        changing = [each for each in attempts if each.step.do is Do.UPDATE and each not in results]
+        for ending in changes.judge(self._session, changing):
+            results[ending.attempt] = ending.result
+        for attempt in changing:
+            if attempt not in results and attempt.step.do is not Do.UPDATE:
+                results[attempt] = Deferred(attempt.patience.last_setback)
 
         writers = [attempt for attempt in attempts if attempt not in results]
         for attempt, refusal in zip(writers, answers(self._preflight.check, writers), strict=True):
@@ -83,9 +98,40 @@ class Preview:
 
 
 def _planned(attempt: Attempt) -> Planned:
-    facts = post_facts(attempt.step.copy) | {"status": attempt.submission.article.status}
+    facts = post_facts(attempt.step.copy)
+    facts["status"] = attempt.submission.article.status
+    job_id = attempt.job_id
+    assert job_id
     if attempt.step.do is Do.STAGE:
-        return Planned(attempt.job_id, attempt.key, "would-create", **facts)
-    if attempt.step.do in (Do.UPDATE, Do.COMPLETE):
-        return Planned(attempt.job_id, attempt.key, "would-update", **facts)
-    return Planned(attempt.job_id, attempt.key, "would-finish", **facts)
+        return Planned(job_id, attempt.key, "would-create", **facts)
+    if attempt.step.do is Do.COMPLETE:
+        lacks = attempt.targets[0].lacks
+        return Planned(job_id, attempt.key, "would-update", changes=lacks, **facts)
+    if attempt.step.do is Do.UPDATE:
+        return _planned_update(attempt, job_id)
+    return Planned(job_id, attempt.key, "would-finish", **facts)
+
+
+def _planned_update(attempt: Attempt, job_id: str) -> Planned:
+    [post] = attempt.targets
+    article = attempt.submission.article
+    plan = attempt.plan_change()
+    assert isinstance(plan, Plan)
+    edit = plan.edit
+    is_whole_post = BODY in edit.fields and not post.values
+    title = article.title if TITLE in edit.fields or is_whole_post else post.title
+    body = article.html if BODY in edit.fields else post.body
+    old = _lines(post.title, post.body)
+    diff = unified_diff(old, _lines(title, body), "site", "input", lineterm="", n=1)
+    status = edit.status or post.status
+    names = tuple(edit.names)
+    return Planned(
+        job_id, attempt.key, "would-update", status, post.id, post.url, names, "\n".join(diff)
+    )
+
+
+def _lines(title: str, body: str) -> list[str]:
+    """Return the title, and then the text of each paragraph."""
+    paragraphs = re.split(rf"</?(?:{BLOCK_TAGS})\b[^<>]*>|\n\s*\n", body)
+    texts = [" ".join(text_of(paragraph).split()) for paragraph in paragraphs]
+    return [title, *filter(None, texts)]

@@ -18,11 +18,11 @@ from pressonce.engine.held import held_jobs
 from pressonce.engine.options import EventListener, RunOptions
 from pressonce.engine.results import Ending
 from pressonce.engine.timing import LedgerReading, Span
-from pressonce.errors import Deferred, Held, LedgerError, PressonceError
-from pressonce.ledger import Change, Lease, Ledger, Record
+from pressonce.errors import Deferred, Held, LedgerError, PressonceError, Removed
+from pressonce.ledger import Change, Intent, Lease, Ledger, Record
 from pressonce.model.copy import Copy, post_facts
 from pressonce.model.events import Event, announce
-from pressonce.model.key import field_digest, key_for
+from pressonce.model.key import key_for
 from pressonce.model.receipt import Result
 
 
@@ -73,7 +73,8 @@ class Recorder:
                 if self.lease.take(change, record):
                     if record.state == "idle":
                         record.state = "unfinished"
-                    change.save(record, "intent")
+                    if not record.receipt:
+                        change.log(record.key, "intent")
                 else:
                     held_by_others[record.key] = change.lease_left(record)
             if any(record.holder == self.lease.holder for record in records):
@@ -153,10 +154,13 @@ class Recorder:
         if is_holder:
             job.holder = None
             job.intent = attempt.intent
+            change.put(job)
             job.may_have_stray_draft |= bool(attempt.lost_creates)
             job.intent.drafts_seen = attempt.drafts.sightings(change.now, ended_at)
         if ending.post and not ending.post.never_live:
             _keep_post(change, ending, ending.post, is_holder=is_holder)
+        elif isinstance(ending.result, Removed) and job.receipt == attempt.record.receipt:
+            change.keep_deleted(attempt.key)
         if isinstance(ending.result, PressonceError):
             if is_holder and not (job.receipt or job.alarm or job.state == "dropped"):
                 job.state = _state_after(ending.result, job)
@@ -165,23 +169,26 @@ class Recorder:
 
 
 def _needs_lease(attempt: Attempt, record: Record) -> bool:
-    """A job that has its post only reads, until a look shows that the post is to be changed."""
-    return not record.receipt or any(copy.state == "final" for copy in attempt.look.copies)
+    """A job that has its post only reads, unless it may change it or a look shows that it must."""
+    has_seen_its_post = any(copy.state == "final" for copy in attempt.look.copies)
+    return not record.receipt or attempt.may_change_its_post or has_seen_its_post
 
 
 def _keep_post(change: Change, ending: Ending, post: Copy, *, is_holder: bool) -> None:
     attempt = ending.attempt
-    article = attempt.submission.article
     job = change[attempt.key]
+    if not is_holder and job.receipt and job.receipt != attempt.record.receipt:
+        return  # another worker has recorded something since, which may well be newer
     # A post that was seen in the trash must stay known after the trash is emptied.
     receipt = ending.receipt or outcomes.receipt_for(post, attempt.record, "found")
-    was_written = receipt.outcome in ("created", "updated")
-    if was_written:
-        job.custom_fields = {
-            name: field_digest(value) for name, value in article.custom_fields.items()
-        }
-    job.source = job.source or article.source
-    change.keep(receipt, post, written=was_written, force=is_holder)
+    if attempt.article:
+        job.source = job.source or attempt.article.source
+    change.keep(receipt, post, written=receipt.outcome in ("created", "updated"))
+    if ending.baseline and is_holder:
+        job.baseline = ending.baseline
+        job.intent = Intent()
+        job.version = None
+        job.custom_fields = {}
     twins = duplicates_of(post, attempt.look.copies)
     if twins:
         change.note_duplicates(job, [twin.id for twin in twins])

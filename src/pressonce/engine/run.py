@@ -15,15 +15,15 @@ from pressonce._util.concurrency import together
 from pressonce._util.deadline import pause, time_left, within
 from pressonce.destinations.capabilities import Drafts, require
 from pressonce.destinations.protocol import Destination
-from pressonce.engine import phases
-from pressonce.engine.attempt import WRITE_KINDS, Attempt
+from pressonce.engine import changes, phases
+from pressonce.engine.attempt import WRITE_KINDS, Attempt, Task, key_of
 from pressonce.engine.batches import LARGEST_WAVE
 from pressonce.engine.election import Do
 from pressonce.engine.looking import look_for
 from pressonce.engine.options import RunOptions
 from pressonce.engine.preflight import Preflight
 from pressonce.engine.recorder import Recorder, announce_held
-from pressonce.engine.results import Ending, cut_short, ending_of, out_of_time, refused_update
+from pressonce.engine.results import Ending, cut_short, ending_of, out_of_time
 from pressonce.engine.sender import Sender
 from pressonce.engine.sweep import sweep
 from pressonce.engine.timing import Span
@@ -31,7 +31,6 @@ from pressonce.errors import Deferred, PressonceError
 from pressonce.ledger import Ledger
 from pressonce.model.article import Job
 from pressonce.model.copy import Look
-from pressonce.model.key import key_for
 from pressonce.model.receipt import Result
 
 # What has the least time to spare goes first.
@@ -51,10 +50,10 @@ class Run:
         self._sender = Sender(
             destination, self._session, self._recorder, self._preflight, options.timing
         )
-        self._queue: deque[tuple[int, Job]] = deque()
+        self._queue: deque[tuple[int, Task]] = deque()
         self._may_create_blind = False
 
-    def publish(self, jobs: Sequence[Job]) -> list[Result]:
+    def publish(self, jobs: Sequence[Task]) -> list[Result]:
         """Return a receipt or an error for each job, in order."""
         if not jobs:
             return []
@@ -71,10 +70,10 @@ class Run:
             self._recorder.close()
         return [self._recorder.results[position] for position in range(len(jobs))]
 
-    def _start(self, jobs: Sequence[Job]) -> None:
+    def _start(self, jobs: Sequence[Task]) -> None:
         if self._destination.kind == "staged":
             require(self._session, Drafts)
-        self._session.expect([key_for(job.job_id) for job in jobs])
+        self._session.expect([key_of(job) for job in jobs])
         read_ledger = partial(
             announce_held, self._destination, self._ledger, self._options.on_event
         )
@@ -86,9 +85,10 @@ class Run:
             [cut_short(attempt, error) for attempt in self._recorder.active.values()]
         )
         if error.retryable:
-            self._recorder.note_unstarted([job.job_id for _, job in self._queue], error)
+            job_ids = [job.job_id for _, job in self._queue if isinstance(job, Job)]
+            self._recorder.note_unstarted(job_ids, error)
         for position, job in self._queue:
-            self._recorder.report(position, error.about(job_id=job.job_id, key=key_for(job.job_id)))
+            self._recorder.report(position, error.about(job_id=job.job_id, key=key_of(job)))
 
     def _take_turn(self) -> None:
         if time_left() <= 0:
@@ -112,7 +112,7 @@ class Run:
         wave: list[Attempt] = []
         while self._queue and len(wave) < room:
             position, job = self._queue[0]
-            if key_for(job.job_id) in self._recorder.active:
+            if key_of(job) in self._recorder.active:
                 break
             self._queue.popleft()
             wave.append(Attempt(job, self._options, is_one_shot=self._is_one_shot))
@@ -167,14 +167,14 @@ class Run:
             return False
         self._may_create_blind = False
         is_new = attempt.record.state == "unfinished" and not attempt.intent.tokens
-        if not (is_new and self._session.creates_blind(attempt.submission.article)):
+        if not (is_new and attempt.article and self._session.creates_blind(attempt.article)):
             return False
         now = clock.now()
         is_allowed = attempt.decide(Look(), Span(now, now)).do is Do.STAGE
         if not (is_allowed and self._preflight.passes_blind(attempt)):
             attempt.forget_look()
             return False
-        attempt.submission = replace(attempt.submission, is_blind=True)
+        attempt.request = replace(attempt.submission, is_blind=True)
         self._sender.send(Do.STAGE, [attempt])
         return True
 
@@ -195,28 +195,30 @@ class Run:
     def _decide(self, due: list[Attempt], looks: list[Look], span: Span) -> list[Ending]:
         """Give each job its next step. Return the endings of those that have none."""
         watch = self._sender.batch_watch
+        landed = changes.landed_changes(self._session, list(zip(due, looks, strict=True)))
         in_doubt = {}
         for attempt, look in zip(due, looks, strict=True):
             if isinstance(attempt.phase, phases.InDoubt) and not look.doubt:
                 write = in_doubt[attempt.key] = attempt.phase.write
-                has_landed = phases.has_landed(write, look, attempt.submission.fingerprint)
+                has_landed = attempt.key in landed or phases.has_landed(write, look)
                 watch.saw(attempt.key, write, span, is_over=has_landed)
 
         endings = []
+        changing = []
         for attempt, look in zip(due, looks, strict=True):
             is_batch_over = attempt.key in in_doubt and watch.has_stopped(in_doubt[attempt.key])
-            step = attempt.decide(look, span, is_batch_over=is_batch_over)
+            step = attempt.decide(look, span, is_write_over=is_batch_over or attempt.key in landed)
             if step.do is Do.VERIFY and step.copy:
                 attempt.verified(caught(self._session.still_has, step.copy), clock.now())
             ending = ending_of(attempt, self._options.if_changed)
-            if not ending and step.do is Do.UPDATE:
-                ending = refused_update(self._session, attempt, self._options.if_changed)
             if ending:
                 endings.append(ending)
             elif step.do is Do.WAIT:
                 attempt.wait(span.ended)
                 self._recorder.tell(attempt, "wait")
-        return endings
+            elif step.do is Do.UPDATE:
+                changing.append(attempt)
+        return endings + changes.judge(self._session, changing)
 
     def _act(self, attempts: list[Attempt], endings: list[Ending]) -> None:
         ended = {ending.attempt.key for ending in endings}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from pressonce._util import clock
-from pressonce.destinations.capabilities import Drafts, Updates, require
+from pressonce.destinations.capabilities import Drafts, Statuses, Updates, require
 from pressonce.destinations.protocol import Destination, Session
 from pressonce.engine import gate
 from pressonce.engine.attempt import WRITE_KINDS, Attempt
@@ -15,20 +15,14 @@ from pressonce.engine.election import Do
 from pressonce.engine.phases import Electing, Following
 from pressonce.engine.preflight import Preflight
 from pressonce.engine.recorder import Recorder
-from pressonce.engine.results import Ending, failure, success
+from pressonce.engine.results import Ending, failure, written
 from pressonce.engine.timing import Timing
 from pressonce.errors import Deferred, PressonceError, Unanswered
+from pressonce.model.change import StatusChange
 from pressonce.model.copy import Copy
-from pressonce.model.receipt import Outcome
 
 Reply = Copy | PressonceError | bool | None
 _WRITE_THE_ARTICLE = (Do.STAGE, Do.CLAIM, Do.CONFIRM, Do.UPDATE)
-_OUTCOMES: dict[Do, Outcome] = {
-    Do.STAGE: "created",
-    Do.PROMOTE: "created",
-    Do.UPDATE: "updated",
-    Do.COMPLETE: "adopted",
-}
 
 
 class Sender:
@@ -71,9 +65,11 @@ class Sender:
         endings = []
         for each, write, reply in zip(pending, writes, replies, strict=True):
             self.batch_watch.saw(each.key, write, span, is_over=not isinstance(reply, Unanswered))
-            each.item.answered(each.intent, reply, span)
-            if isinstance(reply, Copy) and reply.state == "final" and do in _OUTCOMES:
-                endings.append(success(each.item, reply, _OUTCOMES[do]))
+            attempt = each.item
+            before = attempt.step.copy
+            attempt.answered(each.intent, reply, span)
+            if isinstance(reply, Copy) and _ends_the_job(do, reply):
+                endings.append(written(attempt, do, before, reply))
         self._recorder.end(endings)
         # A batch that went unanswered was too slow or crashed the site, and counts for nothing.
         done = [reply for reply in replies if not isinstance(reply, Deferred)]
@@ -123,6 +119,13 @@ class Sender:
             return session.stage([attempt.submission for attempt in attempts])
         if do is Do.DISCARD:
             return self._discard(attempts)
+        status_changes = [
+            (attempt.targets[0], attempt.request)
+            for attempt in attempts
+            if isinstance(attempt.request, StatusChange)
+        ]
+        if status_changes:
+            return require(session, Statuses).set_status(status_changes)
         pairs = [(attempt.targets[0], attempt.submission) for attempt in attempts]
         if do is Do.CONFIRM:
             return session.confirm(pairs)
@@ -143,3 +146,8 @@ class Sender:
             if error and not isinstance(worst.get(draft.key), Unanswered):
                 worst[draft.key] = error
         return [worst.get(attempt.key) for attempt in attempts]
+
+
+def _ends_the_job(do: Do, reply: Copy) -> bool:
+    # The reply to a claim may show what a rival has made of the draft.
+    return do is Do.UPDATE or (reply.state == "final" and do is not Do.CLAIM)

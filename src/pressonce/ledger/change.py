@@ -64,20 +64,18 @@ class Change:
             return
 
         previous = record.receipt
-        if written:
-            record.version = post.version
-        elif previous and (previous.post_id, previous.fingerprint) != (
-            post.id,
-            receipt.fingerprint,
-        ):
-            record.version = None  # another writer has been there since
+        if previous:
+            is_new_post = previous.post_id != post.id
+        else:  # a worker with a new ledger may have begun to change a post that it never recorded
+            is_new_post = not record.intent.unfinished_change
+        if is_new_post:
+            record.baseline = record.intent.first_baseline(post)
+            record.version = None
+            record.intent = Intent()
+        elif not (record.holder or record.intent.unfinished_change):
+            record.intent = Intent()  # no change is under way, or left to finish
         if written or post.status in PUBLIC:
             record.last_status = post.status
-
-        # An update that is under way still needs its intent.
-        is_being_updated = previous and record.holder
-        if not is_being_updated:
-            record.intent = Intent()
 
         was_rewritten = written and previous
         needs_traits = was_rewritten or not record.traits.both
@@ -94,6 +92,13 @@ class Change:
         else:
             record.state = "done"
         self.save(record, receipt.outcome, f"post {post.id}, {receipt.status}, {receipt.url}")
+
+    def keep_deleted(self, key: str) -> None:
+        """Record that the job's post is gone, so that its receipt does not say it is live."""
+        record = self[key]
+        if record.receipt and record.receipt.status != "deleted":
+            record.receipt = record.receipt.model_copy(update={"status": "deleted"})
+            self.put(record)
 
     def note_duplicates(self, record: Record, ids: list[str]) -> None:
         """Record which duplicates are on the site now, and log each new one."""

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from pressonce.content.similarity import Traits
+from pressonce.model.copy import Copy
 from pressonce.model.receipt import Receipt
 
 FORMAT = 2
@@ -39,6 +40,60 @@ class Write(BaseModel):
     """The most writes in one request of its batch. The site does those one after another."""
 
 
+class FieldBase(NamedTuple):
+    """One field as our last write left it. None is for what is not known."""
+
+    input: str | None
+    """A digest of the input that it came from."""
+    stored: str | tuple[str, ...] | None
+    """What the site then held. Of a set, only the members that came from us."""
+
+
+class Baseline(BaseModel):
+    """A post as our last write left it: the base of the next merge. Its JSON is the post's memo."""
+
+    serial: int = 0
+    """It counts our writes, so that the later of two baselines can be told."""
+    token: str = ""
+    """The name of the write."""
+    fingerprint: str | None = None
+    """Of the input that the post holds. None while that is unknown, or only partly written."""
+    marker: str | None = None
+    """The fingerprint in the post's marker, which changes only with the body."""
+    fields: dict[str, FieldBase] = {}
+    asked: str | None = None
+    """The status in that input."""
+    status: str | None = None
+    """The status that we left."""
+    status_change: str | None = None
+    """The last `set_status`, unless an update has changed the status since."""
+    last_save: str | None = None
+    """`Copy.last_save`, if the reply to the write was heard."""
+    was_dated: bool = False
+    """We gave it a date, so a date is no sign that a person published it."""
+    was_public: bool = False
+    revision: int | None = None
+    past: list[str] = []
+    """The fingerprints of the inputs and status changes that it has had, oldest first."""
+
+
+class Pending(BaseModel):
+    """A change that was begun, and may be on the site in part."""
+
+    change: str
+    """Its fingerprint."""
+    after: Baseline
+    """The baseline once all of it is written."""
+    fields: list[str] = []
+    sets: dict[str, tuple[str, ...]] = {}
+    """The members that were sent, for those of the fields that are sets."""
+    status: str | None = None
+    saw_save: str = ""
+    """`Copy.last_save` when it was planned."""
+    is_first_write: bool = False
+    """It makes the post, and so is whole once there is one."""
+
+
 class Intent(BaseModel):
     """What has been sent for a job so far, saved so that a retry can carry on from there."""
 
@@ -52,8 +107,27 @@ class Intent(BaseModel):
     promote_sent_for: str | None = Field(default=None, alias="pledged")
     """The id of the draft that a promote was sent for, which may go live at any time."""
     sent: Write | None = None
+    pending: Pending | None = None
     drafts_seen: dict[str, float] = {}
     """When each draft was first seen with its present owner, by the ledger's clock."""
+
+    @property
+    def unfinished_change(self) -> Pending | None:
+        """The change to an existing post that was begun."""
+        return None if self.pending and self.pending.is_first_write else self.pending
+
+    def first_baseline(self, post: Copy) -> Baseline | None:
+        """Return what we sent, if that is what made the post.
+
+        It is never what the post holds now, which a person may have edited while a reply was lost.
+        """
+        if not (self.pending and self.pending.is_first_write):
+            return None
+        if post.fingerprint:
+            is_ours = post.fingerprint == self.pending.change
+        else:
+            is_ours = self.promote_sent_for == post.id
+        return self.pending.after if is_ours else None
 
 
 class Record(BaseModel):
@@ -70,12 +144,13 @@ class Record(BaseModel):
     receipt: Receipt | None = None
     words: str = ""
     """`Copy.words` when the post was last seen."""
+    baseline: Baseline | None = None
     version: str | None = None
-    """`Copy.version` just after our last write."""
+    """For a post last written under format 1, which has no baseline: `Copy.version` just then."""
+    custom_fields: dict[str, str] = {}
+    """For such a post: digests of the values that were written."""
     last_status: str | None = None
     """The status that we last wrote, or a public one that was seen since."""
-    custom_fields: dict[str, str] = {}
-    """Digests of the values that we last wrote."""
     source: str | None = None
     traits: Traits = Traits()
     duplicates: list[str] = []

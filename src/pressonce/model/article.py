@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -21,7 +21,8 @@ from pressonce.content.images import Image, find_image, is_remote, local_sources
 from pressonce.content.marker import strip_markers
 from pressonce.content.markup import with_unix_line_ends
 from pressonce.errors import InvalidInput
-from pressonce.model.value import ONLY_TEXT, Name, Value, signature_only
+from pressonce.model.change import Revision
+from pressonce.model.value import ONLY_TEXT, Name, Value, signature_only, to_the_second
 
 MAX_BODY = 10_000_000
 MAX_MARKDOWN = 2_000_000
@@ -42,6 +43,7 @@ class Article(Value):
         featured_image: An Image, the path of a file in the project, or a URL.
         canonical_url: Where the original is. On Bluesky it becomes the link card.
         source_id: What the article is about. The repeat guard lets each be used once.
+        revision: Your number for this version. A lower one never replaces a higher one.
         images: The files to upload, by their `src` in the body.
         folder: Where the body's local images are. It fills in `images`.
 
@@ -74,6 +76,8 @@ class Article(Value):
     custom_fields: dict[Name, Annotated[str, ONLY_TEXT]] = Field(default_factory=dict)
     source_id: Annotated[str, Field(min_length=1, max_length=2000), ONLY_TEXT] | None = None
     """What the article is about, such as a feed item's URL. The repeat guard allows each once."""
+    revision: Revision | None = None
+    """It orders changes, and is no part of the input: the fingerprint leaves it out."""
     images: dict[str, InstanceOf[Image]] = Field(default_factory=dict, repr=False)
     """The files to upload, by their `src`. Passing `folder=` fills it in."""
 
@@ -98,6 +102,7 @@ class Article(Value):
         canonical_url: str | None = None,
         custom_fields: Mapping[str, str] = {},
         source_id: str | None = None,
+        revision: int | None = None,
         images: Mapping[str, Image] = {},
         folder: str | Path | None = None,
     ) -> None:
@@ -123,13 +128,7 @@ class Article(Value):
     @field_validator("date", "local_date")
     @classmethod
     def _to_the_second(cls, date: datetime | None) -> datetime | None:
-        if date is None:
-            return None
-        if not 1000 < date.year < 9999:
-            raise ValueError(f"the year {date.year} is out of range")
-        if date.tzinfo:
-            date = date.astimezone(UTC)
-        return date.replace(microsecond=0)
+        return to_the_second(date)
 
     @model_validator(mode="after")
     def _check_fields_agree(self) -> Self:
@@ -172,7 +171,7 @@ class Article(Value):
         Fields left at their default add nothing, so new fields never change it. Nor do line
         ends, blank space around the body, where the files lie, or how Markdown is rendered.
         """
-        not_as_given = {"source_id", "images", "featured_image", "html"}
+        not_as_given = {"source_id", "revision", "images", "featured_image", "html"}
         fields = self.model_dump(mode="json", exclude_defaults=True, exclude=not_as_given)
         html = self.html.replace("\r\n", "\n").strip()
         if html and self.markdown is None:

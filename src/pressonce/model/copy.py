@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
 from pressonce.errors import PressonceError
+from pressonce.model.change import FieldValue
 from pressonce.model.receipt import Receipt, Stamp
 
 
@@ -44,6 +46,18 @@ class Copy:
     is_as_sent: bool = False
     was_dated: bool = False
     """It has been published or given a date, as a draft that was only saved has not."""
+
+    # For changing it. Replies to writes and `Session.read_in_full` give these; a look need not.
+    values: Mapping[str, FieldValue] = field(default_factory=dict)
+    """Its fields, under the names that `Session.wanted` uses."""
+    vouched: frozenset[str] = frozenset()
+    """The fields that the post itself shows to be as we last sent them."""
+    memo: str = field(default="", repr=False)
+    """The last `Submission.memo` that was stored with it."""
+    revision: int | None = None
+    """The last revision that was stored with it, where there is no room for a memo."""
+    last_save: str = ""
+    """Text that changes whenever anyone saves it. `version` stands in where this is empty."""
 
     # Of a staged copy, and of one that was trashed while staged:
     owner: str | None = None

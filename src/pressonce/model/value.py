@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import (
@@ -33,6 +34,17 @@ ONLY_TEXT = AfterValidator(_only_text)
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True), Field(min_length=1, max_length=200), ONLY_TEXT
 ]
+
+
+def to_the_second(date: datetime | None) -> datetime | None:
+    """Return the date as sites keep it: in whole seconds, and in UTC if it has an offset."""
+    if date is None:
+        return None
+    if not 1000 < date.year < 9999:
+        raise ValueError(f"the year {date.year} is out of range")
+    if date.tzinfo:
+        date = date.astimezone(UTC)
+    return date.replace(microsecond=0)
 
 
 class Value(BaseModel):

@@ -121,6 +121,8 @@ def _record(ledger: Ledger, ended: list[Finding]) -> None:
             is_still_news = record.receipt == each.record.receipt
             if post and not post.never_live and is_still_news:
                 change.keep(outcomes.receipt_for(post, each.record, "found"), post)
+            elif is_still_news:
+                change.keep_deleted(record.key)
 
     if ended:
         ledger.change([each.record.key for each in ended], edit)

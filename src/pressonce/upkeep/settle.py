@@ -83,7 +83,7 @@ class Settlement:
                 theirs = [copy for copy in look.copies if copy.state != "staged" or copy.edited]
                 record.ignored = [copy.id for copy in theirs]
                 record.receipt = None
-                record.version = None
+                record.baseline = None
                 record.state = "idle"
 
             self._record("retry", edit)

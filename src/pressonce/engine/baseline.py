@@ -1,0 +1,203 @@
+"""The base of a merge: how our last write left a post, from whatever can tell. It does no I/O.
+
+In order of trust: the later of the ledger's baseline and the post's memo; what has landed of a
+change that was begun; and what the post's marker, or a record of format 1, vouches for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from pydantic import ValidationError
+
+from pressonce.ledger import Record
+from pressonce.ledger.records import Baseline, FieldBase, Pending
+from pressonce.model.article import PUBLIC
+from pressonce.model.change import BODY, CUSTOM_FIELD, DATE, SLUG, FieldValue, custom_field
+from pressonce.model.copy import Copy
+
+_PAST_IN_A_MEMO = 20
+FOLLOW_THE_STATUS = (DATE, SLUG)
+"""Sites fill these in by themselves when a post is published."""
+
+
+def values_of(post: Copy) -> Mapping[str, FieldValue]:
+    """Return the post's fields. A destination that tells none has one, which is all of it."""
+    return post.values or {BODY: post.version}
+
+
+def last_save_of(post: Copy) -> str:
+    return post.last_save or post.version
+
+
+def for_storing(value: FieldValue | None) -> str | tuple[str, ...] | None:
+    return tuple(sorted(value)) if isinstance(value, frozenset) else value
+
+
+def is_same_status(one: str | None, other: str | None) -> bool:
+    """A scheduled post goes live with nobody touching it, so the two count as one."""
+    return one == other or (one in PUBLIC and other in PUBLIC)
+
+
+def memo_of(baseline: Baseline) -> str:
+    """Return the baseline as the line of text that is kept with the post."""
+    short = baseline.model_copy(update={"past": baseline.past[-_PAST_IN_A_MEMO:]})
+    return short.model_dump_json(exclude_defaults=True)
+
+
+def pending_of(post: Copy, record: Record) -> Pending | None:
+    """Return the change to this post that was begun and is not known to be finished."""
+    pending = record.intent.unfinished_change
+    if not pending:
+        return None
+    memo = _read_memo(post)
+    is_overtaken = memo and memo.serial > pending.after.serial
+    return None if is_overtaken else pending
+
+
+def baseline_of(post: Copy, record: Record) -> Baseline:
+    """Return the baseline of a job's post, as a copy that the caller may change."""
+    is_recorded = record.receipt and record.receipt.post_id == post.id
+    in_ledger = record.baseline if is_recorded else record.intent.first_baseline(post)
+    memo = _read_memo(post)
+    pending = pending_of(post, record)
+    if memo and pending and memo.token == pending.after.token:
+        memo = None  # it says no more than the pending change, whose reply is still to be heard
+
+    base = (_later(in_ledger, memo) or _without_baseline(post, record)).model_copy()
+    base.fields = dict(base.fields)
+    if pending:
+        _add_what_has_landed(base, pending, post)
+    if post.fingerprint not in (None, base.marker, base.fingerprint):
+        # A restore, or a writer that left no memo, has put other input there.
+        base.fields = {}
+        base.fingerprint = base.marker = post.fingerprint
+        base.asked = base.status = post.asked
+        base.last_save = None
+    for name in post.vouched:
+        known = base.fields.get(name, FieldBase(None, None))
+        base.fields[name] = known._replace(stored=for_storing(values_of(post).get(name, "")))
+
+    # What orders changes only ever grows, whichever of them knows it.
+    known_baselines = [each for each in (base, in_ledger, memo) if each]
+    revisions = [post.revision, *(each.revision for each in known_baselines)]
+    base.revision = max((each for each in revisions if each is not None), default=None)
+    past = [change for each in reversed(known_baselines) for change in each.past]
+    base.past = list(dict.fromkeys([*past, *filter(None, [base.fingerprint])]))
+    base.was_public = any(each.was_public for each in known_baselines) or any(
+        status in PUBLIC for status in (post.status, post.asked, record.last_status)
+    )
+    return base
+
+
+def has_landed(pending: Pending, post: Copy) -> bool:
+    """Whether the post shows every field of the change, and its status."""
+    if pending.status and not is_same_status(post.status, pending.status):
+        return False
+    return all(_has_field_landed(name, pending, post) for name in pending.fields)
+
+
+def as_staged(pending: Pending, reply: Copy) -> Pending:
+    """Return a first write, with what the site said that it stored.
+
+    That includes what the site added by itself, such as a default category.
+    """
+    fields = dict(pending.after.fields)
+    for name, stored in values_of(reply).items():
+        if name in fields:
+            fields[name] = fields[name]._replace(stored=for_storing(stored))
+    return pending.model_copy(update={"after": pending.after.model_copy(update={"fields": fields})})
+
+
+def as_written(pending: Pending, before: Copy, reply: Copy) -> Baseline:
+    """Return the baseline after a promote or a change, from the post before it and the reply.
+
+    Only what we sent is taken from the reply: the rest may show a person's edit of just now.
+    """
+    base = pending.after.model_copy()
+    base.marker = reply.fingerprint or base.marker
+    sent_status = pending.is_first_write or pending.status
+    if not (pending.fields or sent_status):
+        return base
+    base.last_save = last_save_of(reply)
+    if sent_status:
+        base.status = reply.status
+    base.fields = dict(base.fields)
+    for name, known in base.fields.items():
+        stored = values_of(reply).get(name)
+        was_ours = pending.is_first_write or known.stored == values_of(before).get(name)
+        # The one field of a whole post holds its status too.
+        follows_the_status = name in FOLLOW_THE_STATUS or not reply.values
+        is_our_work = name in pending.fields or (follows_the_status and was_ours)
+        if is_our_work and isinstance(stored, str):
+            base.fields[name] = known._replace(stored=stored)
+    return base
+
+
+def _read_memo(post: Copy) -> Baseline | None:
+    try:
+        return Baseline.model_validate_json(post.memo) if post.memo else None
+    except ValidationError:  # anyone who may edit the post may have mangled it
+        return None
+
+
+def _later(in_ledger: Baseline | None, memo: Baseline | None) -> Baseline | None:
+    if not (in_ledger and memo):
+        return in_ledger or memo
+    # Of one write the ledger knows more, as it has heard what the site really stored.
+    if in_ledger.token == memo.token or in_ledger.serial > memo.serial:
+        return in_ledger
+    return memo
+
+
+def _without_baseline(post: Copy, record: Record) -> Baseline:
+    """Return what is known of a post that was last written under format 1, or not by us."""
+    receipt = record.receipt if record.receipt and record.receipt.post_id == post.id else None
+    fingerprint = post.fingerprint or (receipt.fingerprint if receipt else None)
+    if record.intent.promote_sent_for == post.id:
+        fingerprint = post.fingerprint or record.intent.fingerprint
+    asked = post.asked or record.last_status
+    base = Baseline(fingerprint=fingerprint, marker=fingerprint, asked=asked, status=asked)
+    if not receipt or receipt.fingerprint != fingerprint:
+        return base
+    if record.version == post.version:
+        base.last_save = last_save_of(post)
+        base.was_dated = post.was_dated
+        for name, value in values_of(post).items():
+            if not name.startswith(CUSTOM_FIELD):  # the version does not cover those
+                base.fields[name] = FieldBase(None, for_storing(value))
+    for name, value_digest in record.custom_fields.items():
+        base.fields[custom_field(name)] = FieldBase(value_digest, value_digest)
+    return base
+
+
+def _add_what_has_landed(base: Baseline, pending: Pending, post: Copy) -> None:
+    """So that our own first steps are never taken for a person's edit."""
+    landed = [name for name in pending.fields if _has_field_landed(name, pending, post)]
+    for name in landed:
+        base.fields[name] = pending.after.fields[name]
+    if post.fingerprint == pending.change:
+        base.marker = pending.change
+    if landed:
+        base.fingerprint = None
+    if pending.status and is_same_status(post.status, pending.status):
+        base.status = pending.after.status
+        base.asked = pending.after.asked
+        base.status_change = pending.after.status_change
+    if has_landed(pending, post) and (pending.fields or pending.status):
+        base.fingerprint = pending.after.fingerprint
+        base.past = pending.after.past
+    if base.last_save == pending.saw_save != last_save_of(post):
+        base.last_save = None  # that save may have been ours
+
+
+def _has_field_landed(name: str, pending: Pending, post: Copy) -> bool:
+    if name == BODY and post.fingerprint:  # the site may have rewritten it as it saved
+        return post.fingerprint == pending.change
+    sent = pending.after.fields[name].stored
+    stored = values_of(post).get(name, "")
+    if name == DATE and not sent:
+        return post.status == "publish" or not stored
+    if isinstance(stored, frozenset):
+        return for_storing(stored) == pending.sets.get(name)
+    return stored == sent
