@@ -68,9 +68,14 @@ MINE = Writer(tokens=frozenset({"me"}), ready=("2", "me"))
         ([copy(2, owner="me"), copy(3, age=31), copy(4)], MINE, (Do.DISCARD, "2", ["3"])),
         ([copy(2, owner="me"), copy(3)], MINE, (Do.WAIT, "2", [])),
         ([copy(1, age=31, edited=True), copy(2, owner="me")], MINE, (Do.HOLD, "1", ["2"])),
+        ([copy(1, "removed", never_live=True), copy(2, owner="me")], MINE, (Do.WAIT, "2", [])),
         ([copy(1, "final"), copy(2, edited=True)], MINE, (Do.ADOPT, "1", [])),
         ([copy(1, "removed", never_live=True)], MINE, (Do.REMOVED, "1", [])),
-        ([copy(1, "removed", never_live=True), copy(2, owner="me")], MINE, (Do.PROMOTE, "2", [])),
+        (
+            [copy(1, "removed", never_live=True, age=31), copy(2, owner="me")],
+            MINE,
+            (Do.PROMOTE, "2", []),
+        ),
         ([copy(1, "removed", words="a"), copy(3, "final", words="b")], MINE, (Do.REMOVED, "1", [])),
         ([copy(1, "removed", words="a"), copy(3, "final", words="a")], MINE, (Do.ADOPT, "3", [])),
         (

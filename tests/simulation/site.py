@@ -127,6 +127,7 @@ class Site:
         if post.fingerprint != submission.fingerprint:
             raise Broken(f"post {post_id} was promoted with another writer's text")
         post.token = None
+        post.edited_at = {name: at for name, at in post.edited_at.items() if name != "status"}
         post.saves += 1
         self.set_status(post, submission.article.status)
         final = copy.copy(post)
@@ -200,6 +201,7 @@ class Site:
         post.fingerprint = submission.fingerprint
         post.saved_at = self.scheduler.now
         post.touched_at = None
+        post.edited_at = {}
         self.trace("saved", post)
 
     def _add(self, key):

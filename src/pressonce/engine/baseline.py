@@ -61,8 +61,6 @@ def baseline_of(post: Copy, record: Record) -> Baseline:
     in_ledger = record.baseline if is_recorded else record.intent.first_baseline(post)
     memo = _read_memo(post)
     pending = pending_of(post, record)
-    if memo and pending and memo.token == pending.after.token:
-        memo = None  # it says no more than the pending change, whose reply is still to be heard
 
     base = (_later(in_ledger, memo) or _without_baseline(post, record)).model_copy()
     base.fields = dict(base.fields)

@@ -181,6 +181,10 @@ def _contest(look: Look, staged: list[Copy], me: Writer, grace: float) -> Step:
     losers = tuple(draft for draft in (disposable if may_lead else own) if draft is not leader)
     if losers:
         return Step(Do.DISCARD, leader, losers)
+    # A promote that is on its way would bring a draft back from the trash.
+    trashed = [copy for copy in look.copies if copy.never_live]
+    if not all(is_free(draft, me, grace) for draft in trashed):
+        return Step(Do.WAIT, leader, why=_RIVAL_AT_WORK)
     if rivals or not may_lead:
         return Step(Do.WAIT, leader, why=_RIVAL_AT_WORK)
     if me.ready == (leader.id, leader.owner):

@@ -22,11 +22,11 @@ class DraftWatch:
 
     def with_ages(self, look: Look, span: Span) -> Look:
         """Return the look with each draft as old as it surely is."""
-        drafts = [_name(copy) for copy in look.copies if copy.state == "staged"]
+        drafts = [_name(copy) for copy in look.copies if _is_draft(copy)]
         self._first_seen = {name: self._first_seen.get(name, span.ended) for name in drafts}
         copies = []
         for copy in look.copies:
-            if copy.state == "staged":
+            if _is_draft(copy):
                 watched_for = span.started - self._first_seen[_name(copy)]
                 copy = replace(copy, age=max(copy.age, watched_for))
             copies.append(copy)
@@ -39,6 +39,10 @@ class DraftWatch:
     def carry_on(self, sightings: Mapping[str, float], reading: LedgerReading) -> None:
         """Take up an earlier call's sightings, so that short calls add up to a grace period."""
         self._first_seen |= {name: reading.latest(at) for name, at in sightings.items()}
+
+
+def _is_draft(copy: Copy) -> bool:
+    return copy.state == "staged" or copy.never_live
 
 
 def _name(draft: Copy) -> str:
