@@ -185,11 +185,12 @@ class Run:
     def _outlast(self, error: Deferred, due: list[Attempt]) -> None:
         """A site that is down ends the call, unless a job that is under way may yet finish."""
         now = clock.now()
-        if not any(attempt.sent and now < attempt.patience.deadline for attempt in due):
+        back_at = now + (error.retry_after or 0)
+        if not any(attempt.sent and back_at < attempt.patience.deadline for attempt in due):
             raise error
         for attempt in due:
             patience = attempt.patience
-            patience.wait(now + (error.retry_after or 0))
+            patience.wait(back_at)
             patience.not_before = min(patience.not_before, patience.deadline)
 
     def _decide(self, due: list[Attempt], looks: list[Look], span: Span) -> list[Ending]:
