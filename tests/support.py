@@ -55,11 +55,11 @@ def publish(publisher, job, **options):
 
 def _work(pipe, destination, jobs, options):
     with Publisher(destination, **options) as publisher:
-        pipe.send(publisher.publish_many(jobs))
+        pipe.send(jobs(publisher) if callable(jobs) else publisher.publish_many(jobs))
 
 
 class Worker:
-    """A real process that publishes jobs."""
+    """A real process that publishes jobs. In their place it takes a function of its publisher."""
 
     def __init__(self, destination, jobs, **options):
         self._pipe, theirs = _forks.Pipe(duplex=False)
@@ -201,6 +201,21 @@ def assert_one_post(site, job, *receipts):
         if stamps or "metadata" in receipt.stamps:
             assert stamps == [key_for(job.job_id)]
     return post
+
+
+def times_made_public(site, job):
+    """How often the hooks saw the post go live. Saving a post that is live does not count."""
+    return sum(hook["from"] != "publish" for hook in site.publish_hooks(job.job_id))
+
+
+def tags_of(site, post_id):
+    rows = site.sql(
+        "SELECT name FROM wp_terms JOIN wp_term_taxonomy USING (term_id) "
+        "JOIN wp_term_relationships USING (term_taxonomy_id) "
+        "WHERE taxonomy = 'post_tag' AND object_id = %s",
+        post_id,
+    )
+    return {row["name"] for row in rows}
 
 
 def side_by_side(work, cases, threads=6):
