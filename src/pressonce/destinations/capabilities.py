@@ -8,12 +8,14 @@ method fails with nothing on the site.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol, TypeVar, cast, runtime_checkable
+from typing import NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
-from pressonce.destinations.requests import Answer, Pairs
+from pressonce.destinations.requests import Answer, Pairs, Submission
 from pressonce.errors import Failed, PressonceError
+from pressonce.model.article import Article
 from pressonce.model.change import StatusChange
-from pressonce.model.copy import Copy
+from pressonce.model.copy import Copy, Look
+from pressonce.model.receipt import Receipt
 
 Capability = TypeVar("Capability")
 
@@ -91,6 +93,53 @@ class HiddenStamping(Protocol):
         """Do as `stamp` does, but hide from visitors any marker that it adds."""
 
 
+@runtime_checkable
+class Rereading(Protocol):
+    """For `list --refresh`, which otherwise looks up each post that `read` does not show."""
+
+    def reread(self, receipts: Sequence[Receipt]) -> Sequence[Look | None]:
+        """Return what is under each receipt's id, trashed or not, asking in batches.
+
+        An empty look says that the post is surely gone. None leads to a full look.
+        """
+
+
+class OldPost(NamedTuple):
+    """A post that carries no key."""
+
+    post: Copy
+    slug: str
+
+
+class OldPosts(Protocol):
+    """The posts that something else made, and the way to make them ours."""
+
+    def unkeyed(self, post_type: str) -> Iterable[OldPost]:
+        """Return each such post of this type once, in any status but the trash."""
+
+    def sees_all(self, post_type: str) -> bool:
+        """Return whether `unkeyed` covers the posts of other users too."""
+
+    def slug_of(self, article: Article) -> str:
+        """Return the slug that the site would give the article, in the form of `OldPost.slug`."""
+
+    def read(self, posts: Sequence[Copy]) -> Sequence[Copy | None]:
+        """Return the posts as they are now, each with whatever key it has. None if it is gone."""
+
+    def side_effects(self, post: Copy, submission: Submission) -> tuple[str, ...]:
+        """Return a warning for whatever people would notice of stamping this post."""
+
+    def stamp(self, posts: Pairs) -> Sequence[Answer]:
+        """Make each post, which `read` has just returned, a final copy of its submission's key."""
+
+
+class Adopting(Protocol):
+    """For `adopt`."""
+
+    def old_posts(self) -> OldPosts:
+        """Return the way to the posts that carry no key. It makes no request."""
+
+
 class Removal(Protocol):
     """For `reap --apply` and the canary."""
 
@@ -105,6 +154,7 @@ _PURPOSES: dict[object, str] = {
     Listing: "list its posts",
     Inventory: "list its posts",
     Stamping: "stamp an existing post",
+    Adopting: "match jobs to its old posts",
     Removal: "remove a post",
 }
 

@@ -1,0 +1,69 @@
+"""Reading many known posts again by their ids, in batches."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+
+from pressonce._util.concurrency import chunks
+from pressonce.destinations.wordpress.api import BATCH, UNSAVED, Row
+from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
+from pressonce.destinations.wordpress.site import Site
+from pressonce.errors import PressonceError
+from pressonce.model.copy import Look
+from pressonce.model.receipt import Receipt
+
+
+def rows_by_id(site: Site, posts: Iterable[tuple[str, str]]) -> dict[str, Row]:
+    """Return those of these types and ids that the site lists, each with any key that it has."""
+    ids_by_type: defaultdict[str, set[int]] = defaultdict(set)
+    for post_type, post_id in posts:
+        ids_by_type[post_type].add(int(post_id))
+    rows = []
+    for post_type in ids_by_type.keys() & set(site.connect()):
+        rows += site.api.by_ids(post_type, ids_by_type[post_type])
+    rows += site.with_key_field([row for row in rows if not keys_in(row)])
+    return {str(row.id): row for row in rows if row.status != UNSAVED}
+
+
+def reread(site: Site, receipts: Sequence[Receipt]) -> list[Look | None]:
+    """Carry out `Rereading.reread`."""
+    rows = rows_by_id(site, [(receipt.post_type, receipt.post_id) for receipt in receipts])
+    # A plugin or a missing right can keep a post out of a listing, so that proves nothing.
+    gone = _surely_gone(site, {receipt.post_id for receipt in receipts} - rows.keys())
+    looks: list[Look | None] = []
+    for receipt in receipts:
+        if receipt.post_id in rows:
+            looks.append(_look_at(rows[receipt.post_id], receipt.key))
+        elif receipt.post_id in gone:
+            looks.append(Look())
+        else:
+            looks.append(None)
+    return looks
+
+
+def _look_at(row: Row, key: str) -> Look:
+    keys = keys_in(row)
+    if key in keys:
+        return Look((as_copy(row, key),))
+    if keys:  # a restore has given the id to another job
+        return Look()
+    return Look(under_recorded_id=as_copy(row, key))
+
+
+def _surely_gone(site: Site, ids: Collection[str]) -> set[str]:
+    """Ask for each post by itself. Only XML-RPC can put many such questions in one request."""
+    from pressonce.destinations.wordpress.xmlrpc.client import Method, is_gone
+
+    gone = set()
+    with suppress(PressonceError):  # the rest stay unknown
+        xmlrpc = site.xmlrpc() if ids and site.custom_fields() else None
+        if not xmlrpc:
+            return set()
+        for some in chunks(sorted(ids), BATCH):
+            calls = [Method("wp.getPost", (int(post_id), ["post_type"])) for post_id in some]
+            for post_id, reply in zip(some, xmlrpc.call_all(calls, writing=False), strict=True):
+                if is_gone(reply):
+                    gone.add(post_id)
+    return gone
