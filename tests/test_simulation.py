@@ -78,15 +78,15 @@ def writing_on_any_look(monkeypatch):
 
 # Each has a seed that is known to show the harm. If the engine has changed since, others are tried.
 MUTATIONS = {
-    "batch size": (unsized_batches, "had gone live", 425),
-    "running batch": (resending_during_a_batch, "had gone live", 95),
-    "one clock": (ages_across_two_clocks, "had gone live|another writer's text", 9),
-    "reap's gate": (reaping_on_an_old_look, "discard landed on .* gone live", 2611),
-    "failed route": (taking_for_absent(Deferred), "second of its job|called absent", 259),
-    "skipped route": (taking_for_absent(Failed), "second of its job|called absent", 247),
-    "id": (trusting_an_id, "receipt is not true", 21),
-    "discarded draft": (blaming_the_lookups, "failed for good", 650),
-    "gate": (writing_on_any_look, "had gone live|another writer's text", 23),
+    "batch size": (unsized_batches, "had gone live", 850),
+    "running batch": (resending_during_a_batch, "had gone live", 190),
+    "one clock": (ages_across_two_clocks, "had gone live|another writer's text", 18),
+    "reap's gate": (reaping_on_an_old_look, "discard landed on .* gone live", 2842),
+    "failed route": (taking_for_absent(Deferred), "second of its job|called absent", 64),
+    "skipped route": (taking_for_absent(Failed), "second of its job|called absent", 494),
+    "id": (trusting_an_id, "receipt is not true", 42),
+    "discarded draft": (blaming_the_lookups, "failed for good", 682),
+    "gate": (writing_on_any_look, "had gone live|another writer's text", 160),
 }
 
 

@@ -47,6 +47,8 @@ class FirstPost(World):
         for n in range(self.settings.writers):
             process = self._process()
             start = soon() if n else 0
+            if n and self.settings.first_dies:  # so that a reaper may get there first
+                start += GRACE / 2
             process.start(
                 partial(self._publish, process, self.ledgers[n % len(self.ledgers)]), start
             )
@@ -80,7 +82,7 @@ class FirstPost(World):
 
     def _reap(self, process, ledger):
         try:
-            self.trace(self._publisher(process, ledger).reap(apply=True))
+            self.trace(self._publisher(process, ledger, busy_rate=0.4).reap(apply=True))
         except (Deferred, Failed) as error:
             self.trace(f"reap: {error}")
 

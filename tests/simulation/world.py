@@ -25,7 +25,7 @@ THEMES = [
     {"jobs": 6, "writers": 1, "ledgers": 1, "hook_time": 0.01, "slows_down": True},
     {**_SEPARATE_LEDGERS, "jobs": 6, "writers": 2, "hook_time": GRACE * 2 / 3},
     {**_SEPARATE_LEDGERS, "jobs": 1, "mishap_rate": 0.5},
-    {**_SEPARATE_LEDGERS, "jobs": 1, "mishap_rate": 0.4, "reap_rate": 1, "busy_ledger_rate": 0.2},
+    {**_SEPARATE_LEDGERS, "jobs": 1, "first_dies": True, "reap_rate": 1},
     {**_SEPARATE_LEDGERS, "jobs": 1, "person_acts": 3, "route_failure_rate": 0.5},
     {**_SEPARATE_LEDGERS, "jobs": 2, "person_acts": 3, "most_keys_by_metadata": 1},
 ]
@@ -54,6 +54,8 @@ class Settings:
     """The chance of a kill or a pause around each write."""
     reap_rate: float
     person_acts: int
+    first_dies: bool = False
+    """The first worker is killed as soon as its draft is on its way."""
     is_conditional: bool = False
     """The site can refuse an update to a post that has changed since it was read."""
     grace: float = GRACE
@@ -124,9 +126,9 @@ class World:
         self._processes.append(Process(name, self.scheduler, self.chance.choice([0, -SKEW, SKEW])))
         return self._processes[-1]
 
-    def _publisher(self, process, ledger):
+    def _publisher(self, process, ledger, busy_rate=0):
         def delay():
-            if self.site.goes_wrong(self.settings.busy_ledger_rate):
+            if self.site.goes_wrong(busy_rate or self.settings.busy_ledger_rate):
                 return self.chance.uniform(0, 2 * GRACE)
             return 0.002
 
@@ -146,7 +148,9 @@ class World:
         self.trace(process.name, event.job_id, event.step, event.result or "")
         if event.step not in ("stage", "claim", "promote", "discard", "update"):
             return
-        if self.site.goes_wrong(self.settings.mishap_rate):
+        if self.settings.first_dies and process is self._processes[0]:
+            self.scheduler.at(self.scheduler.now + 0.005, partial(self._kill, process))
+        elif self.site.goes_wrong(self.settings.mishap_rate):
             mishap = self.chance.choice([self._kill, self._pause])
             delay = self.chance.uniform(0, self.chance.choice([0.005, 0.2]))
             self.scheduler.at(self.scheduler.now + delay, partial(mishap, process))

@@ -20,8 +20,8 @@ from pressonce.engine.looking import look_for
 from pressonce.engine.options import RunOptions
 from pressonce.engine.phases import Electing
 from pressonce.engine.preflight import Preflight
-from pressonce.engine.results import ending_of
-from pressonce.engine.updates import Plan
+from pressonce.engine.results import ending_of, unchanged
+from pressonce.engine.updates import NothingToWrite, Plan
 from pressonce.errors import Deferred, PressonceError
 from pressonce.ledger import Ledger
 from pressonce.model.article import Job
@@ -87,13 +87,11 @@ class Preview:
         changing = [each for each in attempts if each.step.do is Do.UPDATE and each not in results]
         for ending in changes.judge(self._session, changing):
             results[ending.attempt] = ending.result
-        for attempt in changing:
-            if attempt not in results and attempt.step.do is not Do.UPDATE:
-                results[attempt] = Deferred(attempt.patience.last_setback)
 
         writers = [attempt for attempt in attempts if attempt not in results]
         for attempt, refusal in zip(writers, answers(self._preflight.check, writers), strict=True):
-            results[attempt] = refusal or _planned(attempt)
+            describe = _planned_update if attempt in changing else _planned
+            results[attempt] = refusal or describe(attempt)
         return [results[attempt] for attempt in attempts]
 
 
@@ -107,16 +105,20 @@ def _planned(attempt: Attempt) -> Planned:
     if attempt.step.do is Do.COMPLETE:
         lacks = attempt.targets[0].lacks
         return Planned(job_id, attempt.key, "would-update", changes=lacks, **facts)
-    if attempt.step.do is Do.UPDATE:
-        return _planned_update(attempt, job_id)
     return Planned(job_id, attempt.key, "would-finish", **facts)
 
 
-def _planned_update(attempt: Attempt, job_id: str) -> Planned:
+def _planned_update(attempt: Attempt) -> Result | Planned:
+    if attempt.step.do is not Do.UPDATE:  # its post could not be read
+        return Deferred(attempt.patience.last_setback)
+    job_id = attempt.job_id
+    assert job_id
     [post] = attempt.targets
     article = attempt.submission.article
     plan = attempt.plan_change()
     assert isinstance(plan, Plan)
+    if not plan.pending.changes_the_post:
+        return unchanged(attempt, post, NothingToWrite()).result
     edit = plan.edit
     is_whole_post = BODY in edit.fields and not post.values
     title = article.title if TITLE in edit.fields or is_whole_post else post.title

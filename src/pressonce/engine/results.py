@@ -64,7 +64,8 @@ def written(attempt: Attempt, do: Do, before: Copy | None, reply: Copy) -> Endin
         return _with_post(attempt, reply, "adopted" if do is Do.COMPLETE else "created")
     if do is not Do.UPDATE:
         return _with_post(attempt, reply, "created", as_written(pending, before or reply, reply))
-    ending = _with_post(attempt, reply, "updated", as_written(pending, before or reply, reply))
+    outcome: Outcome = "updated" if pending.changes_the_post else "adopted"
+    ending = _with_post(attempt, reply, outcome, as_written(pending, before or reply, reply))
     if reply.state == "removed" and attempt.article:  # a person trashed it in that instant
         return replace(ending, result=outcomes.removed(reply, attempt.record))
     return ending

@@ -154,8 +154,10 @@ def _plan(
     if edit.names:
         after.last_save = None  # until the reply is heard
         after.was_public |= edit.status in PUBLIC
-    elif not begun:  # a change that was begun has at least its memo left to write
+    elif not begun and after.revision == base.revision:
         return NothingToWrite(after.model_copy(update={"serial": base.serial, "token": base.token}))
+    # With nothing else to write, the memo still ends a change that was begun, or tells workers
+    # with other ledgers that lower revisions are late.
     pending = Pending(
         change=change,
         after=after,
@@ -163,6 +165,7 @@ def _plan(
         sets={name: tuple(sorted(members)) for name, members in edit.sets.items()},
         status=edit.status,
         saw_save=last_save_of(post),
+        changes_the_post=bool(edit.names or (begun and begun.changes_the_post)),
     )
     return Plan(edit, pending)
 

@@ -90,6 +90,8 @@ class Pending(BaseModel):
     status: str | None = None
     saw_save: str = ""
     """`Copy.last_save` when it was planned."""
+    changes_the_post: bool = True
+    """False if it only brings the memo up to date."""
     is_first_write: bool = False
     """It makes the post, and so is whole once there is one."""
 
