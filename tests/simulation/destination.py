@@ -121,7 +121,8 @@ class SimulatedSession(Session):
         first = {name: values.pop(name) for name in values.keys() & {"extra"}}
         replies = [self._one(partial(write, s, request, seen_at)) for s in (first, values) if s]
         last = self._one(partial(write, {"memo": memo}, request, seen_at))
-        return self._copy(replies[-1] if replies else last)
+        saved = replies[-1] if replies else last
+        return self._copy(replace(saved, **first))
 
     def _one(self, action):
         [result] = self._write([action])

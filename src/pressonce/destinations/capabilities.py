@@ -41,7 +41,8 @@ class Updates(Protocol):
 
         What makes a post public goes last but for the memo. If the site can make the write
         conditional, answer `Deferred` for a post that has changed since it was read. Answer
-        `Conflict` if a person's save was overwritten and has been put back.
+        `Conflict` if a person's save was overwritten and has been put back. In the answer, each
+        field's value comes from the reply to the request that carried it, never from a later read.
         """
 
 

@@ -61,6 +61,8 @@ def baseline_of(post: Copy, record: Record) -> Baseline:
     in_ledger = record.baseline if is_recorded else record.intent.first_baseline(post)
     memo = _read_memo(post)
     pending = pending_of(post, record)
+    if pending:
+        in_ledger = pending.before
 
     base = (_later(in_ledger, memo) or _without_baseline(post, record)).model_copy()
     base.fields = dict(base.fields)
@@ -126,7 +128,8 @@ def as_written(pending: Pending, before: Copy, reply: Copy) -> Baseline:
         was_ours = pending.is_first_write or known.stored == values_of(before).get(name)
         # The one field of a whole post holds its status too.
         follows_the_status = name in FOLLOW_THE_STATUS or not reply.values
-        is_our_work = name in pending.fields or (follows_the_status and was_ours)
+        was_sent = name in pending.fields or name in reply.vouched
+        is_our_work = was_sent or (follows_the_status and was_ours)
         if is_our_work and isinstance(stored, str):
             base.fields[name] = known._replace(stored=stored)
     return base

@@ -94,7 +94,8 @@ def plan_update(
         after.marker = change
     if status:
         after.status_change = None
-    if status or is_same_status(post.status, article.status):
+    has_asked_for_it = not is_same_status(base.asked, article.status)
+    if status or has_asked_for_it:
         after.status = article.status
     edit = Edit(fields=frozenset(merged.fields), sets=merged.sets, status=status)
     return _plan(post, change, edit, base, after, pending)
@@ -161,6 +162,7 @@ def _plan(
     pending = Pending(
         change=change,
         after=after,
+        before=base,
         fields=[*sorted(edit.fields), *edit.sets],
         sets={name: tuple(sorted(members)) for name, members in edit.sets.items()},
         status=edit.status,

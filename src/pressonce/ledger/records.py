@@ -84,6 +84,8 @@ class Pending(BaseModel):
     """Its fingerprint."""
     after: Baseline
     """The baseline once all of it is written."""
+    before: Baseline | None = None
+    """The baseline that it was planned on, with what had landed of an earlier unfinished change."""
     fields: list[str] = []
     sets: dict[str, tuple[str, ...]] = {}
     """The members that were sent, for those of the fields that are sets."""
