@@ -7,7 +7,7 @@ from servers import postgres
 from support import GRACE, LEAN, new_job
 
 from pressonce import Publisher
-from pressonce.destinations.wordpress.companion.client import plugin_source
+from pressonce.destinations.wordpress.companion.packaging import plugin_source
 from pressonce.testing import Proxy, ThrowawayWordPress, debian, wordpress
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)

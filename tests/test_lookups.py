@@ -9,7 +9,7 @@ from support import assert_one_post, changed, edit_post, new_job, publish
 from pressonce import Deferred, Failed, InvalidInput, Receipt, Removed, key_for
 from pressonce.destinations.protocol import Query, Submission
 from pressonce.destinations.simple import Post, SimpleSession
-from pressonce.destinations.wordpress.companion.client import plugin_source
+from pressonce.destinations.wordpress.companion.packaging import plugin_source
 from pressonce.testing import Reply, Request
 
 METADATA = "pressonce.destinations.wordpress.lookup.metadata"

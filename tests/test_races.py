@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 from support import Worker, assert_one_post, crash, new_job, publish, side_by_side, step_of
 
-from pressonce.destinations.wordpress.companion.client import plugin_source
+from pressonce.destinations.wordpress.companion.packaging import plugin_source
 from pressonce.testing import Proxy, Request
 
 

@@ -16,7 +16,7 @@ from support import GRACE, LEAN, assert_one_post, crash, new_job, publish, step_
 from test_races import race
 
 from pressonce import Publisher
-from pressonce.destinations.wordpress.companion.client import plugin_source
+from pressonce.destinations.wordpress.companion.packaging import plugin_source
 from pressonce.testing import Proxy, Reply, ThrowawayWordPress, wordpress
 
 SLOW_HOOKS = """

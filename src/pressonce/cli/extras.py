@@ -40,7 +40,7 @@ def companion(
     file: Annotated[Path, typer.Argument(help="Where to write it.")] = _PLUGIN_ZIP,
 ) -> int:
     """Write the optional WordPress plugin, as the zip that wp-admin uploads."""
-    from pressonce.destinations.wordpress.companion.client import plugin_zip
+    from pressonce.destinations.wordpress.companion.packaging import plugin_zip
 
     if file.is_dir():
         file = file / _PLUGIN_ZIP

@@ -109,9 +109,8 @@ class _Reader:
 
     def _read_comment(self, comment: str) -> None:
         block = _BLOCK_COMMENT.match(comment)
-        if _CUT.match(comment):
-            self._show_edge(comment)
-        elif block and comment.endswith("/-->"):  # the site draws it, from these settings alone
+        is_drawn_from_its_settings = block and comment.endswith("/-->")
+        if is_drawn_from_its_settings or _CUT.match(comment):
             self._show_edge(comment)
         elif block:
             self._widen_gap(_PARAGRAPH)

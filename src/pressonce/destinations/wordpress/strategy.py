@@ -29,6 +29,18 @@ class NewPost(NamedTuple):
     promotion: Fields
 
 
+class PostChange(NamedTuple):
+    """A change to a post that is final."""
+
+    key: str
+    seen: Row
+    """The post as it was read, with its `meta` whole."""
+    fields: Fields
+    """Only what changes. In `meta`, None deletes a field. The status may be "trash"."""
+    memo: str
+    """If empty, the post's memo stays."""
+
+
 class Strategy(Protocol):
     """How keys are found and posts are written on one site."""
 
@@ -46,6 +58,12 @@ class Strategy(Protocol):
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         """Create the drafts. Return each post as stored, which may be final already."""
+
+    def change(self, changes: Sequence[PostChange]) -> list[Row | PressonceError] | None:
+        """Make each change whole, or answer `Deferred` if its post is no longer as it was seen.
+
+        Return None, with nothing sent, if the site cannot make a write conditional.
+        """
 
     def was_promoted_by_create(self, row: Row, key: str) -> bool:
         """Return whether the site itself checked this new post and made it final."""
@@ -86,6 +104,9 @@ class StockStrategy(Strategy):
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         drafts = [(post.submission.article.post_type, post.draft) for post in posts]
         return self._site.api.create(drafts)
+
+    def change(self, changes: Sequence[PostChange]) -> list[Row | PressonceError] | None:
+        return None
 
     def was_promoted_by_create(self, row: Row, key: str) -> bool:
         return False

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pressonce.destinations.wordpress.api import Row, SiteError
-from pressonce.destinations.wordpress.companion.packaging import plugin_source, plugin_zip
 from pressonce.destinations.wordpress.rest.client import Call
 from pressonce.destinations.wordpress.rest.posts import FIELDS, RestApi
-from pressonce.destinations.wordpress.strategy import NewPost
+from pressonce.destinations.wordpress.strategy import NewPost, PostChange
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
-__all__ = ["NAMESPACE", "Companion", "IndexEntry", "plugin_source", "plugin_zip"]
-
 NAMESPACE = "pressonce/v1"
+_VERSION_FIELD = "_pressonce_version"
+"""The plugin's digest of a post's row, terms and cover, which it gives among the custom fields."""
+_MEMO_FIELD = "pressonce_state"
 
 
 class IndexEntry(NamedTuple):
@@ -58,15 +58,26 @@ class Companion:
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         """Create and promote each post. One that met a rival or a flaw comes back as a draft."""
-        body = {"items": [self._item(post) for post in posts], "fields": FIELDS}
-        replies = self._rest.post(Call(f"/{NAMESPACE}/posts", {}, body))
-        if not isinstance(replies, list) or len(replies) != len(posts):
-            raise Unanswered(self._incomplete_answer())
-        return [self._created(reply) for reply in replies]
+        return self._write("posts", [self._item(post) for post in posts])
+
+    def can_change(self, seen: Row) -> bool:
+        """Return whether the plugin that served this post takes changes. Before 1.2 none did."""
+        return _VERSION_FIELD in seen.meta
+
+    def change(self, changes: Sequence[PostChange]) -> list[Row | PressonceError]:
+        """Change each post that is still as it was seen. The others are `Deferred`."""
+        return self._write("changes", [_change_item(change) for change in changes])
 
     def forget(self, keys: Sequence[str]) -> None:
         """Have the plugin forget that these keys had posts."""
         self._rest.post(Call(f"/{NAMESPACE}/forget", {}, {"keys": list(keys)}))
+
+    def _write(self, route: str, items: list[dict[str, Any]]) -> list[Row | PressonceError]:
+        body = {"items": items, "fields": FIELDS}
+        replies = self._rest.post(Call(f"/{NAMESPACE}/{route}", {}, body))
+        if not isinstance(replies, list) or len(replies) != len(items):
+            raise Unanswered(self._incomplete_answer())
+        return [self._written(reply) for reply in replies]
 
     def _item(self, post: NewPost) -> dict[str, Any]:
         submission = post.submission
@@ -82,7 +93,7 @@ class Companion:
     def _incomplete_answer(self) -> str:
         return f"The companion plugin on {self._rest.home.host} gave an incomplete answer."
 
-    def _created(self, reply: dict[str, Any]) -> Row | PressonceError:
+    def _written(self, reply: dict[str, Any]) -> Row | PressonceError:
         if "post" in reply:
             return self._api.row(reply["post"], Unanswered)
         if "error" in reply:
@@ -99,3 +110,17 @@ class Companion:
             is_busy=bool(entry["busy"]),
             is_checked=bool(entry.get("checked")),
         )
+
+
+def _change_item(change: PostChange) -> dict[str, Any]:
+    post = dict(change.fields)
+    meta = post.pop("meta", {})
+    compared = [_VERSION_FIELD, _MEMO_FIELD, *meta]
+    return {
+        "key": change.key,
+        "id": change.seen.id,
+        "seen": {name: change.seen.meta.get(name) for name in compared},
+        "post": post,
+        "meta": meta,
+        "memo": change.memo,
+    }

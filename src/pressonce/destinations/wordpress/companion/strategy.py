@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 
+from pressonce._util.batches import answers
+from pressonce._util.concurrency import chunks
 from pressonce.destinations.protocol import Diagnosis, Query
 from pressonce.destinations.wordpress.api import (
+    BATCH,
     DELETED,
     DISCARDED,
     KEY_FIELD,
@@ -22,7 +25,7 @@ from pressonce.destinations.wordpress.lookup.recorded import carries_key
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.rest.posts import RestApi
-from pressonce.destinations.wordpress.strategy import NewPost, Strategy
+from pressonce.destinations.wordpress.strategy import NewPost, PostChange, Strategy
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
 
@@ -70,15 +73,23 @@ class CompanionStrategy(Strategy):
             if not group:
                 continue
             try:
-                answers = send(group)
+                results = send(group)
             except PressonceError as error:
                 # One group's failure must not hide the posts that the other has made.
                 if not replies:
                     raise
-                answers = [error] * len(group)
-            for post, answer in zip(group, answers, strict=True):
+                results = [error] * len(group)
+            for post, answer in zip(group, results, strict=True):
                 replies[post.submission.key] = answer
         return [replies[post.submission.key] for post in posts]
+
+    def change(self, changes: Sequence[PostChange]) -> list[Row | PressonceError] | None:
+        if not all(self._companion.can_change(change.seen) for change in changes):
+            return None
+        replies: list[Row | PressonceError] = []
+        for batch in chunks(changes, BATCH):
+            replies += answers(self._companion.change, batch)
+        return replies
 
     def was_promoted_by_create(self, row: Row, key: str) -> bool:
         return not Seal.read(row.password) and row.slug != key

@@ -1,8 +1,8 @@
 <?php
 /**
  * Plugin Name: pressonce companion
- * Description: One job, one post. Indexes publication keys, and creates a post only if its key has none. Deleting this plugin erases its index: posts stay, but the site forgets which ones were deleted for good, so their jobs could be published again. Deactivating erases nothing.
- * Version: 1.1
+ * Description: One job, one post. Indexes publication keys, creates a post only if its key has none, and changes one only if nobody else just has. Deleting this plugin erases its index: posts stay, but the site forgets which ones were deleted for good, so their jobs could be published again. Deactivating erases nothing.
+ * Version: 1.2
  * Requires at least: 5.9
  * Requires PHP: 7.4
  * License: MIT
@@ -30,6 +30,8 @@ require_once __DIR__ . '/includes/schema.php';
 require_once __DIR__ . '/includes/indexing.php';
 require_once __DIR__ . '/includes/catch-up.php';
 require_once __DIR__ . '/includes/lock.php';
+require_once __DIR__ . '/includes/transaction.php';
+require_once __DIR__ . '/includes/media.php';
 require_once __DIR__ . '/includes/clones.php';
 require_once __DIR__ . '/includes/display.php';
 require_once __DIR__ . '/includes/rest.php';
@@ -38,6 +40,7 @@ require_once __DIR__ . '/includes/rest-fields.php';
 require_once __DIR__ . '/routes/about.php';
 require_once __DIR__ . '/routes/lookup.php';
 require_once __DIR__ . '/routes/create.php';
+require_once __DIR__ . '/routes/change.php';
 require_once __DIR__ . '/routes/forget.php';
 
 add_safe_hook( 'activate_' . plugin_basename( PLUGIN_FILE ), 'on_activation' );

@@ -12,6 +12,8 @@ namespace Pressonce;
 defined( 'ABSPATH' ) || exit;
 
 const REST_FIELD = 'pressonce_fields';
+/** It is given among the custom fields, but is stored nowhere. */
+const VERSION_FIELD = '_pressonce_version';
 
 function is_from_client( $request ) {
 	$wanted = wp_parse_list( $request['_fields'] ?? '' );
@@ -56,7 +58,27 @@ function read_custom_fields( $post_data, $name, $request ) {
 			$fields->$field_name = current( $values );
 		}
 	}
+	if ( is_int( $post_id ) && $post_id && get_post( $post_id ) ) {
+		$fields->{VERSION_FIELD} = version_of( get_post( $post_id ) );
+	}
 	return $fields;
+}
+
+/** A digest of the post's row, terms and cover. The time of its last save only counts seconds. */
+function version_of( $post ) {
+	$state = array( get_post_thumbnail_id( $post ), get_page_template_slug( $post ), is_sticky( $post->ID ) );
+	foreach ( array_keys( get_class_vars( 'WP_Post' ) ) as $column ) {
+		if ( ! in_array( $column, array( 'comment_count', 'filter' ), true ) ) {
+			$state[] = (string) $post->$column;
+		}
+	}
+	foreach ( get_object_taxonomies( $post ) as $taxonomy ) {
+		$terms    = get_the_terms( $post, $taxonomy );
+		$term_ids = is_array( $terms ) ? array_column( $terms, 'term_id' ) : array();
+		sort( $term_ids );
+		$state = array_merge( $state, $term_ids );
+	}
+	return md5( serialize( $state ) );
 }
 
 function write_custom_fields( $fields, $post, $name, $request ) {
@@ -76,12 +98,22 @@ function write_custom_fields( $fields, $post, $name, $request ) {
 	if ( is_key( $key ) ) {
 		$fields[ FIELD ] = $key;
 	}
-	foreach ( $fields as $field_name => $value ) {
-		if ( current_user_can( 'edit_post_meta', $post->ID, $field_name ) ) {
-			update_post_meta( $post->ID, wp_slash( $field_name ), wp_slash( $value ) );
+	store_custom_fields( $post->ID, $fields );
+	return true;
+}
+
+/** Null deletes a field. One that the user may not edit is left out. */
+function store_custom_fields( $post_id, $fields ) {
+	foreach ( $fields as $name => $value ) {
+		if ( ! current_user_can( 'edit_post_meta', $post_id, $name ) ) {
+			continue;
+		}
+		if ( null === $value ) {
+			delete_post_meta( $post_id, wp_slash( $name ) );
+		} else {
+			update_post_meta( $post_id, wp_slash( $name ), wp_slash( $value ) );
 		}
 	}
-	return true;
 }
 
 /**

@@ -47,6 +47,41 @@ function answer_from_whole_index( $function_name, $request ) {
 	}
 }
 
+/** After this a batch starts no more items, so that none starts once its client has given up. */
+const WORK_SECONDS = 5;
+
+/** Returns a reply for each item. `$work` returns null if another writer got there first. */
+function work_through( $items, $work ) {
+	// Catching up with the index has used some of the client's patience already.
+	$stop_at = $_SERVER['REQUEST_TIME_FLOAT'] + WORK_SECONDS;
+
+	// Terms are counted once for the batch, even if it crashes.
+	wp_defer_term_counting( true );
+	register_shutdown_function( 'wp_defer_term_counting', false );
+
+	$replies = array();
+	foreach ( $items as $item ) {
+		if ( $replies && microtime( true ) > $stop_at ) {
+			$replies[] = array( 'later' => true );
+			continue;
+		}
+		$replies[] = $work( $item ) ?? array( 'taken' => true );
+	}
+	wp_defer_term_counting( false );
+	return $replies;
+}
+
+/** One of WordPress's own replies, as an item of a batch's. */
+function item_reply( $reply ) {
+	if ( $reply->is_error() ) {
+		return array(
+			'error'  => $reply->get_data(),
+			'status' => $reply->get_status(),
+		);
+	}
+	return array( 'post' => $reply->get_data() );
+}
+
 /** Posts are read and written through WordPress's own controllers, which check the user's rights. */
 function dispatch( $method, $route, $params ) {
 	$request = new \WP_REST_Request( $method, $route );

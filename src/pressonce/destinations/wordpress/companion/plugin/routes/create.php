@@ -7,30 +7,13 @@ namespace Pressonce;
 
 defined( 'ABSPATH' ) || exit;
 
-/** After this a batch starts no more posts, so that none starts once its client has given up. */
-const WORK_SECONDS = 5;
-
 function create( $request ) {
-	// Catching up with the index has used some of the client's patience already.
-	$stop_at = $_SERVER['REQUEST_TIME_FLOAT'] + WORK_SECONDS;
-
 	// A plain create makes no revision either.
 	add_filter( 'wp_revisions_to_keep', '__return_zero', 99 );
-	// Terms are counted once for the batch, even if it crashes.
-	wp_defer_term_counting( true );
-	register_shutdown_function( 'wp_defer_term_counting', false );
-
-	$replies = array();
-	foreach ( $request['items'] as $item ) {
-		if ( $replies && microtime( true ) > $stop_at ) {
-			$replies[] = array( 'later' => true );
-			continue;
-		}
-		$reply     = with_lock( $item['key'], fn() => create_if_new( $item, $request['fields'] ) );
-		$replies[] = $reply ?? array( 'taken' => true );
-	}
-	wp_defer_term_counting( false );
-	return $replies;
+	return work_through(
+		$request['items'],
+		fn( $item ) => with_lock( $item['key'], fn() => create_if_new( $item, $request['fields'] ) )
+	);
 }
 
 /** Returns null if the key has a post, or may have one. */
@@ -38,14 +21,7 @@ function create_if_new( $item, $fields ) {
 	if ( has_rivals( $item ) || may_repeat( $item ) ) {
 		return null;
 	}
-	$reply = stage_and_promote( $item, $fields );
-	if ( $reply->is_error() ) {
-		return array(
-			'error'  => $reply->get_data(),
-			'status' => $reply->get_status(),
-		);
-	}
-	return array( 'post' => $reply->get_data() );
+	return item_reply( stage_and_promote( $item, $fields ) );
 }
 
 /** Whether the key has any post but this one and those that the client asks us to ignore. */

@@ -1,0 +1,140 @@
+"""A person's save that slipped in between our look and our write, on a stock site.
+
+No stock write is conditional, but the revision before ours shows what we wrote over. The count of
+revisions in a reply cannot stand in for reading them: where they are capped, two saves can raise
+it by one. A site that keeps fewer than two has no trace of such a save.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from pressonce._util.batches import answers, caught
+from pressonce._util.concurrency import in_parallel
+from pressonce._util.deadline import starting_by
+from pressonce.content.shown import shown_digest
+from pressonce.destinations.wordpress.api import Fields, Row
+from pressonce.destinations.wordpress.rest.posts import RestApi
+from pressonce.destinations.wordpress.site import Site
+from pressonce.errors import Conflict, Failed, PressonceError
+
+_NAMES = {"title": "title", "content": "body", "excerpt": "excerpt"}
+"""The fields that a revision keeps, and what people call them."""
+_NEWEST = 5  # ours, theirs, and room for autosaves and for a save after ours
+
+
+class Save(NamedTuple):
+    """One write of ours."""
+
+    seen: Row
+    """The post as it was read beforehand."""
+    fields: Fields
+    reply: Row
+
+
+class _Revision(NamedTuple):
+    id: int
+    saved: datetime
+    """In UTC, by the site's clock, with no time zone."""
+    texts: dict[str, str]
+
+
+def put_back_slips(site: Site, saves: Sequence[Save]) -> list[PressonceError | None]:
+    """Return `Conflict` for each save that overwrote a person's text, which is then put back."""
+    return in_parallel(partial(caught, partial(_put_back, site)), saves)
+
+
+def _put_back(site: Site, save: Save) -> None:
+    revisions = sorted(_revisions(site, save.reply), reverse=True)
+    theirs = _overwritten(save, revisions)
+    if not theirs:
+        return
+    lost = " and ".join(_NAMES[name] for name in _lost_fields(save, theirs))
+    if not lost:
+        return
+
+    ours = _texts(save.reply)
+    # What someone has changed again since our write is theirs too, and stays.
+    restorable = _differing(theirs.texts, ours) - _differing(revisions[0].texts, ours)
+    fields: Fields = {name: theirs.texts[name] for name in restorable}
+    what = f"A person changed the {lost} of post {save.reply.id} just as it was being written"
+    if fields:
+        if save.reply.tags:  # a save that leaves them out can swap them: see quirks.py
+            fields["tags"] = list(save.reply.tags)
+        with starting_by(math.inf):  # however late, their text must go back
+            [reply] = answers(site.api.update, [(save.reply.type, save.reply.id, fields)])
+        if isinstance(reply, PressonceError):
+            raise Conflict(
+                f"{what}, and their text may not be back. Restore revision {theirs.id}. {reply}"
+            )
+    raise Conflict(f"{what}. Their text was put back. To overwrite it all the same, pass --force.")
+
+
+def _overwritten(save: Save, revisions: list[_Revision]) -> _Revision | None:
+    """Return the revision just before ours, unless it is older than the post that we saw."""
+    ours = _texts(save.reply)
+    for revision, previous in pairwise(revisions):
+        if not _differing(revision.texts, ours):
+            # A plugin or an import can change a post and leave its last revision behind.
+            is_old = save.seen.modified and previous.saved < save.seen.modified.replace(tzinfo=None)
+            return None if is_old else previous
+    return None
+
+
+def _lost_fields(save: Save, theirs: _Revision) -> list[str]:
+    seen = _texts(save.seen)
+    ours = _texts(save.reply)
+    # WordPress writes the whole row, so a field that we did not send can go back to what we saw.
+    written = save.fields.keys() | (_NAMES.keys() - _differing(ours, seen))
+    lost = _differing(theirs.texts, seen) & _differing(theirs.texts, ours) & written
+    return [name for name in _NAMES if name in lost]
+
+
+def _texts(row: Row) -> dict[str, str]:
+    return {name: getattr(row, name) for name in _NAMES}
+
+
+def _differing(one: dict[str, str], other: dict[str, str]) -> set[str]:
+    rewritten = [name for name in _NAMES if one[name] != other[name]]
+    return {name for name in rewritten if shown_digest(one[name]) != shown_digest(other[name])}
+
+
+def _revisions(site: Site, post: Row) -> list[_Revision]:
+    try:
+        if isinstance(site.api, RestApi):
+            return _over_rest(site.api, post)
+        return _over_xmlrpc(site, post)
+    except Failed:  # this site or this type keeps none
+        return []
+
+
+def _over_rest(api: RestApi, post: Row) -> list[_Revision]:
+    listed = api.rest.get(
+        f"{api.route(post.type)}/{post.id}/revisions",
+        context="edit",
+        per_page=_NEWEST,
+        _fields="id,slug,date_gmt,title.raw,content.raw,excerpt.raw",
+    )
+    revisions = []
+    for each in listed:
+        if "autosave" not in each["slug"]:
+            texts = {name: each.get(name, {}).get("raw", "") for name in _NAMES}
+            revisions.append(_Revision(each["id"], datetime.fromisoformat(each["date_gmt"]), texts))
+    return revisions
+
+
+def _over_xmlrpc(site: Site, post: Row) -> list[_Revision]:
+    xmlrpc = site.xmlrpc()
+    assert xmlrpc
+    wanted = ["post_date_gmt", *(f"post_{name}" for name in _NAMES)]
+    revisions = []
+    for each in xmlrpc.read("wp.getRevisions", post.id, wanted):
+        texts = {name: each[f"post_{name}"] for name in _NAMES}
+        saved = datetime.fromisoformat(each["post_date_gmt"].value.replace(":", "")[:15])
+        revisions.append(_Revision(int(each["post_id"]), saved, texts))
+    return revisions
