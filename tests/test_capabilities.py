@@ -70,7 +70,6 @@ class PlainSession(Session):
             body=submission.article.html,
             fingerprint=submission.fingerprint,
             stamps=("marker", "metadata"),
-            is_as_sent=True,
             **fields,
         )
         return self.board.posts[post.id]

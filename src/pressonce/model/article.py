@@ -138,8 +138,9 @@ class Article(Value):
             raise ValueError("The status 'future' needs a date, or the site would publish at once")
         if self.date and self.local_date:
             raise ValueError("Give date or local_date, not both")
-        if "publication_key" in self.custom_fields:
-            raise ValueError("The custom field publication_key is set by pressonce itself")
+        for name in ("publication_key", "pressonce_state"):
+            if name in self.custom_fields:
+                raise ValueError(f"The custom field {name} is set by pressonce itself")
         return self
 
     @property

@@ -43,7 +43,6 @@ class Copy:
     """The status."""
     source: str | None = None
     """`Article.source`."""
-    is_as_sent: bool = False
     was_dated: bool = False
     """It has been published or given a date, as a draft that was only saved has not."""
 

@@ -10,6 +10,8 @@ from typing import Any, Protocol
 from pressonce.errors import Failed, PressonceError
 
 KEY_FIELD = "publication_key"
+MEMO_FIELD = "pressonce_state"
+"""It holds `Submission.memo`."""
 DISCARDED = "pressonce-discarded"
 """The body of a draft on its way through the trash."""
 DELETED = "deleted"
@@ -22,7 +24,12 @@ BATCH = 25
 MOST_LISTED = 20_000
 """The most posts of one type that a lookup reads one by one."""
 Fields = dict[str, Any]
-"""What to write, under REST's names."""
+"""What to write, under REST's names. None clears the date, or deletes a field of `meta`."""
+
+
+def is_own_field(name: str) -> bool:
+    """Whether this custom field is our bookkeeping, and no part of the article."""
+    return name in (KEY_FIELD, MEMO_FIELD) or name.startswith(("pressonce_turn_", "_pressonce"))
 
 
 class SiteError(Failed):
@@ -51,10 +58,32 @@ class Row:
     tags: tuple[int, ...] = ()
     meta: Mapping[str, Any] = field(default_factory=dict)
     """The custom fields that this transport can see."""
+    has_all_fields: bool = False
+    """Whether that is all that the user may edit."""
     date: datetime | None = None
     modified: datetime | None = None
     saved_after_date: float = 0.0
     """Seconds from its date to its last save. Zero for a draft never published or dated."""
+
+    @property
+    def was_dated(self) -> bool:
+        """A draft's date moves with each save, until someone publishes it or picks one."""
+        return self.saved_after_date > 1
+
+    @property
+    def is_floating(self) -> bool:
+        """Whether it is a draft with no date of its own."""
+        return self.status in ("draft", "pending") and not self.was_dated
+
+    @property
+    def date_gmt(self) -> str | None:
+        """Its own date, in the form in which one is sent."""
+        return None if self.is_floating or not self.date else as_sent(self.date)
+
+
+def as_sent(date: datetime) -> str:
+    """Return a time as WordPress takes it, with no zone."""
+    return date.replace(tzinfo=None).isoformat()
 
 
 def times_of(texts: Iterable[str | None]) -> dict[str, Any]:
@@ -93,6 +122,8 @@ class Api(Protocol):
 
     create_revises: bool
     """Whether a new post already has a revision."""
+    update_carries_fields: bool
+    """Whether `native_fields` holds for saving an existing post too."""
     finds_slugs: bool
     """Whether `by_slugs` can find any post."""
 
@@ -144,7 +175,10 @@ class Api(Protocol):
         """Save new posts, each from its type and fields."""
 
     def update(self, posts: Sequence[tuple[str, int, Fields]]) -> list[Row | PressonceError]:
-        """Change posts, each from its type, id and fields."""
+        """Change drafts, each from its type, id and fields."""
+
+    def change(self, seen: Row, fields: Fields) -> Row:
+        """Save one final post, in a request of its own. Any status will do, "trash" too."""
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
         """For good. A post that is already gone is no error."""

@@ -71,6 +71,9 @@ class Library(Protocol):
     def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
         """Of "categories" or "tags": all, or some that should include those named."""
 
+    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
+        """Those of these terms that exist."""
+
     def create_terms(
         self, field: str, terms: Sequence[tuple[str, int]]
     ) -> list[tuple[int, bool] | PressonceError]:

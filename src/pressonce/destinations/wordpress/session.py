@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,10 +20,12 @@ from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write import completion
+from pressonce.destinations.wordpress.write.updater import PostUpdater
 from pressonce.destinations.wordpress.write.composer import Composer
 from pressonce.destinations.wordpress.write.writer import PostWriter
 from pressonce.errors import Failed, PressonceError, Unanswered
 from pressonce.model.article import PUBLIC, Article
+from pressonce.model.change import StatusChange, Wanted
 from pressonce.model.copy import Copy, Look
 from pressonce.model.receipt import Receipt
 
@@ -41,6 +43,7 @@ class WordPressSession(Session):
         self._finder = Finder(site, writing=writing)
         self._composer = Composer(site)
         self._writer = PostWriter(site, self._finder)
+        self._updater = PostUpdater(site, self._composer, self._writer)
         self._listings = Listings(site, self._finder.by_slug)
         self._batch_size = BATCH
 
@@ -117,19 +120,20 @@ class WordPressSession(Session):
             return [error] * len(drafts)
         return self._in_batches(self._api.delete, _types_and_ids(drafts))
 
+    def wanted(self, submissions: Sequence[Submission]) -> list[dict[str, Wanted]]:
+        return self._updater.wanted(submissions)
+
+    def read_in_full(self, posts: Sequence[Copy]) -> list[Copy]:
+        return self._updater.read_in_full(posts)
+
     def update(self, posts: Pairs) -> list[Answer]:
-        update = partial(self._in_batches, self._writer.update)
-        return self._composer.attachments.attach_around(update, posts)
+        return self._composer.attachments.attach_around(self._updater.update, posts)
+
+    def set_status(self, posts: Sequence[tuple[Copy, StatusChange]]) -> list[Answer]:
+        return self._updater.set_status(posts)
 
     def complete(self, posts: Pairs) -> list[Answer]:
         return completion.complete(self._site, posts)
-
-    def custom_fields(self, post: Copy) -> Mapping[str, str]:
-        row = self._api.get(post.post_type, int(post.id))
-        if not row:
-            return {}
-        [row] = self._site.with_all_fields([row])
-        return {name: str(value) for name, value in row.meta.items()}
 
     def recent(self, matching: str = "") -> list[Copy]:
         self._site.connect()
@@ -182,9 +186,9 @@ class WordPressSession(Session):
         def copy_of(row: Row) -> Copy:
             if row.id not in copies:
                 is_gone = row.status == DELETED  # its id may be another job's by now
-                copies[row.id] = self._writer.copy_of(
-                    row if is_gone else rows.get(row.id, row), key
-                )
+                latest = row if is_gone else rows.get(row.id, row)
+                copies[row.id] = self._writer.copy_of(latest, key)
+                self._updater.saw(key, latest)
             return copies[row.id]
 
         return combine(sighting.as_look(copy_of) for sighting in sightings)
@@ -196,6 +200,7 @@ class WordPressSession(Session):
         copy = self._writer.copy_of(row, receipt.key, is_reply=True)
         if copy.state != "final":
             return None
+        self._updater.saw(receipt.key, row)
         return self._with_lacks(copy, row, Query(receipt.key, receipt=receipt))
 
     def _with_lacks(self, copy: Copy, row: Row | None, query: Query) -> Copy:

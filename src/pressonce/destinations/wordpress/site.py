@@ -115,8 +115,8 @@ class Site:
 
     def with_all_fields(self, rows: list[Row]) -> list[Row]:
         """Return the rows with every custom field that the site lets this user read."""
-        ids = [row.id for row in rows]
-        if not self.strategy.side_channel():
+        ids = [row.id for row in rows if not row.has_all_fields]
+        if not (ids and self.strategy.side_channel()):
             return rows
         return self._merge_fields(rows, lambda fields: fields.read(ids))
 

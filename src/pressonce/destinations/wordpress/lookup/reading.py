@@ -10,10 +10,10 @@ from typing import Literal
 
 from pressonce._util.digest import digest
 from pressonce.content.key_pattern import KEY
-from pressonce.content.marker import read_markers, strip_markers
+from pressonce.content.marker import Marker, read_markers, strip_markers
 from pressonce.content.markup import closers, words_digest
 from pressonce.destinations.edited import was_edited
-from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, UNSAVED, Fields, Row
+from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, MEMO_FIELD, UNSAVED, Fields, Row
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.model.copy import Copy
 from pressonce.model.receipt import Stamp
@@ -39,13 +39,13 @@ def keys_in(row: Row) -> set[str]:
 def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = None) -> Copy:
     """`is_edited` is left out for the reply to our own write, which no person can have touched."""
     markers = read_markers(row.content)
-    marker = next((marker for marker in reversed(markers) if marker.key == key), None)
+    marker = _marker_of(key, markers)
     held: dict[Stamp, bool] = {"marker": bool(marker), "metadata": row.meta.get(KEY_FIELD) == key}
     seal = Seal.read(row.password)
     is_unfinished = _staging_key(row) == key
     is_staged = is_unfinished and row.status not in _NEVER_STAGED
-    # A draft's date moves with each save, until someone publishes it or picks one.
-    was_dated = row.saved_after_date > 1
+    was_dated = row.was_dated
+    version = version_of(row)
     body = strip_markers(row.content, markers)
     words = words_of(row.title, body)
     fact = marker.fact if marker else lambda name: None
@@ -73,10 +73,11 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
         fingerprint=seal.fingerprint if seal else fact("input"),
         asked=fact("as"),
         source=fact("source"),
-        is_as_sent=_is_as_sent(row, body, fact("sent")),
         was_dated=was_dated,
         words=words,
-        version=version_of(row),
+        version=version,
+        memo=str(row.meta.get(MEMO_FIELD) or ""),
+        last_save=digest(f"{row.modified} {version}", 10),
         warnings=warnings,
         owner=seal.token if seal else None,
         edited=is_staged and (was_dated or bool(is_edited and is_edited(row, words))),
@@ -113,10 +114,24 @@ def sent_digest(fields: Fields) -> str:
     return f"{''.join(sent)}_{_digest(whole, (*_ALWAYS, *sent.values()))}"
 
 
-def _is_as_sent(row: Row, body: str, sent: str | None) -> bool:
-    named, _, expected = (sent or "").partition("_")
+def fields_as_sent(row: Row, key: str) -> tuple[str, ...]:
+    """Return the REST names of the fields that the post's marker shows to be as they were sent.
+
+    One digest covers them all, so after a change to any, it shows nothing.
+    """
+    markers = read_markers(row.content)
+    marker = _marker_of(key, markers)
+    if not marker:
+        return ()
+    named, _, expected = (marker.fact("sent") or "").partition("_")
     names = (*_ALWAYS, *(name for letter, name in _WHEN_SENT.items() if letter in named))
-    return bool(sent) and _digest(_fields_of(row, body), names) == expected
+    # A new status is no change to the other fields.
+    fields = _fields_of(row, strip_markers(row.content, markers)) | {"status": marker.fact("as")}
+    return names if _digest(fields, names) == expected else ()
+
+
+def _marker_of(key: str, markers: list[Marker]) -> Marker | None:
+    return next((marker for marker in reversed(markers) if marker.key == key), None)
 
 
 def _fields_of(row: Row, content: str) -> Fields:

@@ -59,6 +59,11 @@ class RestLibrary:
             terms += more
         return terms
 
+    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
+        groups = [",".join(map(str, group)) for group in chunks(sorted(ids), PAGE)]
+        pages = in_parallel(lambda group: self._term_page(field, include=group), groups)
+        return [term for terms, _ in pages for term in terms]
+
     def _term_page(self, field: str, **query: Any) -> tuple[list[Term], int]:
         """Return one page of terms, and how many pages there are."""
         query |= {"per_page": PAGE, "orderby": "id", "_fields": "id,name,parent"}

@@ -44,6 +44,7 @@ class RestApi:
     """The `Api` protocol, which documents its methods, over REST."""
 
     create_revises = False
+    update_carries_fields = True
     finds_slugs = True
 
     def __init__(
@@ -182,6 +183,17 @@ class RestApi:
             calls.append(Call(route, {"_fields": FIELDS}, self._request_body(post_type, fields)))
         return self._save(calls)
 
+    def change(self, seen: Row, fields: Fields) -> Row:
+        route = self._post_route(seen.type, seen.id)
+        if fields.get("status") != "trash":
+            call = Call(route, {"_fields": FIELDS}, self._request_body(seen.type, fields))
+            return self.row(self.rest.post(call), Unanswered)
+        # Where the trash is off, this is refused: only `force` deletes for good.
+        row = self.row(self.rest.post(Call(route, {"_fields": FIELDS}, None, "DELETE")), Unanswered)
+        if "tags" in fields:  # that save could not carry them
+            return self.change(row, {"tags": fields["tags"]})
+        return row
+
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
         return self._delete(posts, {"force": "true", "_fields": "deleted"})
 
@@ -221,6 +233,7 @@ class RestApi:
             categories=tuple(post.get("categories", ())),
             tags=tuple(post.get("tags", ())),
             meta=_custom_fields(post),
+            has_all_fields="pressonce_fields" in post,
             **times_of(map(post.get, TIMES)),
             title=title,
             content=_text(post, "content"),

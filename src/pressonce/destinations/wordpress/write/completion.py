@@ -8,11 +8,13 @@ and was never seen. A field that is on the post, with any value, is left alone.
 from __future__ import annotations
 
 import ast
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from pressonce._util.deadline import starting_by
 from pressonce.destinations.protocol import Answer, Submission
 from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import KEY_FIELD, Row
@@ -68,7 +70,8 @@ def complete(site: Site, posts: Pairs) -> list[Answer]:
         (row, _never_landed(site, post, submission, row.meta))
         for row, (post, submission) in zip(rows, posts, strict=True)
     ]
-    written = write_fields(site, wanted, is_new=True)
+    with starting_by(math.inf):  # the edit saves no post, so it needs no fresh look
+        written = write_fields(site, wanted, is_new=True)
     return [
         _completed(post, written.rows[row.id], {*post.lacks, *fields}, written.warnings)
         for (post, _), (row, fields) in zip(posts, wanted, strict=True)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import html
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,7 +14,7 @@ from pressonce._util.concurrency import together
 from pressonce.content.images import Image, with_urls
 from pressonce.destinations.protocol import left_out
 from pressonce.destinations.wordpress.api import Fields
-from pressonce.destinations.wordpress.library import TAXONOMIES
+from pressonce.destinations.wordpress.library import TAXONOMIES, Media
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.attachments import Attachments
 from pressonce.destinations.wordpress.write.media import Uploads
@@ -22,6 +24,9 @@ from pressonce.model.article import Article
 
 _Resolved = dict[str, dict[Any, Any]]
 """For "author", "images" and each taxonomy: what each name resolved to, or its error."""
+_NOT_YET = -1
+"""The id of what the site does not have yet. No post holds it."""
+_NOT_UPLOADED = Media(_NOT_YET, "not-uploaded-yet", word="", parent=0, is_waiting=True)
 
 
 class Composed(NamedTuple):
@@ -55,6 +60,24 @@ class Composer:
         """Return each article's fields, or the error that one of its parts met."""
         resolved = self._resolve(articles)
         return each(partial(self._compose, resolved), articles)
+
+    def foresee(self, articles: Sequence[Article]) -> list[Fields]:
+        """Return each article's fields with no write, and so with stand-ins for what is missing."""
+        images = [image for article in articles for image in article.files]
+        resolved: _Resolved = {
+            "author": {article.author: self._foresee_author(article) for article in articles},
+            "images": defaultdict(lambda: _NOT_UPLOADED, self._uploads.find(images)),
+        }
+        for field in TAXONOMIES:
+            found = self._terms[field].find(self._term_names(articles, field))
+            resolved[field] = defaultdict(lambda: _NOT_YET, found)
+        return [self._compose(resolved, article).fields for article in articles]
+
+    def _foresee_author(self, article: Article) -> int:
+        if article.author is not None:
+            with suppress(Failed):  # the check before the write reports it
+                return self.author_id(article.author)
+        return _NOT_YET
 
     def author_id(self, name: int | str) -> int:
         """Return the id of the author so named. Raises `Failed` unless there is just one."""

@@ -3,27 +3,37 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from datetime import datetime
 
 from pressonce.content.marker import add_marker, read_markers, still_shown, strip_markers
 from pressonce.content.markup import elements_in
 from pressonce.content.rewriting import text_change
 from pressonce.destinations.protocol import Submission
-from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Row, SiteError
+from pressonce.destinations.wordpress.api import KEY_FIELD, MEMO_FIELD, Fields, Row, SiteError, as_sent
 from pressonce.destinations.wordpress.lookup.reading import sent_digest, words_of
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write import field_table
 from pressonce.errors import Failed
 from pressonce.model.article import PUBLIC, Article
+from pressonce.model.change import BODY, StatusChange
 from pressonce.model.key import field_digest
-
-AFTER_THE_ROW = ("categories", "tags", "featured_media")
-"""What REST saves only after it has saved the post and fired its hooks."""
-_LABELS = {"featured_media": "featured image"}
 
 
 def custom_fields(submission: Submission) -> dict[str, str]:
     """Return the article's custom fields, with the one that holds the key."""
     return submission.article.custom_fields | {KEY_FIELD: submission.key}
+
+
+def with_memo(fields: dict[str, str], submission: Submission) -> dict[str, str]:
+    """Return these custom fields and the memo, which rides along with them."""
+    return fields | {MEMO_FIELD: submission.memo} if submission.memo else fields
+
+
+def has_quote(tag: str) -> bool:
+    """Whether a save that leaves out a post's tags could swap them for this one's sake."""
+    return bool(re.search(r"""['"\\]""", tag))
 
 
 def staging(site: Site, submission: Submission, composed: Fields, *, is_new: bool) -> Fields:
@@ -43,18 +53,43 @@ def staging(site: Site, submission: Submission, composed: Fields, *, is_new: boo
 def promotion(submission: Submission, composed: Fields) -> Fields:
     """Return the fields that turn a staged draft into the final post."""
     # An empty slug makes WordPress derive one from the title.
-    fields = {"slug": "", "password": ""} | _placing(submission.article)
+    fields = {"slug": "", "password": ""} | placing(submission.article)
     # If one has a quote in its name, a save looks all the tags up again by slug,
     # and turns "C#" into "C++".
-    if "tags" in composed and re.search(r"""['"\\]""", "".join(submission.article.tags)):
+    if "tags" in composed and any(map(has_quote, submission.article.tags)):
         fields["tags"] = composed["tags"]
     return fields
 
 
-def revision(site: Site, submission: Submission, composed: Fields) -> Fields:
-    """Return the fields that replace a final post with this article."""
-    fields = _article_fields(site, submission, composed, replacing=True)
-    return fields | _placing(submission.article)
+def update(submission: Submission, composed: Fields, seen: Row) -> Fields:
+    """Return the fields that carry out the submission's edit of this post."""
+    edit = submission.edit
+    assert edit is not None
+    fields = field_table.edited_fields(edit, composed | placing(submission.article))
+    if BODY in edit.fields:
+        fields["content"] = _marked_body(submission, composed)
+    meta = field_table.edited_custom_fields(edit, submission.article, seen)
+    if meta:
+        fields["meta"] = meta
+    return fields
+
+
+def status_change(change: StatusChange, seen: Row, now: datetime) -> Fields:
+    """Return the fields that give this post its new status. There are none if it has it."""
+    fields: Fields = {}
+    is_dated_ahead = seen.status == "future" or (seen.date_gmt and seen.date and seen.date > now)
+    if change.date and seen.date_gmt != as_sent(change.date):
+        fields["date_gmt"] = as_sent(change.date)
+    elif not change.date and change.status == "publish" and is_dated_ahead:
+        fields["date_gmt"] = None
+    # The date decides between "publish" and "future", so either stands for the other.
+    both_public = seen.status in PUBLIC and change.status in PUBLIC
+    if fields or (seen.status != change.status and not both_public):
+        fields["status"] = change.status
+    # The site gives a trashed post its slug back, unless it had none.
+    if "status" in fields and change.status != "trash" and seen.slug.startswith("__trashed"):
+        fields["slug"] = ""
+    return fields
 
 
 def flaw(site: Site, row: Row, submission: Submission) -> Failed | None:
@@ -81,33 +116,27 @@ def flaw(site: Site, row: Row, submission: Submission) -> Failed | None:
 
 def missing(row: Row, composed: Fields) -> list[str]:
     """Return the names of the fields that were sent and are not on the post."""
-    names = (*AFTER_THE_ROW, "excerpt", "author")
+    names = (*field_table.SAVED_LATE, "excerpt", "author")
     return [name for name in names if name in composed and not _is_kept(row, name, composed[name])]
 
 
-def dropped(row: Row, submission: Submission, composed: Fields) -> tuple[str, ...]:
-    """Return a warning for each thing that the site did not keep."""
+def dropped(
+    row: Row, submission: Submission, sent: Fields, sent_custom: Mapping[str, str | None]
+) -> tuple[str, ...]:
+    """Return a warning for each thing that was sent and that the site did not keep."""
     warnings = []
-    for name in missing(row, composed):
-        warnings.append(f"The site did not keep the {_LABELS.get(name, name)}.")
+    for name in missing(row, sent):
+        warnings.append(f"The site did not keep the {field_table.LABELS[name]}.")
+    if "content" in sent:
+        warnings += _changes_to_the_body(row, sent["content"])
+        if submission.hides_marker:
+            warnings.extend(still_shown(row.content, submission.key))
 
-    body = composed["content"]
-    if not row.content.startswith(body):
-        lost = elements_in(body) - elements_in(row.content)
-        if lost:
-            names = ", ".join(f"<{name}>" for name in sorted(lost))
-            warnings.append(
-                f"The site took {names} out of the body. Only some roles may post any HTML."
-            )
-        change = text_change(body, strip_markers(row.content))
-        if change:
-            warnings.append(f"The site changed the body's text as it saved it: {change}.")
-    if submission.hides_marker:
-        warnings.extend(still_shown(row.content, submission.key))
-
-    for name, value in submission.article.custom_fields.items():
-        stored = str(row.meta.get(name, ""))
-        if field_digest(stored) != field_digest(value):
+    for name, value in sent_custom.items():
+        if value is None:
+            if row.meta.get(name):
+                warnings.append(f"The site did not delete the custom field {name!r}.")
+        elif field_digest(str(row.meta.get(name, ""))) != field_digest(value):
             warnings.append(
                 f"The site did not keep the custom field {name!r}. "
                 "A plugin may need to register it for REST."
@@ -115,15 +144,33 @@ def dropped(row: Row, submission: Submission, composed: Fields) -> tuple[str, ..
     return tuple(warnings)
 
 
-def surprises(row: Row, article: Article) -> tuple[str, ...]:
+def _changes_to_the_body(row: Row, body: str) -> list[str]:
+    if row.content.startswith(body):
+        return []
+    warnings = []
+    lost = elements_in(body) - elements_in(row.content)
+    if lost:
+        names = ", ".join(f"<{name}>" for name in sorted(lost))
+        warnings.append(
+            f"The site took {names} out of the body. Only some roles may post any HTML."
+        )
+    change = text_change(body, strip_markers(row.content))
+    if change:
+        warnings.append(f"The site changed the body's text as it saved it: {change}.")
+    return warnings
+
+
+def surprises(row: Row, sent: Fields) -> tuple[str, ...]:
     """Return a warning if the final post's status or slug is not what was asked for."""
     warnings = []
     # The date decides between "publish" and "future", so either stands for the other.
-    both_public = row.status in PUBLIC and article.status in PUBLIC
-    if row.status != article.status and not both_public:
-        warnings.append(f"The site set the status to {row.status}, not {article.status}.")
-    if article.slug and article.slug.isascii() and row.slug != article.slug:
-        warnings.append(f"The site set the slug to {row.slug!r}, not {article.slug!r}.")
+    status = sent.get("status", row.status)
+    both_public = row.status in PUBLIC and status in PUBLIC
+    if row.status != status and not both_public:
+        warnings.append(f"The site set the status to {row.status}, not {status}.")
+    slug = sent.get("slug")
+    if slug and slug.isascii() and row.slug != slug:
+        warnings.append(f"The site set the slug to {row.slug!r}, not {slug!r}.")
     return tuple(warnings)
 
 
@@ -143,7 +190,7 @@ def _is_kept(row: Row, name: str, sent: object) -> bool:
     if isinstance(sent, list):  # the site may add terms of its own
         return set(sent) <= set(stored)
     if name == "excerpt":  # the site may filter its markup
-        return bool(stored)
+        return bool(stored) == bool(sent)
     return bool(sent == stored)
 
 
@@ -161,7 +208,7 @@ def _article_fields(
     fields.update(composed)
     fields["content"] = _marked_body(submission, composed)
 
-    meta = custom_fields(submission)
+    meta = with_memo(custom_fields(submission), submission)
     native = site.strategy.native_fields(article.post_type, meta)
     if native:
         fields["meta"] = {name: meta[name] for name in sorted(native)}
@@ -173,7 +220,7 @@ def _marked_body(submission: Submission, composed: Fields) -> str:
     facts = {
         "input": submission.fingerprint,
         "as": article.status,
-        "sent": sent_digest(composed | _placing(article)),
+        "sent": sent_digest(composed | placing(article)),
     }
     if article.source:
         facts["source"] = article.source
@@ -186,13 +233,13 @@ def _marked_body(submission: Submission, composed: Fields) -> str:
     )
 
 
-def _placing(article: Article) -> Fields:
+def placing(article: Article) -> Fields:
     """Return the date, status and slug, which a staged draft does not have yet."""
     fields: Fields = {}
     if article.date:
-        fields["date_gmt"] = article.date.replace(tzinfo=None).isoformat()
+        fields["date_gmt"] = as_sent(article.date)
     if article.local_date:
-        fields["date"] = article.local_date.replace(tzinfo=None).isoformat()
+        fields["date"] = as_sent(article.local_date)
     fields["status"] = article.status
     if article.slug:
         fields["slug"] = article.slug

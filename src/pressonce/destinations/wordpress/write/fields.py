@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pressonce._util.deadline import starting_by
-from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.api import MEMO_FIELD, Row
 from pressonce.destinations.wordpress.site import Site
-from pressonce.errors import Failed
+from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
 
 
@@ -24,9 +25,9 @@ class Written(NamedTuple):
 
 
 def write_fields(
-    site: Site, wanted: Sequence[tuple[Row, Mapping[str, str]]], *, is_new: bool
+    site: Site, wanted: Sequence[tuple[Row, Mapping[str, str | None]]], *, is_new: bool
 ) -> Written:
-    """Write the custom fields that each row lacks, if the site allows.
+    """Write the custom fields that each row lacks, if the site allows. None deletes a field.
 
     Raises `Deferred` if they are only delayed. A field that the site refuses is left out.
     """
@@ -41,14 +42,41 @@ def write_fields(
     if writes:
         may_publish = all(site.api.can(row.type, "publish_posts") for row, _ in writes)
         try:
-            with starting_by(math.inf):  # the edit saves no post, so it needs no fresh look
-                stored = site.ask_xmlrpc(
-                    lambda fields: fields.write(writes, is_new=is_new, may_publish=may_publish)
-                )
+            stored = site.ask_xmlrpc(
+                lambda fields: fields.write(writes, is_new=is_new, may_publish=may_publish)
+            )
         except Failed as error:
             warnings = (str(error),)
-    rows = {row.id: with_fields(row, (stored or {}).get(row.id, {})) for row, _ in wanted}
+
+    rows = {}
+    for row, fields in wanted:
+        read_back = (stored or {}).get(row.id)
+        if read_back is None:
+            rows[row.id] = row
+        else:
+            deleted = {name: None for name, value in fields.items() if value is None}
+            rows[row.id] = with_fields(row, deleted | read_back)
     return Written(rows, warnings)
+
+
+def write_memos(site: Site, memos: Sequence[tuple[Row, str]]) -> None:
+    """Keep each memo with its post, if that can be done at once. No post is saved."""
+    wanted = [(row, {MEMO_FIELD: memo}) for row, memo in memos if memo]
+    # A memo tells of a write that is over, so it needs no fresh look.
+    with suppress(PressonceError), starting_by(math.inf):
+        if wanted and site.strategy.side_channel():
+            write_fields(site, wanted, is_new=False)
+
+
+@contextmanager
+def holding_up_the_post() -> Iterator[None]:
+    """A field's edit that went unanswered leaves no doubt of the post, whose write is not sent."""
+    try:
+        yield
+    except Deferred as error:
+        raise Deferred(
+            f"The post waits for its custom fields. {error}", retry_after=error.retry_after
+        ) from None
 
 
 def fields_sent_apart(site: Site, article: Article) -> dict[str, str]:
@@ -58,5 +86,6 @@ def fields_sent_apart(site: Site, article: Article) -> dict[str, str]:
 
 
 def with_fields(row: Row, fields: Mapping[str, Any]) -> Row:
-    """Return the row with these custom fields added to those that it shows."""
-    return replace(row, meta={**row.meta, **fields})
+    """Return the row with these custom fields added to those that it shows. None removes one."""
+    meta = {**row.meta, **fields}
+    return replace(row, meta={name: value for name, value in meta.items() if value is not None})

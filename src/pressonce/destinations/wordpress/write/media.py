@@ -40,6 +40,13 @@ class Uploads:
             results[image.sha256] = result
         return results
 
+    def find(self, images: Collection[Image]) -> dict[str, Media]:
+        """Return the attachments that exist already, by the image's SHA-256. Nothing is sent."""
+        by_word = {word_for(image): image for image in images}
+        self._read(self._unknown(by_word).values())
+        known = by_word.keys() & self._known.keys()
+        return {by_word[word].sha256: self._known[word] for word in known}
+
     def current(self, images: Collection[Image]) -> dict[str, Media]:
         """Return the attachments that `resolve` gave for these images, as they are now, by word.
 

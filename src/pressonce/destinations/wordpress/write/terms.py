@@ -32,9 +32,7 @@ class TermResolver:
 
     def resolve(self, names: Collection[str]) -> dict[str, int | PressonceError]:
         """Return each name's id, or why it has none. A category may be written Parent/Child."""
-        unknown = [name for name in names if not self._is_top_level(name)]
-        if unknown and not self._has_all_terms:
-            self._read(unknown)
+        self._read_unknown(names)
         results: dict[str, int | PressonceError] = {}
         paths: dict[str, list[str]] = {}
         for name in names:
@@ -48,6 +46,30 @@ class TermResolver:
                     f"Several categories are called {name!r}. Write it as Parent/{name}."
                 )
         return results | self._walk(paths)
+
+    def find(self, names: Collection[str]) -> dict[str, int]:
+        """Return the ids of those of these names that mean one existing term. Nothing is made."""
+        self._read_unknown(names)
+        found = {}
+        for name in names:
+            ids = self._nested_ids(name) or self._ids_at(self._path(name))
+            if len(ids) == 1:
+                found[name] = ids[0]
+        return found
+
+    def _read_unknown(self, names: Collection[str]) -> None:
+        unknown = [name for name in names if not self._is_top_level(name)]
+        if unknown and not self._has_all_terms:
+            self._read(unknown)
+
+    def _ids_at(self, path: list[str]) -> list[int]:
+        term_id = _TOP_LEVEL
+        for part in path:
+            place = (same_name(part), term_id)
+            if place not in self._ids:
+                return []
+            term_id = self._ids[place]
+        return [term_id]
 
     def _is_top_level(self, name: str) -> bool:
         return (same_name(name), _TOP_LEVEL) in self._ids

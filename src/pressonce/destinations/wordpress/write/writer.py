@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import compress
 
 from pressonce._util.concurrency import in_parallel
+from pressonce._util.deadline import starting_by
 from pressonce.content.marker import add_marker
 from pressonce.destinations.protocol import Answer, Submission
 from pressonce.destinations.requests import Pairs
-from pressonce.destinations.wordpress.api import KEY_FIELD, Fields, Row, SiteError
+from pressonce.destinations.wordpress.api import KEY_FIELD, MEMO_FIELD, Fields, Row, SiteError
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.reading import as_copy, is_edited_draft, version_of
 from pressonce.destinations.wordpress.lookup.seal import Seal
@@ -21,19 +22,20 @@ from pressonce.destinations.wordpress.strategy import NewPost
 from pressonce.destinations.wordpress.write import drafts
 from pressonce.destinations.wordpress.write.composer import Composed
 from pressonce.destinations.wordpress.write.fields import (
-    fields_sent_apart,
-    with_fields,
+    holding_up_the_post,
     write_fields,
+    write_memos,
 )
+from pressonce.destinations.wordpress.write.read_back import in_full
 from pressonce.errors import Deferred, PressonceError
-from pressonce.model.article import PUBLIC
+from pressonce.model.change import custom_field
 from pressonce.model.copy import Copy
 
 _OVERDUE = timedelta(minutes=5)
 
 
 class PostWriter:
-    """Stages, promotes and updates posts. Each write returns one result per post, in order."""
+    """Stages and promotes posts. Each write returns one result per post, in order."""
 
     def __init__(self, site: Site, finder: Finder) -> None:
         self._site = site
@@ -48,7 +50,7 @@ class PostWriter:
         self._drafts: dict[int, Row] = {}
         self._warnings: dict[int, tuple[str, ...]] = {}
         self._awaiting_fields: dict[int, Row] = {}
-        self._fields_sent_ahead: dict[int, Mapping[str, str]] = {}
+        self._refused_fields: dict[int, set[str]] = {}
 
     def copy_of(self, row: Row, key: str, *, is_reply: bool = False) -> Copy:
         """Return the row as a copy, with what this call knows of it.
@@ -158,24 +160,6 @@ class PostWriter:
         replies = self._save([(copy, self._promotion(submission)) for copy, submission in staged])
         return self._answers(replies, _submissions(staged))
 
-    def update(self, posts: Pairs) -> list[Answer]:
-        """Replace each post with its new article."""
-        changes = []
-        going_public = []
-        for copy, submission in posts:
-            fields = drafts.revision(self._site, submission, self._fields(submission))
-            changes.append((copy, fields))
-            if fields["status"] in PUBLIC and copy.status not in PUBLIC:
-                going_public.append((copy, submission, fields))
-        if going_public:
-            self._prepare_for_hooks(going_public)
-        self._send_fields_ahead(posts)
-        replies = self._save(changes)
-        for position, reply in enumerate(replies):
-            if isinstance(reply, Row):
-                replies[position] = with_fields(reply, self._fields_sent_ahead.get(reply.id, {}))
-        return self.finish(replies, _submissions(posts), is_new=False)
-
     def stamp(self, row: Row, key: str, label: str, *, hidden: bool = False) -> Copy:
         """Put the key on an existing post. Raises the site's error if it refuses."""
         fields = self._stamping(row, key, label, hidden=hidden)
@@ -189,11 +173,23 @@ class PostWriter:
         return replace(copy, warnings=copy.warnings + written.warnings)
 
     def _add_fields(self, saved: Sequence[tuple[Row, Submission]], *, is_new: bool) -> None:
-        wanted = [(row, drafts.custom_fields(submission)) for row, submission in saved]
-        written = write_fields(self._site, wanted, is_new=is_new)
+        wanted = []
+        stale_memos = []
+        for row, submission in saved:
+            fields = drafts.custom_fields(submission)
+            if any(row.meta.get(name) != value for name, value in fields.items()):
+                fields = drafts.with_memo(fields, submission)
+            elif MEMO_FIELD in row.meta and not is_new:
+                stale_memos.append((row, submission.memo))
+            wanted.append((row, fields))
+        with starting_by(math.inf):  # the edit saves no post, so it needs no fresh look
+            written = write_fields(self._site, wanted, is_new=is_new)
+        write_memos(self._site, stale_memos)
         for row, submission in saved:
             self._note_saved(written.rows[row.id], submission)
             self._warnings[row.id] += written.warnings
+            absent = submission.article.custom_fields.keys() - written.rows[row.id].meta.keys()
+            self._refused_fields[row.id] = absent
             self._awaiting_fields.pop(row.id, None)
 
     def _add_delayed_fields(self, staged: Pairs) -> None:
@@ -202,22 +198,8 @@ class PostWriter:
             for copy, submission in staged
             if int(copy.id) in self._awaiting_fields
         ]
-        with _holding_up_the_post():
+        with holding_up_the_post():
             self._add_fields(delayed, is_new=False)
-
-    def _send_fields_ahead(self, posts: Pairs) -> None:
-        """Once a post has its new text it counts as updated, so its fields must be there first."""
-        wanted = []
-        for copy, submission in posts:
-            fields = fields_sent_apart(self._site, submission.article)
-            # They are sent once, or their requests could make every try too late for its look.
-            if fields and int(copy.id) not in self._fields_sent_ahead:
-                row = Row(id=int(copy.id), type=copy.post_type, status=copy.status)
-                wanted.append((row, fields))
-        with _holding_up_the_post():
-            written = write_fields(self._site, wanted, is_new=False)
-        for row in written.rows.values():
-            self._fields_sent_ahead[row.id] = row.meta
 
     def _fields(self, submission: Submission) -> Fields:
         return self.composed[submission.key].fields
@@ -266,26 +248,11 @@ class PostWriter:
 
     def _note_saved(self, row: Row, submission: Submission) -> None:
         composed = self.composed[submission.key]
-        dropped = drafts.dropped(row, submission, composed.fields)
+        dropped = drafts.dropped(row, submission, composed.fields, submission.article.custom_fields)
         self._written_versions[row.id] = version_of(row)
         self._warnings[row.id] = composed.warnings + dropped
         if row.meta.get(KEY_FIELD) == submission.key:
             self.stamped.add(row.id)
-
-    def _prepare_for_hooks(self, posts: Sequence[tuple[Copy, Submission, Fields]]) -> None:
-        """Save the new terms, image and custom fields first, so that the publish hooks see them."""
-        changes = []
-        custom_fields = []
-        for copy, submission, fields in posts:
-            row = self._api.get(copy.post_type, int(copy.id))
-            unsaved = _unsaved_late_fields(row, fields)
-            if unsaved:
-                changes.append((copy, unsaved))
-            if row:
-                custom_fields.append((row, drafts.custom_fields(submission)))
-        self._save_beforehand(changes)
-        with _holding_up_the_post():
-            write_fields(self._site, custom_fields, is_new=False)
 
     def _save(self, changes: Sequence[tuple[Copy, Fields]]) -> list[Row | PressonceError]:
         posts = [(copy.post_type, int(copy.id), fields) for copy, fields in changes]
@@ -310,10 +277,12 @@ class PostWriter:
             return drafts.explained(reply, submission.article)
         if isinstance(reply, PressonceError):
             return reply
-        copy = self.copy_of(reply, submission.key, is_reply=True)
+        copy = in_full(self.copy_of(reply, submission.key, is_reply=True), reply)
+        refused = {custom_field(name): "" for name in self._refused_fields.get(reply.id, ())}
+        copy = replace(copy, values={**refused, **copy.values})
         if copy.state != "final":
             return copy
-        surprises = drafts.surprises(reply, submission.article)
+        surprises = drafts.surprises(reply, drafts.placing(submission.article))
         return replace(copy, warnings=copy.warnings + surprises)
 
     def _was_saved_again(self, draft: Row) -> bool:
@@ -328,31 +297,5 @@ class PostWriter:
         return is_edited_draft(row, text_digest, self._api.has_revisions)
 
 
-@contextmanager
-def _holding_up_the_post() -> Iterator[None]:
-    """A field's edit that went unanswered leaves no doubt of the post, whose write is not sent."""
-    try:
-        yield
-    except Deferred as error:
-        raise Deferred(
-            f"The post waits for its custom fields. {error}", retry_after=error.retry_after
-        ) from None
-
-
 def _submissions(pairs: Pairs) -> list[Submission]:
     return [submission for _, submission in pairs]
-
-
-def _unsaved_late_fields(row: Row | None, fields: Fields) -> Fields:
-    """Return the fields that REST saves only after its hooks, and that the row does not have."""
-    unsaved: Fields = {}
-    for name in drafts.AFTER_THE_ROW:
-        stored = getattr(row, name, None)
-        if isinstance(stored, tuple):
-            stored = sorted(stored)
-        if name in fields and fields[name] != stored:
-            unsaved[name] = fields[name]
-    meta = fields.get("meta", {})
-    if row and any(row.meta.get(name) != value for name, value in meta.items()):
-        unsaved["meta"] = meta
-    return unsaved

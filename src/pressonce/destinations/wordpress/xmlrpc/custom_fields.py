@@ -16,8 +16,8 @@ from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Una
 
 Stored = dict[int, list[dict[str, Any]]]
 """Each post's rows of custom fields, oldest first."""
-Wanted = Sequence[tuple[Row, Mapping[str, str]]]
-"""Each post, with the custom fields that it should have."""
+Wanted = Sequence[tuple[Row, Mapping[str, str | None]]]
+"""Each post, with the custom fields that it should have. None deletes a field."""
 
 _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
 _MOST_EDITS_WITH_READ_BACK = 8  # that go in the same request as their read-back
@@ -180,12 +180,15 @@ def _edits(
 
 
 def _changes(
-    stored: list[dict[str, Any]], wanted: Mapping[str, str], *, only_doubles: bool
+    stored: list[dict[str, Any]], wanted: Mapping[str, str | None], *, only_doubles: bool
 ) -> list[dict[str, Any]]:
     """An entry with no id adds a row, one with an id changes it, and an id alone deletes it."""
     changes: list[dict[str, Any]] = []
     for name, value in wanted.items():
         rows = [field for field in stored if field["key"] == name]
+        if value is None:
+            changes += [{"id": row["id"]} for row in rows if not only_doubles]
+            continue
         oldest = rows[0] if rows else {}
         if oldest.get("value") != value and not only_doubles:
             changes.append({**oldest, "key": name, "value": value})

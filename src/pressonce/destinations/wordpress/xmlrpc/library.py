@@ -22,7 +22,7 @@ from pressonce.destinations.wordpress.library import (
     errors_in,
     word_for,
 )
-from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, result_of
+from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, is_gone, result_of
 from pressonce.errors import Deferred, PressonceError, Unanswered
 
 _MOST_SEARCHES = 10  # for more names than this, all terms are listed
@@ -59,11 +59,11 @@ class XmlRpcLibrary:
         if names is not None and len(names) <= _MOST_SEARCHES:
             queries = [{"search": html.escape(name, quote=False)} for name in names]
         pages = self._call([Method("wp.getTerms", (TAXONOMIES[field], query)) for query in queries])
-        return [
-            Term(int(term["term_id"]), html.unescape(term["name"]), int(term["parent"]))
-            for page in pages
-            for term in result_of(page)
-        ]
+        return [_as_term(term) for page in pages for term in result_of(page)]
+
+    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
+        calls = [Method("wp.getTerm", (TAXONOMIES[field], term_id)) for term_id in ids]
+        return [_as_term(result_of(term)) for term in self._call(calls) if not is_gone(term)]
 
     def create_terms(
         self, field: str, terms: Sequence[tuple[str, int]]
@@ -159,6 +159,10 @@ class XmlRpcLibrary:
 def _search(text: str, statuses: str) -> Method:
     query = {"post_type": "attachment", "post_status": statuses, "s": text, "number": PAGE}
     return Method("wp.getPosts", (query, ["post_status"]))
+
+
+def _as_term(term: dict[str, Any]) -> Term:
+    return Term(int(term["term_id"]), html.unescape(term["name"]), int(term["parent"]))
 
 
 def _new_term(result: Any) -> tuple[int, bool] | PressonceError:

@@ -23,15 +23,17 @@ from pressonce.destinations.wordpress.xmlrpc.client import (
 )
 from pressonce.destinations.wordpress.xmlrpc.rows import (
     as_row,
+    change_struct,
     create_struct,
     edit_struct,
     may_be_scheduled,
 )
-from pressonce.errors import Failed, PressonceError, Unanswered
+from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
 _ALL_FIELDS = ["post", "terms", "custom_fields"]
 _ID_FIELDS = ["post_type", "post_status", "post_title"]
 _MOST_READ_SINGLY = 3
+_SAVED_SINCE = "409"
 
 # XML-RPC names a user's roles but not their capabilities, so only the stock roles are known.
 _AUTHOR_CAPABILITIES = {"publish_posts", "delete_posts", "upload_files"}
@@ -53,6 +55,7 @@ class XmlRpcApi:
     """The `Api` protocol, over XML-RPC."""
 
     create_revises = True
+    update_carries_fields = False
     finds_slugs = False
 
     def __init__(self, xmlrpc: XmlRpc, home: httpx.URL, memory: SiteMemory) -> None:
@@ -173,6 +176,17 @@ class XmlRpcApi:
         for (_, post_id, _), result in zip(posts, results, strict=True):
             ids.append(result if isinstance(result, PressonceError) else post_id)
         return self._read_back([post_type for post_type, _, _ in posts], ids)
+
+    def change(self, seen: Row, fields: Fields) -> Row:
+        call = Method("wp.editPost", (seen.id, change_struct(seen, fields)))
+        [result] = self.xmlrpc.call_all([call], writing=True)
+        if getattr(result, "code", "") == _SAVED_SINCE:
+            raise Deferred(f"Post {seen.id} was saved after it was read.", retry_after=0.01)
+        result_of(result)
+        [reply] = self._read_back([seen.type], [seen.id])
+        if isinstance(reply, PressonceError):
+            raise reply
+        return reply
 
     def delete(self, posts: Sequence[tuple[str, int]]) -> list[PressonceError | None]:
         # Only a trashed post can be deleted for good. On its way there it must not pass for a

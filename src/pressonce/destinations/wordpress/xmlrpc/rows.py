@@ -49,6 +49,7 @@ def as_row(post: dict[str, Any]) -> Row:
         categories=_term_ids(post, "categories"),
         tags=_term_ids(post, "tags"),
         meta=as_meta(post["custom_fields"]),
+        has_all_fields=True,
         **times_of(times),
     )
 
@@ -75,12 +76,23 @@ def edit_struct(fields: Fields) -> dict[str, Any]:
     return struct
 
 
+def change_struct(seen: Row, fields: Fields) -> dict[str, Any]:
+    """Return what `wp.editPost` takes to change a final post, unless it was saved since `seen`."""
+    struct = _struct(fields)
+    loses_its_date = seen.is_floating or "date_gmt" in fields
+    if loses_its_date and not any(fields.get(name) for name in _DATES):
+        struct |= quirks.KEEP_UNDATED
+    if seen.modified:
+        struct["if_not_modified_since"] = seen.modified.replace(tzinfo=None)
+    return struct
+
+
 def _struct(fields: Fields) -> dict[str, Any]:
     struct = {_NAMES[name]: value for name, value in fields.items() if name in _NAMES}
     if "content" in fields:  # as text, XML would trim it and change its line ends
         struct["post_content"] = Binary(fields["content"].encode())
     for name in _DATES:
-        if name in fields:
+        if fields.get(name):
             struct[f"post_{name}"] = DateTime(datetime.fromisoformat(fields[name]))
     terms = {taxonomy: fields[name] for name, taxonomy in TAXONOMIES.items() if name in fields}
     if terms:
