@@ -17,11 +17,13 @@ from pressonce.destinations.wordpress.api import BATCH, DELETED, UNSAVED, Row
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.listings import Listings, any_copy
 from pressonce.destinations.wordpress.lookup.reading import keys_in
+from pressonce.destinations.wordpress.lookup.rereading import reread, rows_by_id
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write import completion
-from pressonce.destinations.wordpress.write.updater import PostUpdater
 from pressonce.destinations.wordpress.write.composer import Composer
+from pressonce.destinations.wordpress.write.stamping import OldWordPressPosts
+from pressonce.destinations.wordpress.write.updater import PostUpdater
 from pressonce.destinations.wordpress.write.writer import PostWriter
 from pressonce.errors import Failed, PressonceError, Unanswered
 from pressonce.model.article import PUBLIC, Article
@@ -75,13 +77,14 @@ class WordPressSession(Session):
         return row is not None and draft.key in keys_in(row)
 
     def read(self, receipts: Sequence[Receipt]) -> list[Copy | None]:
-        wanted_types = {receipt.post_type for receipt in receipts}
-        rows: dict[str, Row] = {}
-        for post_type in wanted_types & set(self._site.connect()):
-            ids = {int(receipt.post_id) for receipt in receipts if receipt.post_type == post_type}
-            for row in self._api.by_ids(post_type, ids):
-                rows[str(row.id)] = row
+        rows = rows_by_id(self._site, [(each.post_type, each.post_id) for each in receipts])
         return [self._final_copy(rows.get(receipt.post_id), receipt) for receipt in receipts]
+
+    def reread(self, receipts: Sequence[Receipt]) -> list[Look | None]:
+        return reread(self._site, receipts)
+
+    def old_posts(self) -> OldWordPressPosts:
+        return OldWordPressPosts(self._site)
 
     def creates_blind(self, article: Article) -> bool:
         return self._site.strategy.may_create_blind(article)

@@ -13,7 +13,15 @@ from pressonce.content.key_pattern import KEY
 from pressonce.content.marker import Marker, read_markers, strip_markers
 from pressonce.content.markup import closers, words_digest
 from pressonce.destinations.edited import was_edited
-from pressonce.destinations.wordpress.api import DELETED, DISCARDED, KEY_FIELD, MEMO_FIELD, UNSAVED, Fields, Row
+from pressonce.destinations.wordpress.api import (
+    DELETED,
+    DISCARDED,
+    KEY_FIELD,
+    MEMO_FIELD,
+    UNSAVED,
+    Fields,
+    Row,
+)
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.model.copy import Copy
 from pressonce.model.receipt import Stamp

@@ -10,7 +10,14 @@ from pressonce.content.marker import add_marker, read_markers, still_shown, stri
 from pressonce.content.markup import elements_in
 from pressonce.content.rewriting import text_change
 from pressonce.destinations.protocol import Submission
-from pressonce.destinations.wordpress.api import KEY_FIELD, MEMO_FIELD, Fields, Row, SiteError, as_sent
+from pressonce.destinations.wordpress.api import (
+    KEY_FIELD,
+    MEMO_FIELD,
+    Fields,
+    Row,
+    SiteError,
+    as_sent,
+)
 from pressonce.destinations.wordpress.lookup.reading import sent_digest, words_of
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.site import Site

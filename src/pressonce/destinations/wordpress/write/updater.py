@@ -8,14 +8,14 @@ from dataclasses import replace
 from pressonce.destinations.protocol import Answer, Submission
 from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import MEMO_FIELD, Fields, Row, SiteError
+from pressonce.destinations.wordpress.lookup.rereading import rows_by_id
 from pressonce.destinations.wordpress.site import Site
-from pressonce.destinations.wordpress.strategy import PostChange
 from pressonce.destinations.wordpress.write import drafts, field_table
-from pressonce.destinations.wordpress.write.changer import PostChanger
+from pressonce.destinations.wordpress.write.changer import PostChange, PostChanger
 from pressonce.destinations.wordpress.write.composer import Composer
 from pressonce.destinations.wordpress.write.read_back import in_full
 from pressonce.destinations.wordpress.write.writer import PostWriter
-from pressonce.errors import PressonceError
+from pressonce.errors import Deferred, PressonceError
 from pressonce.model.change import StatusChange, Wanted
 from pressonce.model.copy import Copy
 
@@ -47,6 +47,7 @@ class PostUpdater:
         return asked
 
     def read_in_full(self, posts: Sequence[Copy]) -> list[Copy]:
+        self._read_unseen(posts)
         rows = self._site.with_all_fields([self._row_of(post) for post in posts])
         copies = []
         for post, row in zip(posts, rows, strict=True):
@@ -79,6 +80,15 @@ class PostUpdater:
             self._answer(reply, change.key, change.fields)
             for reply, change in zip(replies, changes, strict=True)
         ]
+
+    def _read_unseen(self, posts: Sequence[Copy]) -> None:
+        """Read the posts that did not come from a look, such as those just adopted."""
+        unseen = [post for post in posts if (post.key, post.id) not in self._seen]
+        rows = rows_by_id(self._site, [(post.post_type, post.id) for post in unseen])
+        for post in unseen:
+            if post.id not in rows:
+                raise Deferred(f"Post {post.id} was just seen, but can no longer be read.")
+            self.saw(post.key, rows[post.id])
 
     def _row_of(self, post: Copy) -> Row:
         return self._seen[post.key, post.id]
