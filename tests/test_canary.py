@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import pytest
 from support import assert_one_post, new_job, publish, run_command, step_of
 
-from pressonce import Failed, Held, WordPress
+from pressonce import Failed, Held, Publisher, WordPress
 from pressonce.canary import run_canary, run_live_canary
 from pressonce.destinations import Look
 from pressonce.destinations.wordpress.session import WordPressSession
-from pressonce.testing import Reply
+from pressonce.testing import MemoryDestination, Reply
 
 EATS_MARKER = r"add_filter('content_save_pre', fn($html) => preg_replace('/pk1\w+/', '', $html));"
 
@@ -117,6 +117,13 @@ def test_it_fails_for_an_adapter_that_searches_and_then_creates(site, publisher)
     )
     assert [name for name, state in states(report).items() if state == "fail"] == ["race"]
     assert "One job made 4 posts" in report.summary
+
+
+def test_it_fails_where_a_late_redelivery_is_written(monkeypatch, tmp_path):
+    monkeypatch.setattr("pressonce.engine.order.is_late", lambda *_: False)
+    report = run_canary(Publisher(MemoryDestination(), ledger=tmp_path / "ledger"))
+    [late] = [check for check in report.checks if check.name == "late"]
+    assert (late.state, "first version back" in late.detail) == ("fail", True)
 
 
 def test_a_count_that_cannot_be_made_is_inconclusive_and_no_pass(proxy, publisher):

@@ -16,7 +16,7 @@ from support import assert_one_post, crash, new_job, run_command, step_of
 from pressonce import key_for
 from pressonce.cli.output import exit_code
 from pressonce.errors import Conflict, Deferred, Failed
-from pressonce.testing import Reply, Request
+from pressonce.testing import Proxy, Reply, Request
 from pressonce.testing.process import free_port
 
 ROOT = Path(__file__).parents[1]
@@ -277,3 +277,55 @@ def test_a_full_disk_under_standard_output_loses_no_result(site, env, file, job)
     assert (run.returncode, result.split()[:2]) == (1, ["created", job.job_id])
     assert "No space left on device" in complaint
     assert_one_post(site, job)
+
+
+def test_set_status_and_revisions_keep_a_takedown(site, env, file, job):
+    def run(*arguments):
+        done = run_command(*arguments, "--json", env=env)
+        return done.returncode, done.lines[0]["outcome"], done.lines[0]["status"]
+
+    assert run("publish", file, "--revision", 1) == (0, "created", "publish")
+    assert run("set-status", job.job_id, "draft", "--revision", 3) == (0, "updated", "draft")
+    file.write_text(file.read_text() + "More.\n")
+    assert run("publish", file, "--update", "--revision", 2) == (0, "adopted", "draft")
+    assert run("set-status", job.job_id, "publish") == (3, "conflict", "draft")
+    [post] = site.posts(job.job_id)
+    assert (post["post_status"], "More." in post["post_content"]) == ("draft", False)
+    later = ("--date", "2099-03-09 14:00 +01:00", "--revision", 4)
+    assert run("set-status", job.job_id, "future", *later) == (0, "updated", "future")
+    assert str(site.posts(job.job_id)[0]["post_date_gmt"]) == "2099-03-09 13:00:00"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["live"], "status"),
+        (["future"], "needs a date"),
+        (["future", "--date=2099-01-01"], "offset"),
+    ],
+)
+def test_a_wrong_status_or_date_is_refused_before_any_request(arguments, cause):
+    run = run_command("set-status", "job", *arguments)
+    assert (run.returncode, cause in run.stderr) == (2, True)
+
+
+def test_a_dry_run_shows_what_would_change_as_harmless_text(proxy, env, file):
+    run_command("publish", file, env=env)
+    file.write_text(file.read_text() + "\nNew \x9b2J\u202e line.\n", encoding="utf-8")
+    proxy.requests.clear()
+    text = run_command("publish", file, "--update", "--dry-run", env=env).stdout
+    assert "  Changes: body\n" in text
+    assert "  +New \\x9b2J\\u202e line.\n" in text
+    [plan] = run_command("publish", file, "--update", "--dry-run", "--json", env=env).lines
+    assert (plan["changes"], "+New" in plan["diff"]) == (["body"], True)
+    assert not [request for request in proxy.writes if b"line." in request.body]
+
+
+def test_a_deleted_post_is_not_published_again_at_a_renamed_site(site, env, file, job):
+    post_id = run_command("publish", file, "--json", env=env).lines[0]["post_id"]
+    site.php(f"wp_delete_post({post_id}, true);")
+    with Proxy(site.port) as new:
+        moved = run_command("ledger", "rename", env["PRESSONCE_URL"], new.url, "--json", env=env)
+        again = run_command("publish", file, "--json", "--url", new.url, env=env)
+    assert (moved.lines[0]["jobs"], again.lines[0]["outcome"]) == (1, "removed")
+    assert site.posts(job.job_id) == []

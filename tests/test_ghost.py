@@ -1,3 +1,4 @@
+import time
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -77,7 +78,7 @@ def test_a_post_is_adopted_after_an_editor_replaced_its_tags_and_text(ghost, wor
     adopted = publish(worker("lost"), job)
     assert (adopted.post_id, adopted.stamps) == (post_id, ("metadata",))
     with pytest.raises(Conflict, match="a person changed"):
-        publish(worker(), changed(job, excerpt="New"), if_changed="update")
+        publish(worker(), changed(job, html="<p>New.</p>"), if_changed="update")
 
 
 def test_scheduling_and_updating(ghost, worker):
@@ -104,9 +105,8 @@ def test_a_newsletter_goes_once_and_only_when_asked_for(ghost, worker):
         lambda n: publish(worker(str(n), newsletter="default-newsletter"), mailed), range(4)
     )
     publish(worker(), quiet)
-    assert [row["post_id"] for row in ghost.sql("SELECT post_id FROM emails")] == [
-        stored(ghost, mailed)[0]["id"]
-    ]
+    emails = [row["post_id"] for row in ghost.sql("SELECT post_id FROM emails")]
+    assert [emails.count(stored(ghost, job)[0]["id"]) for job in (mailed, quiet)] == [1, 0]
 
 
 def test_reap_unpublishes_a_duplicate(ghost, worker, job):
@@ -154,3 +154,91 @@ def test_the_key_is_in_no_excerpt_or_description_and_still_finds_the_post(ghost,
     with Publisher(ghost.destination(), ledger=tmp_path / "lost") as publisher:
         assert publish(publisher, job).outcome == "adopted"
     assert len(stored(ghost, job)) == 1
+
+
+def tags_of(ghost, post_id):
+    [post] = ghost.admin.get(f"posts/{post_id}/").json()["posts"]
+    return [tag["name"] for tag in post["tags"]]
+
+
+@pytest.mark.parametrize("ledger", ["ledger", "lost"])
+def test_a_typo_fix_keeps_a_persons_tag_and_excerpt(ghost, worker, ledger):
+    job = new_job(tags=["Kept", "Dropped"], excerpt="Ours.")
+    post_id = publish(worker(), job).post_id
+    tags = [{"name": name} for name in ("Theirs", "Kept", "Dropped")]
+    edit(ghost, post_id, tags=tags, custom_excerpt="Theirs.")
+    fixed = changed(job, html=f"{job.article.html}<p>Fixed.</p>", tags=["Kept", "Added"])
+    assert publish(worker(ledger), fixed, if_changed="update").outcome == "updated"
+    [post] = stored(ghost, job)
+    assert ("Fixed." in post["html"], post["custom_excerpt"]) == (True, "Theirs.")
+    assert tags_of(ghost, post_id) == ["Theirs", "Kept", "Added"]
+    with pytest.raises(Conflict, match="a person changed its excerpt"):
+        publish(worker(ledger), changed(fixed, excerpt="New."), if_changed="update")
+
+
+def test_each_field_changes_alone_and_leaves_a_persons_body(ghost, worker, tmp_path):
+    job = new_job(excerpt="Ours.")
+    post_id = publish(worker(), job).post_id
+    edit(ghost, post_id, html="<p>Rewritten.</p>")
+    cover = picture(tmp_path / "cover.png")
+    date = datetime(2020, 1, 2, tzinfo=UTC)
+    for fields in (
+        {"excerpt": ""},
+        {"slug": job.job_id},
+        {"featured_image": cover.name, "folder": tmp_path},
+        {"date": date},
+        {"title": f"{job.article.title}!"},
+    ):
+        job = changed(job, **fields)
+        assert publish(worker(), job, if_changed="update").outcome == "updated"
+    [post] = stored(ghost, job)
+    assert (post["html"], post["custom_excerpt"]) == ("<p>Rewritten.</p>", None)
+    assert (post["slug"], post["status"]) == (job.job_id, "published")
+    assert post["feature_image"].endswith(".png")
+    assert post["published_at"].startswith("2020-01-02")
+
+
+def test_a_save_between_our_look_and_our_write_is_not_overwritten(ghost, worker, job, monkeypatch):
+    post_id = publish(worker(), job).post_id
+    publisher = worker()
+    call = publisher.destination.call
+    saves = ["<p>Just in time.</p>"]
+
+    def save_first(method, path, **request):
+        if method == "PUT" and saves:
+            time.sleep(1.1)  # updated_at counts whole seconds
+            edit(ghost, post_id, html=saves.pop())
+        return call(method, path, **request)
+
+    monkeypatch.setattr(publisher.destination, "call", save_first)
+    with pytest.raises(Conflict, match="a person changed its body"):
+        publish(publisher, changed(job, html="<p>Ours.</p>"), if_changed="update")
+    assert stored(ghost, job)[0]["html"] == "<p>Just in time.</p>"
+
+
+def test_a_posts_status_changes_without_its_body_and_it_is_mailed_once(ghost, worker):
+    member = {"email": "another.reader@example.com"}
+    ghost.admin.post("members/", json={"members": [member]}).raise_for_status()
+    job = new_job(status="draft")
+    publisher = worker(newsletter="default-newsletter")
+    post_id = publish(publisher, job).post_id
+    edit(ghost, post_id, html="<p>The editor's.</p>")
+    body = stored(ghost, job)[0]["lexical"]
+    later = datetime.now(UTC) + timedelta(days=2)
+    steps = [
+        ("future", later, "scheduled"),
+        ("future", later + timedelta(days=1), "scheduled"),
+        ("publish", None, "published"),
+        ("draft", None, "draft"),
+        ("publish", None, "published"),
+    ]
+    for revision, (status, date, in_ghost) in enumerate(steps):
+        receipt = publisher.set_status(job.job_id, status, date=date, revision=revision)
+        [post] = stored(ghost, job)
+        assert (receipt.status, post["status"], post["lexical"]) == (status, in_ghost, body)
+        assert not date or post["published_at"].startswith(f"{date:%Y-%m-%d %H:%M:%S}")
+    with pytest.raises(Failed, match="no status 'trash'"):
+        publisher.set_status(job.job_id, "trash")
+    publish(publisher, changed(job, excerpt="Fixed."), if_changed="update")
+    assert stored(ghost, job)[0]["status"] == "published"
+    assert len(ghost.sql("SELECT * FROM emails WHERE post_id = ?", post_id)) == 1

@@ -382,3 +382,20 @@ def test_named_sites_get_only_their_own_password_and_one_failure_stops_no_other(
             ("acme", "created"),
         ]
         assert (run.returncode, len(other.posts(job.job_id)), proxy.requests) == (75, 1, [])
+
+
+def test_job_revision_is_read_from_a_field_or_a_column_and_the_flag_comes_first(tmp_path):
+    post = tmp_path / "post.md"
+    post.write_text("---\ntitle: T\njob_revision: 0\nrevision: 9\n---\nText.\n")
+    queue = tmp_path / "queue.csv"
+    queue.write_text("job_id,title,html,Job Revision\na,A,<p>A</p>,7\nb,B,<p>B</p>,\n")
+    assert [job.article.revision for job in read_jobs([post, queue])] == [0, 7, None]
+    assert [job.article.revision for job in read_jobs([post, queue], revision=0)] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("revision", ["-1", "1.5", "true", "1.7E+09"])
+def test_a_revision_that_is_no_whole_number_is_refused_with_its_line(tmp_path, revision):
+    post = tmp_path / "post.md"
+    post.write_text(f"---\ntitle: T\njob_revision: {revision}\n---\nText.\n")
+    with pytest.raises(InvalidInput, match=r"post.md:3: .*job_revision must be a whole number"):
+        read_jobs([post])

@@ -8,12 +8,14 @@ from support import _forks, assert_one_post, new_job, step_of
 from temporalio import workflow
 from temporalio.client import Client, WorkflowFailureError
 from temporalio.common import RetryPolicy
+from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError
+from temporalio.testing import ActivityEnvironment
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from pressonce import AsyncPublisher
-from pressonce.temporal import publish_activity
-from pressonce.testing import Reply, debian
+from pressonce.temporal import publish_activity, set_status_activity
+from pressonce.testing import MemoryDestination, Reply, debian
 from pressonce.testing.process import Server, free_port, listens
 
 
@@ -130,3 +132,26 @@ def test_workers_killed_in_mid_publish_leave_one_post_per_workflow(site, proxy, 
         True,
         receipts[0]["post_id"],
     )
+
+
+def test_the_activities_take_a_post_down_and_a_late_revision_leaves_it_down(job):
+    site = MemoryDestination()
+    article = {"job_id": job.job_id, "title": "Title", "html": "<p>One.</p>"}
+
+    async def main():
+        async with AsyncPublisher(site, ledger=":memory:") as publisher:
+            run = ActivityEnvironment().run
+            publish, set_status = publish_activity(publisher), set_status_activity(publisher)
+            await run(publish, article | {"revision": 1})
+            down = await run(set_status, {"job_id": job.job_id, "status": "trash", "revision": 3})
+            late = {"html": "<p>Two.</p>", "revision": 2, "if_changed": "update"}
+            adopted = await run(publish, article | late)
+            assert (down["status"], adopted["outcome"], site.live) == ("trash", "adopted", [])
+            for wrong in ({}, {"status": "publish", "when": "now"}, {"status": "future"}):
+                with pytest.raises(ApplicationError) as failure:
+                    await run(set_status, {"job_id": job.job_id} | wrong)
+                assert (failure.value.type, failure.value.non_retryable) == ("InvalidInput", True)
+            return await publisher.set_status(job.job_id, "publish", revision=4)
+
+    assert asyncio.run(main()).is_live
+    assert ["One." in post.body for post in site.live] == [True]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, cast
 
-from pressonce.destinations.capabilities import Drafts, require
+from pressonce.destinations.capabilities import Drafts, Updates, require
 from pressonce.destinations.protocol import Destination, Session
 from pressonce.errors import Unanswered
 from pressonce.model.copy import Copy
 
-Moment = Literal["before_look", "before_stage", "after_stage", "after_final"]
+Moment = Literal["before_look", "before_stage", "after_stage", "after_final", "after_update"]
 """`after_final` follows whichever write made the post final: the promote, or an atomic create."""
 
 
@@ -49,7 +49,9 @@ class _FaultySession:
         self._strike = owner.strike
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._inner, name)
+        method = getattr(self._inner, name)
+        # By this route, so that a session which cannot update is not made to seem as if it could.
+        return self._update if name == "update" else method
 
     def look(self, queries: Any) -> Any:
         self._strike("before_look")
@@ -63,6 +65,11 @@ class _FaultySession:
 
     def promote(self, drafts: Any) -> Any:
         return self._strike_if_final(require(self._inner, Drafts).promote(drafts))
+
+    def _update(self, posts: Any) -> Any:
+        answers = require(self._inner, Updates).update(posts)
+        self._strike("after_update")
+        return answers
 
     def _strike_if_final(self, answers: Sequence[object]) -> Sequence[object]:
         if any(isinstance(answer, Copy) and answer.state == "final" for answer in answers):

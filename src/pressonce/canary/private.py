@@ -10,8 +10,8 @@ from pressonce.canary.basics import check_basics
 from pressonce.canary.posts import CanaryPosts
 from pressonce.canary.results import Check, Report
 from pressonce.canary.scenarios import RACERS, Scenarios
-from pressonce.canary.trial import Listener, Trial, refuse_if_alarmed
-from pressonce.destinations.capabilities import Drafts, Listing, Removal, require
+from pressonce.canary.trial import Listener, Trial, has_capability, refuse_if_alarmed
+from pressonce.destinations.capabilities import Drafts, Listing, Removal, Updates, require
 from pressonce.destinations.protocol import Destination
 from pressonce.errors import InvalidInput
 from pressonce.publisher import Publisher
@@ -27,6 +27,7 @@ _PROMISES = {
     "lost reply": "A reply is lost",
     "lost ledger": "The ledger is lost",
     "race": f"{RACERS} writers race",
+    "late": "A late redelivery undoes nothing",
     "trash": "A lookup sees removed posts",
     "deleted": "A deleted post is not re-armed",
     "cleanup": "Nothing is left behind",
@@ -34,7 +35,7 @@ _PROMISES = {
 
 
 def run_canary(publisher: Publisher, *, on_change: Listener | None = None) -> Report:
-    """Try `publisher`'s destination with real crashes and races. Its ledger is only read.
+    """Try `publisher`'s destination with real crashes and races. Its ledger gains no job.
 
     Returns the report, in which a failed check is not raised. `on_change` gets the report
     whenever a check starts or ends.
@@ -55,6 +56,8 @@ def run_canary(publisher: Publisher, *, on_change: Listener | None = None) -> Re
     promises = dict(_PROMISES)
     if "future" not in destination.quiet_statuses:
         del promises["scheduled"]
+    if not has_capability(destination, Updates):
+        del promises["late"]
     checks = [Check(name, promise) for name, promise in promises.items()]
     report = Report(destination.address, checks)
     trial = Trial(destination, report, on_change, publisher.options)

@@ -12,16 +12,17 @@ from pathlib import Path
 from pressonce.canary.faults import Moment, lose_reply
 from pressonce.canary.posts import CanaryPosts
 from pressonce.canary.results import Check
-from pressonce.canary.trial import Disproved, Trial, Undecided
+from pressonce.canary.trial import Disproved, Trial, Undecided, has_capability
 from pressonce.canary.worker import Order, run_worker
-from pressonce.destinations.capabilities import Drafts, Removal, require
+from pressonce.destinations.capabilities import Drafts, Removal, Statuses, Updates, require
 from pressonce.destinations.protocol import Session
-from pressonce.errors import PressonceError, Removed
+from pressonce.errors import Conflict, PressonceError, Removed
 from pressonce.model.article import Job
 from pressonce.model.copy import Copy
 from pressonce.model.receipt import Result
 
 RACERS = 4
+_CORRECTION = "This is its second version."
 
 
 class Scenarios:
@@ -44,6 +45,8 @@ class Scenarios:
         ]
         if "future" in self._destination.quiet_statuses:
             scenarios.append(self._scheduled)
+        if has_capability(self._destination, Updates):
+            scenarios.append(self._late)
         return scenarios
 
     def _scheduled(self) -> None:
@@ -52,12 +55,50 @@ class Scenarios:
                 raise Undecided(
                     "This user may not schedule a post. Run the canary as a user who may publish."
                 )
-            far_ahead = datetime.now(UTC) + timedelta(days=3650)
-            job = self._posts.job("scheduled", status="future", date=far_ahead)
+            job = self._posts.job("scheduled", status="future", date=_far_ahead())
             first = self._publish(check, "first", job, "scheduled first")
             retry = self._publish(check, "retry", job, "scheduled retry")
             post = self._trial.the_one_post(job, first, retry)
             check.detail = f"a retry with no ledger adopted post {post.id}"
+
+    def _late(self) -> None:
+        """Deliver a job's first version again, after its correction and after its takedown."""
+        with self._trial.check("late") as check:
+            job = self._posts.job("late")
+            quiet_statuses = self._destination.quiet_statuses
+            if self._posts.status == quiet_statuses[0] == "draft" and "future" in quiet_statuses:
+                # A draft cannot be taken down.
+                job = self._posts.job("late", status="future", date=_far_ahead())
+            first = _version_of(job, revision=1)
+            second = _version_of(job, revision=2, html=f"{job.article.html}<p>{_CORRECTION}</p>")
+            for version in (first, second):
+                _raise_if_error(self._update(check, "first", version, "late"))
+            post = self._redeliver(check, first)
+            if _CORRECTION not in post.body:
+                raise Disproved(f"A late delivery put the first version back on post {post.id}.")
+            check.detail = f"post {post.id} kept its second version"
+
+            if job.article.status == "draft" or not has_capability(self._destination, Statuses):
+                check.detail += "; no takedown could be tried"
+                return
+            with self._trial.publisher(check, "first", self._folder / "late", self._grace) as ours:
+                ours.set_status(job.job_id, "draft", revision=3)
+            post = self._redeliver(check, first)
+            if post.status != "draft" or _CORRECTION not in post.body:
+                raise Disproved(f"A late delivery changed post {post.id} after its takedown.")
+            check.detail += ", and stayed down"
+
+    def _redeliver(self, check: Check, job: Job) -> Copy:
+        """Deliver the job to a worker with its ledger, and to another. Return the post after."""
+        for ledger in ("late", "late elsewhere"):
+            result = self._update(check, "retry", job, ledger)
+            if not isinstance(result, Conflict):  # which has written nothing either
+                _raise_if_error(result)
+        return self._trial.the_one_post(job)
+
+    def _update(self, check: Check, actor: str, job: Job, ledger: str) -> Result:
+        path = self._folder / ledger
+        return self._trial.publish(check, actor, job, path, self._grace, if_changed="update")
 
     def _killed(self, name: str, moment: Moment) -> None:
         with self._trial.check(name) as check:
@@ -139,6 +180,14 @@ class Scenarios:
 
     def _publish(self, check: Check, actor: str, job: Job, ledger: str) -> Result:
         return self._trial.publish(check, actor, job, self._folder / ledger, self._grace)
+
+
+def _far_ahead() -> datetime:
+    return datetime.now(UTC) + timedelta(days=3650)
+
+
+def _version_of(job: Job, **fields: object) -> Job:
+    return Job(job.job_id, job.article.model_copy(update=fields))
 
 
 def _raise_if_error(answer: object) -> None:

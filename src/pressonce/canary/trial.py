@@ -16,8 +16,8 @@ from pressonce.canary.worker import Order, run_worker
 from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.http import request_watcher
 from pressonce.destinations.protocol import Destination, Query, Session
-from pressonce.engine.options import RunOptions
-from pressonce.errors import Deferred, Held, PressonceError
+from pressonce.engine.options import IfChanged, RunOptions
+from pressonce.errors import Deferred, Failed, Held, PressonceError
 from pressonce.model.article import Job
 from pressonce.model.copy import Copy
 from pressonce.model.events import Event
@@ -51,6 +51,16 @@ def refuse_if_alarmed(publisher: Publisher) -> None:
                 job_id=record.job_id,
                 key=record.key,
             )
+
+
+def has_capability(destination: Destination, capability: Callable[..., object]) -> bool:
+    """Whether the destination's sessions have one of those in `capabilities.py`."""
+    session = destination.open(writing=True)
+    try:
+        require(session, capability)
+    except Failed:
+        return False
+    return True
 
 
 def copies_of(session: Session, query: Query) -> tuple[Copy, ...]:
@@ -123,8 +133,22 @@ class Trial:
         ledger: str | Path,
         grace: float,
         faults: Mapping[Moment, Callable[[], object]] | None = None,
+        if_changed: IfChanged = "conflict",
     ) -> Result:
         """Publish the job in this process, through `faults`. Return its receipt or error."""
+        with self.publisher(check, actor, ledger, grace, faults) as publisher:
+            return publisher.publish_many([job], if_changed=if_changed)[0]
+
+    @contextmanager
+    def publisher(
+        self,
+        check: Check,
+        actor: str,
+        ledger: str | Path,
+        grace: float,
+        faults: Mapping[Moment, Callable[[], object]] | None = None,
+    ) -> Iterator[Publisher]:
+        """Give a publisher whose steps and requests go on the check's timeline."""
         destination = Faulty(
             self.destination, {"before_look": self._stop_if_interrupted, **(faults or {})}
         )
@@ -137,7 +161,7 @@ class Trial:
             with Publisher(
                 destination, ledger=ledger, grace=grace, on_event=note_step, **self.marker_options
             ) as publisher:
-                return publisher.publish_many([job])[0]
+                yield publisher
         finally:
             request_watcher.reset(watching)
 

@@ -73,7 +73,7 @@ def command(
         parameters = _parameters(work, shared)
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        group.command(work.__name__.rstrip("_"))(run)
+        group.command(work.__name__.rstrip("_").replace("_", "-"))(run)
 
     return register
 

@@ -56,7 +56,9 @@ def canary(
 
 @command()
 def doctor(flags: Flags, out: Output) -> int:
-    """Say what this site supports, and how to fix what it lacks. It writes nothing."""
+    """Say what this site supports, and how to fix what it lacks.
+    It writes nothing to the site, and keeps what it learns in the ledger.
+    """
     from pressonce.cli.settings import one_site
 
     with one_site(flags).publisher() as publisher:

@@ -1,4 +1,4 @@
-"""The commands ledger export and ledger import."""
+"""The commands ledger export, ledger import and ledger rename."""
 
 import io
 import sys
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pressonce.ledger.store import Store
 
 group = typer.Typer(
-    help="Move a history between ledgers.", no_args_is_help=True, rich_markup_mode=None
+    help="Move a history to another ledger or address.", no_args_is_help=True, rich_markup_mode=None
 )
 app.add_typer(group, name="ledger")
 File = Annotated[Path, typer.Argument(help="JSON Lines; - is the standard stream.")]
@@ -71,4 +71,27 @@ def import_(flags: Flags, out: Output, file: File) -> int:
     jobs = len(added.records)
     events = len(added.events)
     out.say(f"Added {jobs} jobs and {events} events.", jobs=jobs, events=events)
+    return 0
+
+
+@command(group, flags=("ledger", "config", "to"))
+def rename(
+    flags: Flags,
+    out: Output,
+    old_url: Annotated[str, typer.Argument(help="The address that the site had.")],
+    new_url: Annotated[str, typer.Argument(help="The address that it has now.")],
+) -> int:
+    """Move a site's history to its new address. It sends nothing to either."""
+    from pressonce.destinations.http import parse_address, site_name
+    from pressonce.ledger.rename import rename as move
+
+    # No password goes anywhere, so plain HTTP does no harm.
+    old_home = parse_address(old_url, allow_http=True)
+    new_home = parse_address(new_url, allow_http=True).copy_with(query=None, fragment=None)
+    old = site_name(old_home)
+    new = site_name(new_home)
+    with closing(_open_ledger(flags)) as store:
+        moved = move(store, old, new, new_url=str(new_home))
+    jobs = len(moved.records)
+    out.say(f"Moved {jobs} jobs from {old} to {new}.", jobs=jobs, old=old, new=new)
     return 0

@@ -31,7 +31,7 @@ def as_record(result: object) -> dict[str, Any]:
         record["retryable"] = result.retryable
         record["guard"] = getattr(result, "guard", None)
         return record
-    for name in ("is_live", "stamps", "warnings"):
+    for name in ("is_live", "stamps", "warnings", "changes", "diff"):
         if hasattr(result, name):
             record[name] = getattr(result, name)
     return record
@@ -92,6 +92,10 @@ class Output:
             self.say("  ".join(filter(None, columns)), **record)
         if self.as_json and name:
             return
+        if record.get("changes"):
+            self.say(f"  Changes: {', '.join(record['changes'])}")
+        for line in record.get("diff", "").splitlines():
+            self.say(f"  {line}")
         # One outage ends a whole batch, and is worth saying once.
         if record.get("error") not in (None, self._last_error):
             self._last_error = record["error"]

@@ -1,16 +1,22 @@
-"""The commands publish, find and recover."""
+"""The commands publish, set-status, find and recover."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, check_writable, exit_code
-from pressonce.errors import InvalidInput
+from pressonce.errors import InvalidInput, PressonceError
 
 if TYPE_CHECKING:
     from pressonce.engine.options import IfChanged
+    from pressonce.model.change import NewStatus
+
+RevisionOption = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=0, help="Your number for this change. A lower one is late."),
+]
 
 
 @command()
@@ -30,6 +36,7 @@ def publish(
     force: Annotated[
         bool, typer.Option("--force", help="With --update: overwrite a person's changes.")
     ] = False,
+    revision: RevisionOption = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would happen, and write nothing.")
     ] = False,
@@ -64,7 +71,9 @@ def publish(
         raise InvalidInput(f"--receipts would overwrite {receipts}, which is the input.")
     if slot or scheduled_at:
         job_id = _slot_id(job_id, slot, scheduled_at, timezone)
-    jobs = read_jobs(paths, job_id=job_id, status=status, timezone=timezone, format=format)
+    jobs = read_jobs(
+        paths, job_id=job_id, status=status, timezone=timezone, format=format, revision=revision
+    )
     sites = chosen_sites(flags, near=paths[0])
     job_ids = [job.job_id for job in jobs]
     views = [BatchView(out, job_ids, site.name) for site in sites]
@@ -123,6 +132,48 @@ def _slot_id(
         raise InvalidInput("--slot and --scheduled-at go together, in place of --job-id.")
     zone = read_zone(timezone) if timezone else None
     return slot_id(slot, read_date(scheduled_at, zone))
+
+
+@command()
+def set_status(
+    flags: Flags,
+    out: Output,
+    job: Annotated[str, typer.Argument(metavar="JOB_ID_OR_KEY")],
+    status: Annotated[
+        str, typer.Argument(help="publish, draft, pending, private, future or trash.")
+    ],
+    date: Annotated[
+        str | None, typer.Option(metavar="TIME", help="With an offset. future needs one.")
+    ] = None,
+    revision: RevisionOption = None,
+) -> int:
+    """Approve, schedule, take down, trash or put back a job's post.
+    Nothing else of it is touched.
+    """
+    from pressonce.cli.settings import chosen_sites
+    from pressonce.model.change import StatusRequest
+    from pressonce.model.key import identify
+    from pressonce.sources.dates import read_date
+
+    job_id, key = identify(job)
+    when = None if date is None else read_date(date)
+    if when and not when.tzinfo:
+        raise InvalidInput("--date needs an offset, as in 2031-03-09T14:00:00+01:00.")
+    asked = StatusRequest(status=cast("NewStatus", status), date=when, revision=revision)
+    sites = chosen_sites(flags)
+    # A wrong setting for the last site is reported before the first is written to.
+    publishers = [site.publisher() for site in sites]
+    results: list[object] = []
+    for site, publisher in zip(sites, publishers, strict=True):
+        with publisher:
+            try:
+                results.append(
+                    publisher.set_status(job, asked.status, date=asked.date, revision=revision)
+                )
+            except PressonceError as error:  # one failing site stops no other
+                results.append(error.about(job_id=job_id, key=key))
+        out.result(results[-1], site.name)
+    return exit_code(results)
 
 
 @command()

@@ -140,6 +140,7 @@ class _DevToSession(SimpleSession):
     )
     statuses = ("publish", "draft", "future")
     has_metadata = False
+    can_reschedule = True
 
     def __init__(self, site: DevTo) -> None:
         super().__init__()
@@ -205,8 +206,9 @@ class _DevToSession(SimpleSession):
             # Front matter would override `published`, but only at the very top, so our note goes
             # there.
             "body_markdown": f"<!-- {changes.note} -->\n\n{body}",
-            "published": is_published,
         }
+        if changes.status:
+            fields["published"] = is_published
         article = changes.article
         if article:
             fields |= {
@@ -217,8 +219,11 @@ class _DevToSession(SimpleSession):
                 "canonical_url": article.canonical_url,
             }
         date = changes.placing.date if changes.placing else None
-        if date and date > self.now():
+        is_new_date = not post or date != post.date
+        if date and date > self.now() and is_new_date:
             fields["published_at"] = date.isoformat()
+        if changes.date:
+            fields["published_at"] = changes.date.isoformat()
 
         if post:
             saved = self._site.call("PUT", f"articles/{post.id}", json={"article": fields})

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import re
 from base64 import urlsafe_b64encode
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, Unpack
 from zoneinfo import ZoneInfo
@@ -17,17 +18,29 @@ import jwt
 from pressonce._util.batches import each
 from pressonce._util.concurrency import chunks
 from pressonce.content.images import Image, with_urls
+from pressonce.content.shown import shown_digest
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.note import NOTE, Note
 from pressonce.destinations.protocol import Destination, Session, Submission
 from pressonce.destinations.simple import Changes, Post, SimpleSession
+from pressonce.destinations.simple_values import date_value, input_digest, text_value
 from pressonce.errors import Deferred, Failed, InvalidInput, LoginRefused, PressonceError
 from pressonce.model.article import PUBLIC, Article
+from pressonce.model.change import BODY, DATE, SLUG, TITLE, Edit, FieldValue, Wanted
 from pressonce.model.copy import Copy
 
 _STATUSES = {"draft": "draft", "published": "publish", "sent": "publish", "scheduled": "future"}
 _OUR_COMMENT = re.compile(rf"\n?<!-- {NOTE.pattern} -->")
 _TYPES = ("post", "page")
+_TAGS = "tags"
+_AUTHOR = "author"
+_COVER = "featured image"
+# Plain texts, by their names in a merge: the field of an article, and the field in Ghost.
+_TEXTS = {
+    TITLE: ("title", "title"),
+    "excerpt": ("excerpt", "custom_excerpt"),
+    "canonical URL": ("canonical_url", "canonical_url"),
+}
 _PAGE_SIZE = 100
 _KEYS_PER_SEARCH = 20
 _ADMIN_KEY = re.compile(r"[0-9a-f]+:(?:[0-9a-f]{2})+")
@@ -146,12 +159,15 @@ class _GhostSession(SimpleSession):
         }
     )
     statuses = ("publish", "draft", "future")
+    can_reschedule = True
+    keeps_memo = True
 
     def __init__(self, ghost: Ghost) -> None:
         super().__init__()
         self._ghost = ghost
         self._call = ghost.call
         self._image_urls: dict[str, str] = {}
+        self._users: list[dict[str, Any]] = []
 
     def now(self) -> datetime:
         return self._ghost.http.now()
@@ -174,7 +190,7 @@ class _GhostSession(SimpleSession):
         def check_one(article: Article) -> None:
             if article.post_type not in _TYPES:
                 raise Failed(f"Ghost has posts and pages, and no {article.post_type!r}.")
-            self._author_fields(article)
+            self._author_id(article)
 
         refusals = zip(super().check(articles), each(check_one, articles), strict=True)
         return [general or specific for general, specific in refusals]
@@ -194,28 +210,66 @@ class _GhostSession(SimpleSession):
     def marker_of(self, submission: Submission) -> str:
         return _MARKER_CARD.format(marker=super().marker_of(submission))
 
+    def values_of(self, post: Post) -> Mapping[str, FieldValue]:
+        raw = post.raw
+        authors = raw.get("authors") or [{"id": ""}]
+        return {
+            **{name: text_value(raw.get(theirs)) for name, (_, theirs) in _TEXTS.items()},
+            BODY: shown_digest(post.body),
+            _TAGS: frozenset(_tag_value(tag["name"]) for tag in raw.get("tags", ())),
+            _COVER: text_value(raw.get("feature_image")),
+            _AUTHOR: authors[0]["id"],
+            SLUG: text_value(raw["slug"]),
+            DATE: date_value(post.date),
+        }
+
+    def wanted_of(self, article: Article) -> Mapping[str, Wanted]:
+        body = cover = author = None
+        if all(image.sha256 in self._image_urls for image in article.files):
+            body = shown_digest(self.body_of(article))
+            cover = text_value(self._cover_url(article))
+        with suppress(Failed):  # `check` refuses an unknown author, for that job alone
+            author = self._author_id(article)
+        wanted = {
+            BODY: Wanted(input_digest(article, "html", "images"), body),
+            _TAGS: Wanted(input_digest(article, "tags"), frozenset(map(_tag_value, article.tags))),
+            _COVER: Wanted(input_digest(article, "featured_image"), cover),
+            _AUTHOR: Wanted(input_digest(article, "author"), author),
+            SLUG: Wanted(input_digest(article, "slug"), text_value(article.slug) or None),
+            DATE: Wanted(
+                input_digest(article, "date", "local_date"), date_value(self._date_of(article))
+            ),
+        }
+        for name, (ours, _) in _TEXTS.items():
+            wanted[name] = Wanted(input_digest(article, ours), text_value(getattr(article, ours)))
+        return wanted
+
     def save(self, post: Post | None, changes: Changes) -> Post:
         fields: dict[str, Any] = {"codeinjection_foot": _code_injection(post, changes.note)}
         params = {"formats": "html"}
-        if changes.status:
-            fields["status"] = "published" if changes.status in PUBLIC else "draft"
-        if changes.article:
-            fields |= self._content_fields(changes.article)
-            fields["html"] = changes.body
+        if changes.article and changes.edit and post:
+            fields |= self._edited_fields(post, changes.article, changes.body, changes.edit)
+        elif changes.article:
+            for content in self._content_fields(changes.article, changes.body).values():
+                fields |= content
+        if "html" in fields:
             params["source"] = "html"  # without it, the body is silently dropped
 
         if not post:
+            fields["status"] = "draft"
             note = Note.find(changes.note)
             # The real slug is kept free for the draft that wins.
             fields["slug"] = note.key if note else ""
             post_type = changes.article.post_type if changes.article else "post"
             return self._write("POST", f"{post_type}s/", post_type, params, fields)
 
-        if changes.placing:
-            fields |= self._slug_and_date_fields(changes.placing, post)
-            is_going_public = post.status == "draft" and changes.status in PUBLIC
-            if self._ghost.newsletter and is_going_public and post.post_type == "post":
-                params["newsletter"] = self._ghost.newsletter
+        if changes.placing and not changes.edit:
+            fields |= _first_slug(changes.placing, post)
+        fields |= self._status_and_date_fields(post, changes)
+        is_going_public = post.status == "draft" and changes.status in PUBLIC
+        is_unmailed_post = post.post_type == "post" and not post.raw.get("email")
+        if self._ghost.newsletter and is_going_public and is_unmailed_post:
+            params["newsletter"] = self._ghost.newsletter
         # Ghost refuses the write if the post was saved since this time.
         fields["updated_at"] = post.raw["updated_at"]
         return self._write("PUT", f"{post.post_type}s/{post.id}/", post.post_type, params, fields)
@@ -264,48 +318,85 @@ class _GhostSession(SimpleSession):
                 return
             cursor = [f"id:<'{page[-1]['id']}'"]
 
-    def _content_fields(self, article: Article) -> dict[str, Any]:
-        cover = article.featured_image
-        if isinstance(cover, Image):
-            cover = self._image_urls[cover.sha256]
-        return {
-            "title": article.title,
-            "custom_excerpt": article.excerpt or None,
-            "canonical_url": article.canonical_url,
-            "tags": [{"name": name} for name in article.tags],
-            "feature_image": cover,
-            **self._author_fields(article),
+    def _content_fields(self, article: Article, body: str | None) -> dict[str, dict[str, Any]]:
+        """Return what to send for each field of a merge, other than the slug and date."""
+        content: dict[str, dict[str, Any]] = {
+            BODY: {"html": body},
+            _TAGS: {"tags": [{"name": name} for name in article.tags]},
+            _COVER: {"feature_image": self._cover_url(article)},
         }
+        for name, (ours, theirs) in _TEXTS.items():
+            content[name] = {theirs: getattr(article, ours) or None}
+        content[TITLE] = {"title": article.title}  # it may be empty, but not null
+        if article.author is not None:
+            content[_AUTHOR] = {"authors": [{"id": self._author_id(article)}]}
+        return content
 
-    def _slug_and_date_fields(self, article: Article, post: Post) -> dict[str, Any]:
+    def _edited_fields(
+        self, post: Post, article: Article, body: str | None, edit: Edit
+    ) -> dict[str, Any]:
+        content = self._content_fields(article, body) | {SLUG: {"slug": article.slug}}
         fields: dict[str, Any] = {}
-        note = Note.find(post.note)
-        has_staging_slug = note and post.raw["slug"].startswith(note.key)
-        if article.slug or has_staging_slug:
-            # An empty slug makes Ghost derive one from the title.
-            fields["slug"] = article.slug or ""
-
-        date = article.date
-        if article.local_date:
-            site = self._call("GET", "site/")["site"]
-            date = article.local_date.replace(tzinfo=ZoneInfo(site["timezone"]))
-        if date:
-            fields["published_at"] = date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
-        publish_at = date or post.date
-        if article.status in PUBLIC and publish_at and publish_at > self.now():
-            fields["status"] = "scheduled"
+        for name in edit.fields & content.keys():
+            fields |= content[name]
+        if "authors" in fields:
+            co_authors = [{"id": user["id"]} for user in post.raw["authors"][1:]]
+            fields["authors"] += [user for user in co_authors if user not in fields["authors"]]
+        if _TAGS in edit.sets:
+            # The post's own go first, in their order, since the first is its primary tag.
+            tags = {_tag_value(tag["name"]): {"id": tag["id"]} for tag in post.raw["tags"]}
+            for name in article.tags:
+                tags.setdefault(_tag_value(name), {"name": name})
+            fields["tags"] = [tag for value, tag in tags.items() if value in edit.sets[_TAGS]]
         return fields
 
-    def _author_fields(self, article: Article) -> dict[str, Any]:
+    def _status_and_date_fields(self, post: Post, changes: Changes) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        date = changes.date
+        if changes.placing and (not changes.edit or DATE in changes.edit.fields):
+            date = date or self._date_of(changes.placing)
+            if changes.edit and not date and (changes.status or post.status) == "draft":
+                fields["published_at"] = None
+        if date:
+            fields["published_at"] = date.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
+        if not (changes.status or date):
+            return fields
+
+        status = "draft"
+        if (changes.status or post.status) in PUBLIC:
+            # Ghost does not choose between the two by the date.
+            publish_at = date or post.date
+            status = "scheduled" if publish_at and publish_at > self.now() else "published"
+        if status == "scheduled" and post.status == "publish":
+            raise Failed(
+                f"Ghost cannot schedule post {post.id} while it is live. Nothing was written. "
+                "Set its status to draft first."
+            )
+        if _STATUSES[status] != post.status:
+            fields["status"] = status
+        return fields
+
+    def _cover_url(self, article: Article) -> str | None:
+        cover = article.featured_image
+        return self._image_urls[cover.sha256] if isinstance(cover, Image) else cover
+
+    def _date_of(self, article: Article) -> datetime | None:
+        if not article.local_date:
+            return article.date
+        site = self._call("GET", "site/")["site"]
+        return article.local_date.replace(tzinfo=ZoneInfo(site["timezone"]))
+
+    def _author_id(self, article: Article) -> str | None:
         """Find the author, since Ghost silently gives the owner an unknown author's post."""
         if article.author is None:
-            return {}
+            return None
         wanted = str(article.author).casefold()
-        reply = self._call("GET", "users/", params={"limit": _PAGE_SIZE})
-        for user in reply["users"]:
+        if not self._users:
+            self._users = self._call("GET", "users/", params={"limit": _PAGE_SIZE})["users"]
+        for user in self._users:
             names = [str(user.get(field)).casefold() for field in ("id", "slug", "name", "email")]
             if wanted in names:
-                return {"authors": [{"id": user["id"]}]}
+                return str(user["id"])
         raise Failed(f"The site has no author called {article.author!r}. Nothing was written.")
 
     def _upload(self, image: Image) -> str:
@@ -320,6 +411,20 @@ class _GhostSession(SimpleSession):
         files = {"file": (name, image.read(), image.mime)}
         reply = self._call("POST", "images/upload/", files=files)
         return str(reply["images"][0]["url"])
+
+
+def _first_slug(article: Article, post: Post) -> dict[str, str]:
+    note = Note.find(post.note)
+    has_staging_slug = note and post.raw["slug"].startswith(note.key)
+    if article.slug or has_staging_slug:
+        # An empty slug makes Ghost derive one from the title.
+        return {"slug": article.slug or ""}
+    return {}
+
+
+def _tag_value(name: str) -> str:
+    """A digest, since the memo is in the page's source and a tag may be an internal one."""
+    return text_value(name.casefold())
 
 
 def _code_injection(post: Post | None, note: str) -> str:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import base64
 import re
 from typing import NamedTuple
 
 from pressonce.content.key_pattern import KEY
 
-NOTE = re.compile(rf"pressonce:{KEY.pattern}(?::\w*){{4}}:\d+:\w*")
+# A note may end after its source. Fields are only ever added at the end, where older readers stop.
+NOTE = re.compile(rf"pressonce:{KEY.pattern}(?::\w*){{4}}:\d+:\w*(?::\d{{0,19}}:\w*:[\w.]*)?")
+_SAFE_IN_A_COMMENT = b"_."  # in place of base64's + and /
 
 
 class Note(NamedTuple):
@@ -25,6 +28,27 @@ class Note(NamedTuple):
     written_at: str = "0"
     """When we sent them, in Unix seconds by the site's clock."""
     source: str = ""
+    revision: str = ""
+    """The last that the caller gave."""
+    expected: str = ""
+    """A digest that the post's title and body have for as long as they are as we left them."""
+    packed_memo: str = ""
+
+    @property
+    def memo(self) -> str:
+        """`Submission.memo`, or "" if the note has none that can be read."""
+        try:
+            return base64.b64decode(f"{self.packed_memo}==", _SAFE_IN_A_COMMENT).decode()
+        except ValueError:  # anyone who may edit the post may have mangled it
+            return ""
+
+    def with_memo(self, memo: str) -> Note:
+        packed = base64.b64encode(memo.encode(), _SAFE_IN_A_COMMENT).decode()
+        return self._replace(packed_memo=packed.rstrip("="))
+
+    def with_revision(self, revision: int | None) -> Note:
+        """A change with no revision leaves the last one in place."""
+        return self if revision is None else self._replace(revision=str(revision))
 
     def __str__(self) -> str:
         return "pressonce:" + ":".join(self)

@@ -6,11 +6,11 @@ Say how to list, save and delete a post, and keep one line of text (see `note.py
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pressonce._util.batches import each
 from pressonce._util.digest import digest
@@ -19,54 +19,24 @@ from pressonce.content.markup import words_digest
 from pressonce.destinations.edited import was_edited
 from pressonce.destinations.note import Note
 from pressonce.destinations.protocol import Answer, Query, Session, Submission, left_out
-from pressonce.errors import Failed, PressonceError
+from pressonce.destinations.simple_values import (
+    Changes,
+    Post,
+    date_value,
+    input_digest,
+    text_value,
+)
+from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import PUBLIC, Article
+from pressonce.model.change import BODY, DATE, TITLE, FieldValue, StatusChange, Wanted
 from pressonce.model.copy import Copy, Look
 from pressonce.model.receipt import Stamp
 
+__all__ = ["Changes", "Post", "SimpleSession"]
+
 # Leaving a date out would publish early, and leaving a type out would publish in the wrong place.
 _NEVER_LEFT_OUT = frozenset({"date", "local_date", "post_type"})
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Post:
-    """A post as the site has it. A `SimpleSession` returns these from its reads and writes."""
-
-    id: str
-    rank: int
-    """Lower is older."""
-    status: str
-    """publish, future or draft."""
-    title: str
-    body: str
-    note: str = ""
-    """Text that has our line in it."""
-    url: str | None = None
-    post_type: str = "post"
-    date: datetime | None = None
-    """When it was or will be published. None if it never was."""
-    created: datetime | None = None
-    modified: datetime | None = None
-    """With `created`, it shows whether a draft was saved again after we wrote it."""
-    rest: str = ""
-    """Anything else that a person could change and an update would overwrite, such as its tags."""
-    raw: Any = None
-    """For the adapter's own use."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Changes:
-    """What one call of `SimpleSession.save` sets. None leaves a thing as it is."""
-
-    note: str
-    """Our line. Store it with the post in place of the last, and return it in `Post.note`."""
-    status: str | None = None
-    body: str | None = None
-    """With its marker."""
-    article: Article | None = None
-    """Its title, tags and so on, which come with a new body."""
-    placing: Article | None = None
-    """Its slug and date, which come with its real status."""
+_NOT_CONTENT = frozenset({"status", "date", "local_date", "source_id", "revision"})
 
 
 class SimpleSession(Session):
@@ -80,9 +50,13 @@ class SimpleSession(Session):
     carries: ClassVar[frozenset[str]] = frozenset()
     """The fields of `Article` that the site takes, besides title, body and status."""
     statuses: ClassVar[tuple[str, ...]] = ("publish", "draft")
-    """The statuses that the site has. An article with another is refused."""
+    """The statuses that the site has. Any other is refused. Add "trash" if it has one."""
     has_metadata: ClassVar[bool] = True
     """False where the note can only be kept in the body."""
+    can_reschedule: ClassVar[bool] = False
+    """True if `save` sets `Changes.date`. Otherwise `set_status` refuses to move a date."""
+    keeps_memo: ClassVar[bool] = False
+    """True where the note may be 4,000 characters long, and so hold `Submission.memo`."""
 
     def __init__(self) -> None:
         self._seen: dict[str, Post] = {}
@@ -128,6 +102,27 @@ class SimpleSession(Session):
         """Return the marker as HTML. Override it if the site needs something around it."""
         return plain_marker(submission.key, submission.label, hidden=submission.hides_marker)
 
+    def values_of(self, post: Post) -> Mapping[str, FieldValue]:
+        """Return the post's fields, for a merge. Override it with `wanted_of` to have more.
+
+        By default a new body comes with a whole article, so BODY stands for all of that.
+        """
+        whole = [text_value(part) for part in (post.title, strip_markers(post.body), post.rest)]
+        return {
+            TITLE: text_value(post.title),
+            BODY: digest(":".join(whole)),
+            DATE: date_value(post.date),
+        }
+
+    def wanted_of(self, article: Article) -> Mapping[str, Wanted]:
+        """Return what the article asks of each field that `values_of` names."""
+        date = None if article.local_date else date_value(article.date)
+        return {
+            TITLE: Wanted(input_digest(article, "title"), text_value(article.title)),
+            BODY: Wanted(input_digest(article, *article.given - _NOT_CONTENT), None),
+            DATE: Wanted(input_digest(article, "date", "local_date"), date),
+        }
+
     def left_out(self, article: Article) -> tuple[str, ...]:
         """Return a warning for each field of the article that the site has no place for."""
         return left_out(article, self.carries)
@@ -141,7 +136,7 @@ class SimpleSession(Session):
         copies_by_key: dict[str, dict[str, Copy]] = {query.key: {} for query in queries}
         for post in self.search(list(copies_by_key)):
             for key in _keys(post) & copies_by_key.keys():
-                copies_by_key[key][post.id] = self._copy(post, key)
+                copies_by_key[key][post.id] = self._copy_in_full(post, key)
         return [self._with_recorded_post(query, copies_by_key[query.key]) for query in queries]
 
     def still_has(self, draft: Copy) -> bool | None:
@@ -156,6 +151,10 @@ class SimpleSession(Session):
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
         """Return, for each article, why the site cannot take it, or None if it can."""
         return each(self._check_status_and_fields, articles)
+
+    def wanted(self, submissions: Sequence[Submission]) -> list[Mapping[str, Wanted]]:
+        """Return what each article asks of each field."""
+        return [self.wanted_of(submission.article) for submission in submissions]
 
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
         """Create a draft of each article. One that loses a stamp is deleted, and fails."""
@@ -176,11 +175,15 @@ class SimpleSession(Session):
 
     def promote(self, drafts: Sequence[tuple[Copy, Submission]]) -> list[Answer]:
         """Give each draft its real status, slug and date, and return it as stored."""
-        return each(lambda pair: self._write_final(*pair, with_body=False), drafts)
+        return each(lambda pair: self._promote_one(*pair), drafts)
 
     def update(self, posts: Sequence[tuple[Copy, Submission]]) -> list[Answer]:
-        """Rewrite each final post from its new article, and return it as stored."""
-        return each(lambda pair: self._write_final(*pair, with_body=True), posts)
+        """Write what has changed of each final post, and return it as stored."""
+        return each(lambda pair: self._update_one(*pair), posts)
+
+    def set_status(self, posts: Sequence[tuple[Copy, StatusChange]]) -> list[Answer]:
+        """Give each post its status and date, without its body, and return it as stored."""
+        return each(lambda pair: self._set_status_of(*pair), posts)
 
     def discard(self, drafts: Sequence[Copy]) -> list[PressonceError | None]:
         """Delete each draft. Returns None for one that is now gone, and an error otherwise."""
@@ -237,17 +240,20 @@ class SimpleSession(Session):
             return Look(found)
         post = self.get(query.receipt.post_id)
         if post and query.key in _keys(post):  # the search lags behind
-            return Look((*found, self._copy(post, query.key)))
+            return Look((*found, self._copy_in_full(post, query.key)))
         if post and not _keys(post):
-            return Look(found, under_recorded_id=self._copy(post, query.key))
+            return Look(found, under_recorded_id=self._copy_in_full(post, query.key))
         return Look(found)
 
-    def _check_status_and_fields(self, article: Article) -> None:
-        if article.status not in self.statuses:
+    def _check_status(self, status: str) -> None:
+        if status not in self.statuses:
             raise Failed(
-                f"This destination has no status {article.status!r}. "
+                f"This destination has no status {status!r}. Nothing was written. "
                 f"It has: {', '.join(self.statuses)}."
             )
+
+    def _check_status_and_fields(self, article: Article) -> None:
+        self._check_status(article.status)
         unsupported = (_NEVER_LEFT_OUT - self.carries) & article.given
         if unsupported:
             raise Failed(
@@ -264,7 +270,7 @@ class SimpleSession(Session):
             "The site did not keep the visible marker or our note, so nothing was published."
         )
 
-    def _new_note(self, submission: Submission, state: str) -> str:
+    def _new_note(self, submission: Submission, state: str) -> Note:
         article = submission.article
         note = Note(
             key=submission.key,
@@ -275,31 +281,115 @@ class SimpleSession(Session):
             written_at=f"{self.now().timestamp():.0f}",
             source=article.source or "",
         )
-        return str(note)
+        return note.with_revision(article.revision)
 
     def _write_draft(self, post: Post | None, submission: Submission) -> Copy:
         changes = Changes(
-            note=self._new_note(submission, submission.token),
+            note=str(self._new_note(submission, submission.token)),
             status="draft",
             body=self.marked(submission),
             article=submission.article,
         )
         saved = self.save(post, changes)
         self._own_versions[saved.id] = _version(saved)
-        return self._copy(saved, submission.key)
+        return self._copy_in_full(saved, submission.key)
 
-    def _write_final(self, copy: Copy, submission: Submission, *, with_body: bool) -> Copy:
+    def _promote_one(self, copy: Copy, submission: Submission) -> Copy:
         article = submission.article
+        draft = self._seen[copy.id]
+        note = self._new_note(submission, "final")._replace(expected=self._expected(draft))
+        line = self._line(note, submission.memo)
+        saved = self.save(draft, Changes(note=line, status=article.status, placing=article))
+        final = self._with_warnings(saved, submission)
+        if (saved.title, saved.body) == (draft.title, draft.body):
+            # `Post.rest` may hold the slug, which this very write has set.
+            return replace(final, vouched=frozenset({TITLE, BODY}))
+        return final
+
+    def _update_one(self, copy: Copy, submission: Submission) -> Copy:
+        post = self._as_judged(copy)
+        article = submission.article
+        edit = submission.edit
+        assert edit
+        last_note = _note_of(post, copy.key)
         note = self._new_note(submission, "final")
-        changes = Changes(note=note, status=article.status, placing=article)
-        if with_body:
+        note = note._replace(revision=note.revision or last_note.revision)
+        is_noted = (note.fingerprint, note.revision) == (last_note.fingerprint, last_note.revision)
+        if is_noted and not edit.names:  # it landed, and only the reply was lost
+            return self._with_warnings(post, submission)
+
+        changes = Changes(note="", status=edit.status, edit=edit)
+        if edit.sets or edit.fields - {DATE}:
             changes = replace(changes, body=self.marked(submission), article=article)
-        saved = self.save(self._seen[copy.id], changes)
-        final = self._copy(saved, submission.key)
-        warnings = self.left_out(article)
+        if DATE in edit.fields:
+            changes = replace(changes, placing=article)
+            if not (article.date or article.local_date):
+                changes = replace(changes, date=self._date_for(post, edit.status or post.status))
+        elif changes.article:
+            # It may have been rescheduled since the input last spoke of its date.
+            same_date = {"date": post.date, "local_date": None}
+            changes = replace(changes, placing=article.model_copy(update=same_date))
+
+        if BODY in edit.fields:
+            as_sent = replace(post, title=article.title, body=self.marked(submission))
+            note = note._replace(expected=self._expected(as_sent))
+        elif TITLE not in edit.fields:
+            note = note._replace(expected=last_note.expected)
+        saved = self.save(post, replace(changes, note=self._line(note, submission.memo)))
+        return self._with_warnings(saved, submission)
+
+    def _set_status_of(self, copy: Copy, change: StatusChange) -> Copy:
+        self._check_status(change.status)
+        post = self._as_judged(copy)
+        note = _note_of(post, copy.key)._replace(state="final").with_revision(change.revision)
+        changes = Changes(
+            note=self._line(note, change.memo),
+            status=None if post.status == change.status else change.status,
+            date=self._date_for(post, change.status, change.date),
+        )
+        return self._copy_in_full(self.save(post, changes), copy.key)
+
+    def _date_for(self, post: Post, status: str, asked: datetime | None = None) -> datetime | None:
+        """Return the date to send, if any. With none asked for, a public post is live at once."""
+        date = asked
+        if not asked and status in PUBLIC and post.status != "publish":
+            now = self.now().replace(microsecond=0)
+            if post.date and post.date > now:
+                date = now
+        if not date or date == post.date:
+            return None
+        if not self.can_reschedule:
+            raise Failed(
+                "This destination can only take a post's date from an article. Nothing was "
+                "written. Give the article the date, and publish it with --update."
+            )
+        return date
+
+    def _as_judged(self, copy: Copy) -> Post:
+        """Return the post, unless a later read has shown a save that the engine has not seen."""
+        post = self._seen[copy.id]
+        if _last_save(post) != copy.last_save:
+            raise Deferred(f"Post {post.id} was saved after it was read.", retry_after=0.2)
+        return post
+
+    def _line(self, note: Note, memo: str) -> str:
+        return str(note.with_memo(memo) if self.keeps_memo else note)
+
+    def _expected(self, post: Post) -> str:
+        return _title_and_body(self.values_of(post))
+
+    def _with_warnings(self, post: Post, submission: Submission) -> Copy:
+        warnings = self.left_out(submission.article)
         if submission.hides_marker:
-            warnings += still_shown(saved.body, submission.key)
-        return replace(final, warnings=warnings)
+            warnings += still_shown(post.body, submission.key)
+        return replace(self._copy_in_full(post, submission.key), warnings=warnings)
+
+    def _copy_in_full(self, post: Post, key: str) -> Copy:
+        """As `_copy`, with what a merge needs, which is too slow to work out for a listing."""
+        values = self.values_of(post)
+        is_as_sent = _note_of(post, key).expected == _title_and_body(values)
+        vouched = frozenset({TITLE, BODY} if is_as_sent else ())
+        return replace(self._copy(post, key), values=values, vouched=vouched)
 
     def _copy(self, post: Post, key: str) -> Copy:
         """Describe a post as a copy of `key`, and remember it for the writes that follow."""
@@ -337,6 +427,9 @@ class SimpleSession(Session):
             asked=note.status or None,
             source=note.source or None,
             was_dated=bool(post.date),
+            memo=note.memo,
+            revision=int(note.revision) if note.revision else None,
+            last_save=_last_save(post),
             owner=note.state if is_staged else None,
             edited=is_staged and self._is_edited(post, note, text_digest),
         )
@@ -356,6 +449,8 @@ class SimpleSession(Session):
 
 
 def _state(post: Post, note: Note) -> Literal["staged", "final", "removed"]:
+    if post.status == "trash" and note.state == "final":
+        return "removed"
     if post.status in PUBLIC or note.state == "final":
         return "final"
     if note.state == "removed":
@@ -367,6 +462,19 @@ def _saved_at(post: Post, note: Note) -> float:
     if post.modified:
         return post.modified.timestamp()
     return int(note.written_at)
+
+
+def _note_of(post: Post, key: str) -> Note:
+    note = Note.find(post.note)
+    return note if note and note.key == key else Note(key)
+
+
+def _title_and_body(values: Mapping[str, FieldValue]) -> str:
+    return digest(f"{values[TITLE]}:{values[BODY]}")
+
+
+def _last_save(post: Post) -> str:
+    return digest(f"{post.modified}:{post.status}:{_version(post)}")
 
 
 def _note_with_state(post: Post, key: str, state: str) -> str:

@@ -42,6 +42,7 @@ def read_jobs(
     status: str | None = None,
     timezone: str | None = None,
     format: str | None = None,
+    revision: int | None = None,
 ) -> list[Job]:
     """Return the jobs in these files and folders, where `-` is standard input.
 
@@ -50,6 +51,7 @@ def read_jobs(
         status: The status of every job, in place of its own.
         timezone: The zone of dates that have no offset, such as "Europe/Berlin".
         format: "markdown", "html", "jsonl" or "csv", where a file's name does not say.
+        revision: The revision of every job, in place of its own.
 
     Raises:
         InvalidInput: One error that lists every problem, each with its file and line.
@@ -61,6 +63,7 @@ def read_jobs(
         job_id,
         None if status is None else read_word(status),
         read_zone(timezone) if timezone else None,
+        revision,
     )
     origins: list[Origin] = []
     for path in paths:
@@ -130,6 +133,7 @@ class _Batch:
     job_id: str | None
     status: str | None
     zone: ZoneInfo | None
+    revision: int | None
     count: int = 0
     jobs: list[Job] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -173,6 +177,8 @@ class _Batch:
         except InvalidInput as error:
             job_id = ""
             yield Problem(str(error), line=entry.line_of("jobid"))
+        if self.revision is not None:
+            fields["revision"] = self.revision
         title = fields.pop("title", None)
         if not title:
             yield Problem("It has no title. Give one, or start with a heading.", line=entry.line)

@@ -33,6 +33,8 @@ _ALIASES = {
     "custom_fields": "customfields meta",
     "canonical_url": "canonicalurl",
     "source_id": "sourceid",
+    # Not "revision", which themes use for their own ends.
+    "revision": "jobrevision",
 }
 NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 NOTHING = ("", "~", "null", "NULL", "0000-00-00 00:00:00")
@@ -97,6 +99,7 @@ def _readers(
         "featured_image": _cover,
         "author": _author,
         "custom_fields": _custom_fields,
+        "revision": _revision,
     }
 
 
@@ -112,6 +115,13 @@ def _cover(value: object) -> str | None:
     if isinstance(value, dict):
         value = value.get("image", "")
     return _text(value) or None
+
+
+def _revision(value: object) -> int:
+    text = _text(value)
+    if not re.fullmatch("[0-9]{1,19}", text):
+        raise InvalidInput(f"job_revision must be a whole number, such as 7, and not {text!r}.")
+    return int(text)
 
 
 def _author(value: object) -> str:

@@ -6,15 +6,17 @@ import secrets
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 from pressonce.canary.faults import Faulty, Moment, lose_reply
+from pressonce.canary.trial import has_capability
 from pressonce.canary.worker import Order, run_worker
+from pressonce.destinations.capabilities import Statuses, Updates
 from pressonce.destinations.protocol import Destination
-from pressonce.errors import Conflict, Removed
+from pressonce.errors import Conflict, Failed, Removed
 from pressonce.model.article import Article, Job
 from pressonce.model.receipt import Receipt, Result
 from pressonce.publisher import Publisher
@@ -116,6 +118,52 @@ class DestinationSuite:
         )
         assert subject.public_ids(job.job_id) == []
 
+    def test_an_update_is_refused_or_outlasts_a_late_redelivery(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
+        first = _update(subject, job, 1, tmp_path / "ledger")
+        second = _update(subject, job, 2, tmp_path / "ledger")
+        if not has_capability(subject.destination, Updates):
+            assert isinstance(second, Failed), second
+            assert subject.public_ids(_word_of(job, 1)) == [first.post_id]
+            return
+        late = [_update(subject, job, 1, tmp_path / ledger) for ledger in ("ledger", "lost")]
+        assert [each.outcome for each in (second, *late)] == ["updated", "adopted", "adopted"]
+        assert subject.public_ids(_word_of(job, 2)) == [first.post_id]
+        _assert_one(subject, job, first, second, *late)
+
+    def test_a_lost_reply_to_an_update_does_not_block_the_next(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
+        first = _update(subject, job, 1, tmp_path / "ledger")
+        faulty = Faulty(subject.destination, {"after_update": lose_reply})
+        _update(replace(subject, destination=faulty), job, 2, tmp_path / "ledger")
+        third = _update(subject, job, 3, tmp_path / "ledger")
+        if not has_capability(subject.destination, Updates):
+            assert isinstance(third, Failed), third
+            return
+        assert not faulty.pending
+        _assert_one(subject, job, first, third)
+        assert subject.public_ids(_word_of(job, 3)) == [first.post_id]
+
+    def test_a_takedown_is_refused_or_lasts_until_the_post_is_put_back(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
+        first = _update(subject, job, 1, tmp_path / "ledger")
+        publisher = _publisher(subject, tmp_path / "ledger")
+        if not has_capability(subject.destination, Statuses):
+            with pytest.raises(Failed):
+                publisher.set_status(job.job_id, "draft", revision=3)
+            _assert_one(subject, job, first)
+            return
+        assert publisher.set_status(job.job_id, "draft", revision=3).status == "draft"
+        for ledger in ("ledger", "lost"):
+            _update(subject, job, 2, tmp_path / ledger)
+        publisher.set_status(job.job_id, "publish", revision=2)
+        assert subject.public_ids(job.job_id) == []
+        _assert_one(subject, job, first, publisher.set_status(job.job_id, "publish", revision=4))
+        assert subject.public_ids(_word_of(job, 1)) == [first.post_id]
+
     def test_reconcile_rebuilds_a_receipt(self, subject: Subject, job: Job, tmp_path: Path) -> None:
         _publish(subject, job, tmp_path / "first")
         rebuilt = _publisher(subject, tmp_path / "lost")
@@ -140,6 +188,17 @@ def _publisher(subject: Subject, ledger: Path) -> Publisher:
 
 def _publish(subject: Subject, job: Job, ledger: Path) -> Result:
     return _publisher(subject, ledger).publish_many([job])[0]
+
+
+def _word_of(job: Job, revision: int) -> str:
+    """Return a word that only this version of the job holds."""
+    return f"{job.job_id}v{revision}"
+
+
+def _update(subject: Subject, job: Job, revision: int, ledger: Path) -> Result:
+    html = f"<p>Body {_word_of(job, revision)} of a test.</p>"
+    version = Job(job.job_id, Article(title=job.article.title, html=html, revision=revision))
+    return _publisher(subject, ledger).publish_many([version], if_changed="update")[0]
 
 
 def _assert_one(subject: Subject, job: Job, *results: Result | None) -> None:

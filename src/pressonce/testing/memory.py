@@ -50,8 +50,9 @@ class MemoryDestination(Destination):
     def fail(self, step: Step, fault: Fault, *, times: int = 1) -> None:
         """Make the next `times` requests of this step go wrong.
 
-        Any change to a draft counts as "stage". With "down" and "refuse" the site does nothing;
-        with "lose_reply" and "crash" it acts first. Raises `InvalidInput` for an unknown name.
+        Any change to an unfinished draft counts as "stage", and any to a final post as "promote".
+        With "down" and "refuse" the site does nothing; with "lose_reply" and "crash" it acts first.
+        Raises `InvalidInput` for an unknown name.
         """
         if step not in get_args(Step) or fault not in get_args(Fault):
             raise InvalidInput(
@@ -81,7 +82,9 @@ class MemoryDestination(Destination):
 
 class _MemorySession(SimpleSession):
     carries = frozenset(Article.model_fields) - {"local_date"}
-    statuses = ("publish", "draft", "pending", "private", "future")
+    statuses = ("publish", "draft", "pending", "private", "future", "trash")
+    can_reschedule = True
+    keeps_memo = True
 
     def __init__(self, site: MemoryDestination) -> None:
         super().__init__()
@@ -127,7 +130,7 @@ def _blank_post(number: int) -> Post:
 def _with_changes(post: Post, changes: Changes) -> Post:
     now = datetime.now(UTC)
     status = changes.status or post.status
-    date = post.date
+    date = changes.date or post.date
     if changes.placing and changes.placing.date:
         date = changes.placing.date
     if status in PUBLIC:
