@@ -16,7 +16,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     with stopping_on_signals(), diverting_failed_output():
         # Importing these registers their commands.
-        from pressonce.cli import checking, extras, ledgers, publishing, upkeep  # noqa: F401
+        from pressonce.cli import checking, extras, ledgers, publishing, reports, upkeep  # noqa: F401
         from pressonce.cli.app import app
 
         app(prog_name="pressonce")
