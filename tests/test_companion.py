@@ -108,6 +108,21 @@ def test_a_clone_does_not_inherit_the_key_and_a_quote_does_not_take_it(site, pub
 
 
 @pytest.mark.usefixtures("companion")
+@pytest.mark.parametrize("marker", ["visible", "hidden"])
+def test_a_clone_loses_every_form_of_the_marker(site, publisher, marker):
+    bodies = [
+        f"<p>{'word ' * 120}end.</p>",
+        "<p>A short post that names [caption].</p>",
+        "<!-- wp:paragraph -->\n<p>A short block.</p>\n<!-- /wp:paragraph -->",
+    ]
+    worker = publisher(marker=marker)
+    for body in bodies:
+        clone = site.php(CLONE.format(publish(worker, new_job(html=body)).post_id))
+        [row] = site.sql("SELECT post_content FROM wp_posts WHERE ID = %s", clone)
+        assert row["post_content"].strip() == body
+
+
+@pytest.mark.usefixtures("companion")
 @pytest.mark.parametrize(
     "hook", ["rest_pre_insert_post", "rest_insert_post", "pre_post_update", "publish_post"]
 )

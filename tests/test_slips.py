@@ -20,7 +20,7 @@ def reach(site):
 
     def reach(user="editor", **options):
         destinations.append(site.destination(user, **options))
-        remote = destinations[-1]._site
+        remote = destinations[-1].site
         remote.connect()
         return remote
 
@@ -111,7 +111,7 @@ def test_a_change_yields_to_any_edit_even_within_the_same_second(
 
 
 def test_a_save_between_the_comparison_and_the_write_waits_and_wins(
-    site, companion, reach, job, draft, tmp_path
+    site, companion, reach, job, draft
 ):
     remote = reach()
     seen = remote.api.get("post", draft)
@@ -203,10 +203,10 @@ def write_after(site, remote, post_id, **their_edit):
     return verdict
 
 
-@pytest.mark.parametrize("way", ["rest", "xmlrpc"], indirect=True)
+@pytest.mark.parametrize("xmlrpc", [False, True])
 @pytest.mark.parametrize("kept", [-1, 2])
-def test_a_save_that_slipped_in_is_put_back(site, way, reach, draft, kept):
-    remote = reach(xmlrpc=way == "xmlrpc")
+def test_a_save_that_slipped_in_is_put_back(site, xmlrpc, reach, draft, kept):
+    remote = reach(xmlrpc=xmlrpc)
     with site.plugin(f"add_filter('wp_revisions_to_keep', fn() => {kept});"):
         # The first of these makes the post's first revision.
         for text in ("<p>Hers.</p>", "<p>Hers again.</p>"):
@@ -230,7 +230,7 @@ def test_a_revision_from_before_the_look_is_no_slip(site, reach, draft):
     assert write_after(site, reach(), draft) is None
 
 
-@pytest.mark.parametrize("way", ["rest", "xmlrpc"], indirect=True)
-def test_a_site_without_revisions_is_written_all_the_same(site, way, reach, draft):
+@pytest.mark.parametrize("xmlrpc", [False, True])
+def test_a_site_without_revisions_is_written_all_the_same(site, xmlrpc, reach, draft):
     with site.plugin("add_filter('wp_revisions_to_keep', '__return_zero');"):
-        assert write_after(site, reach(xmlrpc=way == "xmlrpc"), draft) is None
+        assert write_after(site, reach(xmlrpc=xmlrpc), draft) is None

@@ -53,7 +53,29 @@ from typing import Any
 #   If changed: an upload that is refused for good costs one needless request.
 #   Noticed by: test_an_upload_that_lost_the_race_to_make_the_months_folder_is_sent_again
 
+# A save that changes title, body or excerpt leaves a revision, dated as the save. (write/slips.py)
+#   Why:        the revision before ours shows whether we wrote over a person's text.
+#   If changed: such a save is overwritten unnoticed, as on a site that keeps no revisions.
+#   Noticed by: test_a_save_that_slipped_in_is_put_back
+
+# An attachment whose parent does not exist counts as public. (write/attachments.py)
+#   Why:        an image that live posts share is given such a parent, so that it outlives each.
+#   If changed: public REST stops showing that image. Themes still do.
+#   Noticed by: test_a_shared_image_stays_public_while_any_post_with_it_is_live
+
 # ---- REST ----
+
+# An attachment that is given the status "draft" gets "inherit". (rest/library.py)
+#   Why:        "inherit" cannot be asked for, and only with it does an image follow its post.
+#   If changed: images stay hidden from public REST after their post is live.
+#   Noticed by: test_images_are_hidden_until_the_site_publishes_their_post
+
+# `rest_pre_insert_*` runs after the checks and before the row is saved, and
+# `transition_post_status` after that and before any publish hook.
+# (companion/plugin/routes/change.php)
+#   Why:        the companion writes terms in the first, and commits in the second.
+#   If changed: hooks see the old terms, or a change is undone although its hooks have fired.
+#   Noticed by: test_a_change_is_whole_before_its_hooks_and_is_made_once
 
 # A post is saved, and its hooks fire, before its terms and featured image. (write/drafts.py)
 #   Why:        those fields go ahead in a write of their own, so that publish hooks see them.
@@ -71,6 +93,23 @@ from typing import Any
 #   Noticed by: test_a_wrong_password_is_named_and_sent_once_on_each_route
 
 # ---- XML-RPC ----
+
+# A save attaches to its post every image in the body that has no parent. (write/attachments.py)
+#   Why:        a draft would so hide an image that a live post shows, unless it has a parent.
+#   If changed: that image is given a parent for nothing.
+#   Noticed by: test_a_draft_does_not_hide_an_image_that_has_no_parent
+
+# An unsaved attachment is in no listing, and one dated 2099 is never cleared away.
+# (xmlrpc/library.py)
+#   Why:        it is the parent that hides an upload until the upload has its post.
+#   If changed: it shows in the media library, or waiting images turn public when it goes.
+#   Noticed by: test_a_crash_after_any_write_would_leave_a_drafts_images_hidden, for the hiding.
+#               Nothing notices a clearing.
+
+# A post's custom fields are read from the database, past every cache. (write/turns.py)
+#   Why:        of two workers that each add a field and then read, one must see the other's.
+#   If changed: both may make the post public, and its hooks may fire twice.
+#   Noticed by: test_only_one_worker_has_the_turn_and_a_late_one_sees_the_post_changed
 
 # `wp.newPost` takes an id and saves the custom fields before it saves the post.
 # (`api.UNSAVED`, lookup/key_index.py and lookup/reading.py)

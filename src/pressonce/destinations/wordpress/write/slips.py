@@ -118,12 +118,12 @@ def _over_rest(api: RestApi, post: Row) -> list[_Revision]:
         f"{api.route(post.type)}/{post.id}/revisions",
         context="edit",
         per_page=_NEWEST,
-        _fields="id,slug,date_gmt,title.raw,content.raw,excerpt.raw",
+        _fields="id,slug,date_gmt,title,content,excerpt",  # this route ignores "title.raw"
     )
     revisions = []
     for each in listed:
         if "autosave" not in each["slug"]:
-            texts = {name: each.get(name, {}).get("raw", "") for name in _NAMES}
+            texts = {name: each[name]["raw"] for name in _NAMES}
             revisions.append(_Revision(each["id"], datetime.fromisoformat(each["date_gmt"]), texts))
     return revisions
 

@@ -117,6 +117,8 @@ function write_terms_and_cover( $prepared, $request ) {
 			if ( is_wp_error( $result ) ) {
 				return $result;
 			}
+			// Or core would set them again, and take away the default category that a save gives.
+			unset( $request[ $name ] );
 		}
 	}
 	if ( is_object_in_taxonomy( $post->post_type, 'post_tag' ) ) {
