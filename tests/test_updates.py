@@ -211,8 +211,9 @@ def test_a_different_article_under_a_reused_job_id_is_a_conflict(publisher, job)
 
 
 @both_ledgers
-def test_not_even_force_undoes_an_unpublishing(site, publisher, ledger):
-    job = new_job(status="draft")
+@pytest.mark.parametrize("asked", ["publish", "draft"])
+def test_not_even_force_undoes_an_unpublishing(site, publisher, ledger, asked):
+    job = new_job(status=asked)
     post_id = publish(publisher(), job).post_id
     yesterday = site.php("return gmdate('Y-m-d H:i:s', time() - 86400);")
     edit_post(
@@ -224,8 +225,12 @@ def test_not_even_force_undoes_an_unpublishing(site, publisher, ledger):
         edit_date=True,
     )
     edit_post(site, post_id, post_status="draft")
-    with pytest.raises(Conflict, match="unpublished"):
-        publish(publisher(ledger), revised(job, status="publish"), if_changed="force")
+    job = revised(job, status="publish")
+    if asked == "publish":  # the status is no part of this change
+        assert publish(publisher(ledger), job, if_changed="force").outcome == "updated"
+    else:
+        with pytest.raises(Conflict, match="unpublished"):
+            publish(publisher(ledger), job, if_changed="force")
     assert site.posts(job.job_id)[0]["post_status"] == "draft"
 
 

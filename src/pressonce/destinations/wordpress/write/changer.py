@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from pressonce._util.batches import answers, caught
 from pressonce._util.concurrency import in_parallel
 from pressonce.destinations.wordpress.api import Fields, Row
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.strategy import PostChange
 from pressonce.destinations.wordpress.write import drafts
 from pressonce.destinations.wordpress.write.field_table import SAVED_LATE
 from pressonce.destinations.wordpress.write.fields import (
@@ -21,17 +21,12 @@ from pressonce.destinations.wordpress.write.fields import (
     write_fields,
     write_memos,
 )
-from pressonce.errors import PressonceError
+from pressonce.destinations.wordpress.write.slips import Save, put_back_slips
+from pressonce.destinations.wordpress.write.turns import Turns
+from pressonce.errors import PressonceError, Unanswered
 from pressonce.model.article import PUBLIC
 
 _Errors = Sequence[PressonceError | None]
-
-
-class PostChange(NamedTuple):
-    key: str
-    seen: Row
-    fields: Fields
-    memo: str
 
 
 class _Progress:
@@ -54,23 +49,49 @@ class _Progress:
             return has_new_date and fields.get("status", "future") in PUBLIC
         return self.change.seen.status != "publish" and fields.get("status") in PUBLIC
 
+    def hear(self, fields: Fields, reply: Row) -> None:
+        """Take in the reply to a save of these fields.
+
+        What an earlier step wrote stays as that step left it, or a person's edit in between would
+        be recorded as ours.
+        """
+        before = self.row
+        if not reply.has_all_fields:
+            unseen = with_fields(before, fields.get("meta", {})).meta
+            reply = replace(reply, meta={**unseen, **reply.meta})
+        earlier = self.change.fields.get("meta", {}).keys() - fields.get("meta", {}).keys()
+        reply = with_fields(reply, {name: before.meta.get(name) for name in earlier})
+        if "featured_media" in self.sent:
+            reply = replace(reply, featured_media=before.featured_media)
+        self.row = reply
+        self.sent |= fields
+
 
 class PostChanger:
     """Carries out one call's updates and status changes."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
+        self._turns = Turns(site)
 
     def change(self, changes: Sequence[PostChange], *, grace: float) -> list[Row | PressonceError]:
         """Return each post as it now is, or the error that stopped its change."""
+        replies = self._site.strategy.change(changes)
+        if replies is not None:
+            return replies
+
         posts = [_Progress(change) for change in changes]
         self._keep_tags(posts)
+        _step(posts, lambda ready: self._take_turns(ready, grace))
         _step(posts, self._write_custom_fields)
         _step(posts, lambda ready: in_parallel(self._save_beforehand, ready))
         _step(posts, lambda ready: in_parallel(self._save_the_rest, ready))
+        _step([post for post in posts if post.sent], self._put_back_slips)
 
         done = [post for post in posts if not post.error]
         write_memos(self._site, [(post.row, post.change.memo) for post in done])
+        over = [post for post in posts if post.has_turn and not isinstance(post.error, Unanswered)]
+        self._turns.release([post.change.seen for post in over])
         return [post.error or post.row for post in posts]
 
     def _keep_tags(self, posts: Sequence[_Progress]) -> None:
@@ -84,6 +105,14 @@ class PostChanger:
         for post in at_risk:
             if quoted.intersection(post.row.tags):
                 post.unsent["tags"] = list(post.row.tags)
+
+    def _take_turns(self, posts: Sequence[_Progress], grace: float) -> _Errors:
+        going_public = [post for post in posts if post.goes_public]
+        waits = self._turns.take([post.row for post in going_public], grace=grace)
+        by_post = dict(zip(going_public, waits, strict=True))
+        for post, wait in by_post.items():
+            post.has_turn = wait is None
+        return [by_post.get(post) for post in posts]
 
     def _write_custom_fields(self, posts: Sequence[_Progress]) -> _Errors:
         """Write those that a save cannot carry, and leave the others to it."""
@@ -132,11 +161,12 @@ class PostChanger:
         reply = caught(lambda row: self._site.api.change(row, fields), post.row)
         if isinstance(reply, PressonceError):
             return reply
-        post.sent |= fields
-        known = with_fields(post.row, fields.get("meta", {})).meta
-        unseen = {} if reply.has_all_fields else known
-        post.row = replace(reply, meta={**unseen, **reply.meta})
+        post.hear(fields, reply)
         return None
+
+    def _put_back_slips(self, posts: Sequence[_Progress]) -> _Errors:
+        saves = [Save(post.change.seen, post.sent, post.row) for post in posts]
+        return put_back_slips(self._site, saves)
 
 
 def _step(posts: Sequence[_Progress], work: Callable[[Sequence[_Progress]], _Errors]) -> None:

@@ -10,8 +10,9 @@ from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import MEMO_FIELD, Fields, Row, SiteError
 from pressonce.destinations.wordpress.lookup.rereading import rows_by_id
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.strategy import PostChange
 from pressonce.destinations.wordpress.write import drafts, field_table
-from pressonce.destinations.wordpress.write.changer import PostChange, PostChanger
+from pressonce.destinations.wordpress.write.changer import PostChanger
 from pressonce.destinations.wordpress.write.composer import Composer
 from pressonce.destinations.wordpress.write.read_back import in_full
 from pressonce.destinations.wordpress.write.writer import PostWriter

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import re
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -57,7 +58,7 @@ class XmlRpcLibrary:
     def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
         queries: list[dict[str, str]] = [{}]
         if names is not None and len(names) <= _MOST_SEARCHES:
-            queries = [{"search": html.escape(name, quote=False)} for name in names]
+            queries = [{"search": _searchable_part(name)} for name in names]
         pages = self._call([Method("wp.getTerms", (TAXONOMIES[field], query)) for query in queries])
         return [_as_term(term) for page in pages for term in result_of(page)]
 
@@ -159,6 +160,12 @@ class XmlRpcLibrary:
 def _search(text: str, statuses: str) -> Method:
     query = {"post_type": "attachment", "post_status": statuses, "s": text, "number": PAGE}
     return Method("wp.getPosts", (query, ["post_status"]))
+
+
+def _searchable_part(name: str) -> str:
+    """WordPress puts a backslash before each quote in a search, which then finds nothing."""
+    parts = re.split(r"""['"\\]""", html.escape(name, quote=False))
+    return max(parts, key=len)
 
 
 def _as_term(term: dict[str, Any]) -> Term:
