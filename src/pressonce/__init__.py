@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from pressonce.model.key import key_for
     from pressonce.model.receipt import Receipt
     from pressonce.publisher import Publisher
+    from pressonce.upkeep.adoption import Match
     from pressonce.upkeep.lookup import Absent
 
 _MODULE_OF = {
@@ -49,6 +50,7 @@ _MODULE_OF = {
     "Event": "model.events",
     "Image": "content.images",
     "Job": "model.article",
+    "Match": "upkeep.adoption",
     "OneShot": "destinations.oneshot",
     "Planned": "engine.preview",
     "RepeatGuard": "guards",
@@ -78,6 +80,7 @@ __all__ = [
     "Job",
     "LedgerError",
     "LoginRefused",
+    "Match",
     "NotSent",
     "OneShot",
     "Planned",

@@ -92,6 +92,8 @@ class AsyncPublisher:
     find = _awaitable(Publisher.find)
     find_many = _awaitable(Publisher.find_many)
     receipt = _awaitable(Publisher.receipt)
+    receipts = _awaitable(Publisher.receipts)
+    adopt = _awaitable(Publisher.adopt)
     recover = _awaitable(Publisher.recover)
     settle = _awaitable(Publisher.settle)
     reconcile = _awaitable(Publisher.reconcile)

@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Self, cast, get_args
 
@@ -29,7 +29,8 @@ from pressonce.model.change import NewStatus, StatusChange, StatusRequest
 from pressonce.model.events import Event, announce
 from pressonce.model.key import identify, key_for
 from pressonce.model.receipt import Receipt, Result
-from pressonce.upkeep import health, lookup
+from pressonce.upkeep import health, lookup, receipts
+from pressonce.upkeep.adoption import Adoption, Match
 from pressonce.upkeep.lookup import Absent
 from pressonce.upkeep.reap import Reaper, Surplus
 from pressonce.upkeep.reconcile import Reconciled, reconcile
@@ -220,6 +221,38 @@ class Publisher:
         record = self.ledger.records([key]).get(key)
         return record.receipt if record else None
 
+    def receipts(
+        self, since: datetime | date | str | None = None, refresh: bool = False
+    ) -> list[Receipt]:
+        """Return the receipt of every job that has had a post, in the order of their ids.
+
+        `since` keeps the jobs whose records have changed since then; with no offset, it is local
+        time. There is no request and no write unless `refresh`, which asks the site in batches and
+        records what it shows. A post that is gone has the status "trash" or "deleted".
+
+        Raises `InvalidInput` for a bad time, and `Failed` or `Deferred` if the site cannot be read.
+        """
+        recorded = receipts.recorded(self.ledger, _moment(since))
+        if not (refresh and recorded):
+            return recorded
+        session = self.destination.open(writing=False)
+        return receipts.refreshed(session, self.ledger, recorded, self.options.timeout)
+
+    def adopt(self, jobs: Jobs, *, apply: bool = False) -> list[Match | PressonceError]:
+        """Match jobs to the site's posts that have no key. With `apply`, take over the sure ones.
+
+        Returns a `Match` or an error for each job, in order. It never creates a post, and without
+        `apply` it writes nothing.
+
+        Raises `InvalidInput` for a bad job, `Refused` if the writer guard forbids `apply`, and
+        `Failed` or `Deferred`, before any write, if the site cannot be read.
+        """
+        checked = _checked_jobs(jobs)
+        if apply:
+            self.check_writer()
+        session = self.destination.open(writing=True)
+        return Adoption(session, self.ledger, self.options).adopt(checked, apply=apply)
+
     def recover(self) -> list[Result | Absent]:
         """Look up every unfinished job and record what is final. It never creates or promotes.
 
@@ -364,6 +397,17 @@ def _check_choice(name: str, given: str, literal: object) -> None:
     choices = get_args(literal)
     if given not in choices:
         raise InvalidInput(f"{name} must be one of {', '.join(choices)}, not {given!r}.")
+
+
+def _moment(given: datetime | date | str | None) -> datetime | None:
+    if given is None:
+        return None
+    try:
+        return datetime.fromisoformat(str(given)).astimezone()
+    except (ValueError, OverflowError):
+        raise InvalidInput(
+            f"since must be a date or a time such as 2031-03-09T14:00+01:00, not {given!r}."
+        ) from None
 
 
 def _seconds(name: str, given: str | float, *, least: float) -> float:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from pressonce.content.key_pattern import PREFIX
 from pressonce.content.marker import read_markers
 from pressonce.destinations.protocol import Diagnosis
 from pressonce.destinations.wordpress.api import KEY_FIELD
 from pressonce.destinations.wordpress.lookup.old_slug import redirect_from, redirects_tell
+from pressonce.destinations.wordpress.lookup.unkeyed import is_unkeyed
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import PressonceError
 
@@ -29,6 +31,7 @@ _RIGHTS = (
 )
 _LARGE_SKEW = 60  # seconds
 _REDIRECTS_TRIED = 3
+_OLD_POSTS_SAMPLED = 25
 
 
 def diagnose(site: Site, stamp_advice: str) -> Iterator[Diagnosis]:
@@ -56,6 +59,7 @@ def _findings(site: Site, stamp_advice: str) -> Iterator[Diagnosis]:
     yield _metadata(site, stamp_advice)
     yield site.strategy.diagnose()
     yield _other_routes(site)
+    yield from _old_posts(site)
     yield _clock(site)
     yield _caching(site)
 
@@ -132,6 +136,23 @@ def _keys_of_live_posts(site: Site) -> list[str]:
     markers = [m for row in rows if row.status == "publish" for m in read_markers(row.content)]
     # A post that was stamped by hand has no facts in its marker, and no old slug.
     return [marker.key for marker in markers if marker.fact("input")]
+
+
+def _old_posts(site: Site) -> Iterator[Diagnosis]:
+    if "post" not in site.connect():
+        return
+    rows = site.api.posts("post", limit=_OLD_POSTS_SAMPLED).rows
+    unkeyed = list(filter(is_unkeyed, rows))
+    with suppress(PressonceError):  # the finding on metadata tells of that
+        unkeyed = list(filter(is_unkeyed, site.with_key_field(unkeyed)))
+    if unkeyed:
+        # Most sites have posts that people wrote, so this is no warning.
+        yield Diagnosis(
+            "Old posts",
+            "ok",
+            f"{len(unkeyed)} of the newest {len(rows)} have no key; if an older script made them "
+            "from your jobs, run `pressonce adopt` before you publish",
+        )
 
 
 def _clock(site: Site) -> Diagnosis:
