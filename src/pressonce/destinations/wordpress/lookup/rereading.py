@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from itertools import compress
 
 from pressonce._util.concurrency import chunks
 from pressonce.destinations.wordpress.api import BATCH, UNSAVED, Row
@@ -54,16 +54,20 @@ def _look_at(row: Row, key: str) -> Look:
 
 def _surely_gone(site: Site, ids: Collection[str]) -> set[str]:
     """Ask for each post by itself. Only XML-RPC can put many such questions in one request."""
+    if not ids:
+        return set()
     from pressonce.destinations.wordpress.xmlrpc.client import Method, is_gone
 
-    gone = set()
-    with suppress(PressonceError):  # the rest stay unknown
-        xmlrpc = site.xmlrpc() if ids and site.custom_fields() else None
-        if not xmlrpc:
-            return set()
+    def ask(_: object) -> set[str]:
+        xmlrpc = site.xmlrpc()
+        gone: set[str] = set()
         for some in chunks(sorted(ids), BATCH):
             calls = [Method("wp.getPost", (int(post_id), ["post_type"])) for post_id in some]
-            for post_id, reply in zip(some, xmlrpc.call_all(calls, writing=False), strict=True):
-                if is_gone(reply):
-                    gone.add(post_id)
-    return gone
+            replies = xmlrpc.call_all(calls, writing=False) if xmlrpc else []
+            gone.update(compress(some, map(is_gone, replies)))
+        return gone
+
+    try:
+        return site.ask_xmlrpc(ask) or set()
+    except PressonceError:  # a full look will tell
+        return set()

@@ -11,6 +11,7 @@ announces the post again. So the first of these ways that the site allows is tak
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from urllib.parse import unquote
 
 from pressonce._util.batches import answers
@@ -76,12 +77,19 @@ class OldWordPressPosts:
             replies.update(zip((post.id for post, _ in pairs), answers(send, pairs), strict=True))
         return [_answer(replies[post.id], submission.key) for post, submission in posts]
 
+    @cached_property
+    def _can_edit_fields_alone(self) -> bool:
+        """XML-RPC may answer and still refuse every login, so it is tried."""
+        post_type = next(iter(self._site.connect()))
+        return self._site.ask_xmlrpc(lambda fields: fields.list_posts(post_type, 0, 1)) is not None
+
     def _needs_save(self, post: Copy, submission: Submission) -> bool:
-        return not self._site.custom_fields() or self._needs_marker(post, submission)
+        return not self._can_edit_fields_alone or self._needs_marker(post, submission)
 
     def _needs_marker(self, post: Copy, submission: Submission) -> bool:
         site = self._site
-        if not (site.strategy.native_fields(post.post_type, [KEY_FIELD]) or site.custom_fields()):
+        is_native = site.strategy.native_fields(post.post_type, [KEY_FIELD])
+        if not (is_native or self._can_edit_fields_alone):
             return True
         # A match has the article's title or its slug, and XML-RPC cannot ask for a slug.
         has_the_title = letters(post.title) == letters(submission.article.title)
