@@ -38,7 +38,7 @@ from typing import Any
 #   Noticed by: `Site.search_works`, which searches for text that a post is known to hold.
 
 # A save that leaves out the tags looks them up again, by slug if one has a quote in its name.
-# That can turn "C#" into "C++". (write/drafts.py and write/writer.py)
+# That can turn "C#" into "C++". (write/drafts.py, write/writer.py and write/changer.py)
 #   Why:        sending the tags' ids with such a save prevents it.
 #   If changed: the ids are sent for nothing. If other names set it off, tags are swapped.
 #   Noticed by: test_a_tag_with_a_quote_does_not_swap_the_others_for_ones_with_their_slug
@@ -47,6 +47,16 @@ from typing import Any
 #   Why:        the post must not keep the key that it was staged under as its address.
 #   If changed: posts go live with their key as their slug.
 #   Noticed by: test_a_promoted_post_takes_its_slug_from_its_title
+
+# A post with no category gets the default one at its next save. (write/changer.py)
+#   Why:        only an administrator may ask which category that is.
+#   If changed: a post whose categories were cleared has none.
+#   Noticed by: test_what_the_input_no_longer_has_is_cleared
+
+# A post that leaves the trash by any save gets its slug back, unless it had none. (write/drafts.py)
+#   Why:        neither transport has a call that restores a post.
+#   If changed: a restored post's address ends in "__trashed".
+#   Noticed by: test_a_post_comes_back_from_the_trash_with_its_slug
 
 # A month's first uploads race to make its folder, and the losers are refused. (write/media.py)
 #   Why:        the refusal has no code of its own, so any refused upload is sent once more.
@@ -77,7 +87,7 @@ from typing import Any
 #   If changed: hooks see the old terms, or a change is undone although its hooks have fired.
 #   Noticed by: test_a_change_is_whole_before_its_hooks_and_is_made_once
 
-# A post is saved, and its hooks fire, before its terms and featured image. (write/drafts.py)
+# A post is saved, and its hooks fire, before its terms and featured image. (write/changer.py)
 #   Why:        those fields go ahead in a write of their own, so that publish hooks see them.
 #   If changed: that write is needless, and harmless.
 #   Noticed by: test_draft_review_publish_fires_the_hooks_once_and_they_see_everything

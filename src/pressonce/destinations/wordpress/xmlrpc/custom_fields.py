@@ -88,15 +88,18 @@ class CustomFields:
             raise FaultMissing(_FAULT_MISSING)
         ids = {row.id for row, _ in wanted}
         first_post, _ = wanted[0]
-        listings = _newest_like(first_post, len(ids) + _STRANGERS)
+        if Seal.read(first_post.password):
+            reads = _newest_like(first_post, len(ids) + _STRANGERS)
+        else:  # a final post may be of any age
+            reads = [_fields_of(post_id) for post_id in ids]
         if len(edits) <= _MOST_EDITS_WITH_READ_BACK:
-            answers = self._xmlrpc.call_all([*edits, *listings], writing=True)
+            answers = self._xmlrpc.call_all([*edits, *reads], writing=True)
             results = answers[: len(edits)]
             pages = answers[len(edits) :]
         else:
             max_in_flight = self._xmlrpc.http.max_in_flight
             results = self._call(edits, max_in_flight, writing=True)
-            pages = self._call(listings, max_in_flight, writing=False)
+            pages = self._call(reads, max_in_flight, writing=False)
         if not all(isinstance(result, PressonceError) for result in results):
             self._has_saved_a_post = True
             raise FaultMissing(_FAULT_MISSING)
@@ -106,6 +109,7 @@ class CustomFields:
                 raise result
 
         listed = [post for page in pages if isinstance(page, list) for post in page]
+        listed += [post for post in pages if isinstance(post, dict)]
         stored = _stored(listed, ids)
         stored |= self._read(ids - stored.keys())
         for result in results:
@@ -125,7 +129,7 @@ class CustomFields:
         return stored
 
     def _read(self, ids: Collection[int]) -> Stored:
-        calls = [Method("wp.getPost", (post_id, ["custom_fields"])) for post_id in ids]
+        calls = [_fields_of(post_id) for post_id in ids]
         posts = []
         for result in self._call(calls, max_in_flight=1, writing=False):
             if isinstance(result, dict):
@@ -138,6 +142,10 @@ class CustomFields:
         batches = chunks(calls, BATCH, max_in_flight)
         pages = in_parallel(lambda batch: self._xmlrpc.call_all(batch, writing=writing), batches)
         return [answer for page in pages for answer in page]
+
+
+def _fields_of(post_id: int) -> Method:
+    return Method("wp.getPost", (post_id, ["custom_fields"]))
 
 
 def _newest_like(post: Row, count: int) -> list[Method]:
