@@ -23,6 +23,8 @@ REWRITES = [
     ('<p style="color: red;">a</p>', '<p style="color:red">a</p>'),
     ("<blockquote>a</blockquote>", "<blockquote>\n<p>a</p>\n</blockquote>"),
     ("<div><b>Open", add_marker("<div><b>Open", "pk1" + "a" * 26)),
+    # The Classic block sets a short post's marker apart from its paragraph.
+    ("a", f'a\n<p class="pk-r">\n\n[caption]Ref: pk1{"a" * 26}<br />[/caption]\n\n</p>'),
 ]
 EDITS = [
     ("Its fine", "It's fine"),

@@ -61,6 +61,7 @@ class _Reader:
         self._gap = _NO_GAP
         self._is_at_an_edge = True
         self._end_tags: list[str] = []
+        self._paragraph_attributes = ""
         self._open_inline: defaultdict[str, list[str]] = defaultdict(list)
         self._inline_changes: Counter[str] = Counter()
         self._open_blocks = 0
@@ -144,8 +145,10 @@ class _Reader:
             self._inline_changes[tag] += 1
         elif _IN_THE_LINE.fullmatch(name):
             self._show(f"\0{tag}\0")
-        elif tag == "p":
+        elif name == "p":
             self._widen_gap(_PARAGRAPH)
+            # They count once it has content. A marker can leave an empty paragraph behind.
+            self._paragraph_attributes = attributes
         else:
             self._show_edge(tag)
             self._is_preformatted |= name == "pre"
@@ -156,6 +159,7 @@ class _Reader:
                 self._inline_changes[self._open_inline[name].pop()] -= 1
         elif name == "p":
             self._widen_gap(_PARAGRAPH)
+            self._paragraph_attributes = ""
         elif not _END_IS_IMPLIED.fullmatch(name):
             self._end_tags.append(f"\0/{name}\0")
             self._is_at_an_edge = True
@@ -175,6 +179,9 @@ class _Reader:
         self._end_tags.clear()
         if not self._is_at_an_edge:
             self.shown.append(_GAP_SIGNS[self._gap])
+        if self._paragraph_attributes:
+            self.shown.append(f"\0p{self._paragraph_attributes}\0")
+            self._paragraph_attributes = ""
         # Sorted and summed, since an editor nests and splits emphasis in its own way.
         for tag, change in sorted(self._inline_changes.items()):
             if change:

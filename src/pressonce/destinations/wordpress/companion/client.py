@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pressonce.destinations.wordpress.api import Row, SiteError
+from pressonce.destinations.wordpress.api import MEMO_FIELD, Row, SiteError
 from pressonce.destinations.wordpress.rest.client import Call
 from pressonce.destinations.wordpress.rest.posts import FIELDS, RestApi
 from pressonce.destinations.wordpress.strategy import NewPost, PostChange
@@ -14,7 +14,6 @@ from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 NAMESPACE = "pressonce/v1"
 _VERSION_FIELD = "_pressonce_version"
 """The plugin's digest of a post's row, terms and cover, which it gives among the custom fields."""
-_MEMO_FIELD = "pressonce_state"
 
 
 class IndexEntry(NamedTuple):
@@ -115,7 +114,7 @@ class Companion:
 def _change_item(change: PostChange) -> dict[str, Any]:
     post = dict(change.fields)
     meta = post.pop("meta", {})
-    compared = [_VERSION_FIELD, _MEMO_FIELD, *meta]
+    compared = [_VERSION_FIELD, MEMO_FIELD, *meta]
     return {
         "key": change.key,
         "id": change.seen.id,

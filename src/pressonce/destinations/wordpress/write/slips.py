@@ -14,7 +14,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from pressonce._util.batches import answers, caught
+from pressonce._util.batches import caught
 from pressonce._util.concurrency import in_parallel
 from pressonce._util.deadline import starting_by
 from pressonce.content.shown import shown_digest
@@ -67,7 +67,7 @@ def _put_back(site: Site, save: Save) -> None:
         if save.reply.tags:  # a save that leaves them out can swap them: see quirks.py
             fields["tags"] = list(save.reply.tags)
         with starting_by(math.inf):  # however late, their text must go back
-            [reply] = answers(site.api.update, [(save.reply.type, save.reply.id, fields)])
+            reply = caught(lambda post: site.api.change(post, fields), save.reply)
         if isinstance(reply, PressonceError):
             raise Conflict(
                 f"{what}, and their text may not be back. Restore revision {theirs.id}. {reply}"
