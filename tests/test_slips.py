@@ -5,9 +5,10 @@ import time
 
 import httpx
 import pytest
-from support import edit_post, new_job, publish
+from support import changed, edit_post, new_job, publish, side_by_side
 
 from pressonce import Conflict, Deferred, Failed, key_for
+from pressonce.destinations.wordpress.companion.packaging import plugin_source
 from pressonce.destinations.wordpress.strategy import PostChange
 from pressonce.destinations.wordpress.write.slips import Save, put_back_slips
 from pressonce.destinations.wordpress.write.turns import PREFIX, Turns
@@ -67,6 +68,15 @@ def test_a_stock_site_says_that_it_cannot_make_a_change_conditional(reach, job, 
     remote = reach()
     seen = remote.api.get("post", draft)
     assert remote.strategy.change([PostChange(key_for(job.job_id), seen, {}, "memo")]) is None
+
+
+def test_a_plugin_that_gives_no_version_of_a_post_is_not_asked_to_change_it(
+    site, reach, job, draft
+):
+    with site.plugin(plugin_source().replace("'_pressonce_version'", "'_other'")):
+        remote = reach()
+        seen = remote.api.get("post", draft)
+        assert remote.strategy.change([PostChange(key_for(job.job_id), seen, {}, "memo")]) is None
 
 
 def test_a_change_is_whole_before_its_hooks_and_is_made_once(site, companion, reach, job, draft):
@@ -234,3 +244,38 @@ def test_a_revision_from_before_the_look_is_no_slip(site, reach, draft):
 def test_a_site_without_revisions_is_written_all_the_same(site, xmlrpc, reach, draft):
     with site.plugin("add_filter('wp_revisions_to_keep', '__return_zero');"):
         assert write_after(site, reach(xmlrpc=xmlrpc), draft) is None
+
+
+# All of it, through a publisher.
+
+
+def test_workers_with_separate_ledgers_take_a_draft_live_with_one_run_of_the_hooks(
+    site, connect, publisher, job
+):
+    workers = [publisher(f"ledger {n}", destination=connect(site.url), grace=20) for n in range(3)]
+    for worker in workers:
+        post_id = publish(worker, job).post_id
+    # The pause gives every worker time to see a draft.
+    with site.plugin("add_action('pre_post_update', fn() => sleep(1));"):
+        receipts = side_by_side(lambda each: each.set_status(job.job_id, "publish"), workers)
+    assert [receipt.status for receipt in receipts] == ["publish"] * 3
+    assert len(site.publish_hooks(job.job_id)) == 1
+    assert turns_on(site, post_id) == []
+
+
+def test_an_edit_made_while_an_update_is_on_its_way_is_kept(site, proxy, connect, publisher):
+    job = new_job()
+    worker = publisher(destination=connect(proxy.url), grace=20)
+    post_id = publish(worker, job).post_id
+    edits = ["<p>Hers.</p>" + stored(site, post_id)["post_content"]]
+    [hers] = edits
+
+    def edit_first(request):
+        if request.is_write and edits:
+            edit_post(site, post_id, post_content=edits.pop())
+        return request.forward()
+
+    proxy.rule = edit_first
+    with pytest.raises(Conflict, match="body"):
+        publish(worker, changed(job, html=f"{job.article.html}<p>Ours.</p>"), if_changed="update")
+    assert stored(site, post_id)["post_content"] == hers

@@ -13,6 +13,7 @@ from pressonce.destinations.wordpress.api import (
     DELETED,
     DISCARDED,
     KEY_FIELD,
+    MEMO_FIELD,
     Fields,
     Row,
     SiteError,
@@ -102,9 +103,9 @@ class CompanionStrategy(Strategy):
         meta = fields.get("meta")
         if not meta:
             return fields
-        if meta.keys() == {KEY_FIELD}:
-            # The plugin stores this one on every type, so the schema need not be fetched.
-            registered = {KEY_FIELD}
+        if meta.keys() <= {KEY_FIELD, MEMO_FIELD}:
+            # The plugin stores these on every type, so the schema need not be fetched.
+            registered = meta.keys() & {KEY_FIELD}
         else:
             registered = self._api.native_fields(post_type, meta)
         for_core = {name: meta[name] for name in registered}
