@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:32 GMT
+      - Mon, 04 Jan 2027 16:02:58 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:32 GMT
+      - Mon, 04 Jan 2027 16:02:58 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:32 GMT
+      - Mon, 04 Jan 2027 16:02:59 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:32 GMT
+      - Mon, 04 Jan 2027 16:02:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:32 GMT
+      - Mon, 04 Jan 2027 16:02:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:32 GMT
+      - Mon, 04 Jan 2027 16:02:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:32 GMT
+      - Mon, 04 Jan 2027 16:02:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:02:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:02:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:02:59 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 +0000
+      - Mon, 04 Jan 2027 16:03:00 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 +0000
+      - Mon, 04 Jan 2027 16:03:00 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:03:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:03:00 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 +0000
+      - Mon, 04 Jan 2027 16:03:00 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:03:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1281,7 +1281,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:03:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1320,7 +1320,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:03:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1365,7 +1365,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:03:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1390,13 +1390,13 @@ interactions:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
       pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077473.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799078580.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
       pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077473.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799078580.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
       pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077473.1"}}]}'
+      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799078580.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -1414,15 +1414,15 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077473.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799078580.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
         pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077473.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        POST"}},{"body":{"id":5,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799078580.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077473.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        POST"}},{"body":{"id":6,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799078580.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
         pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
@@ -1441,7 +1441,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:33 GMT
+      - Mon, 04 Jan 2027 16:03:00 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1518,6 +1518,27 @@ interactions:
       <name>value</name>
 
       <value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>key</name>
+
+      <value><string>pressonce_state</string></value>
+
+      </member>
+
+      <member>
+
+      <name>value</name>
+
+      <value><string>{"serial":1,"token":"77777777","fingerprint":"hr6d6ftqe5jvkckq","marker":"hr6d6ftqe5jvkckq","fields":{"title":["2g5vathnvjwcqrly","yvkmeg332erg4d2t"],"body":["dca55zdveomo72wb","4sou3hgooifvl6cr"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
+      image":["",""],"tags":["",[]],"categories":["",[]]},"asked":"publish","status":"publish","was_public":true,"past":["hr6d6ftqe5jvkckq"]}</string></value>
 
       </member>
 
@@ -1607,6 +1628,27 @@ interactions:
 
       </struct></value>
 
+      <value><struct>
+
+      <member>
+
+      <name>key</name>
+
+      <value><string>pressonce_state</string></value>
+
+      </member>
+
+      <member>
+
+      <name>value</name>
+
+      <value><string>{"serial":1,"token":"77777777","fingerprint":"35vuhcqzqzjrfsl3","marker":"35vuhcqzqzjrfsl3","fields":{"title":["gcjsr4jcsw7coeci","2prcte57efxk4ayi"],"body":["x5bkwv2n2k3plvph","ehsxw4d77yv5fwe3"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
+      image":["",""],"tags":["",[]],"categories":["",[]]},"asked":"publish","status":"publish","was_public":true,"past":["35vuhcqzqzjrfsl3"]}</string></value>
+
+      </member>
+
+      </struct></value>
+
       </data></array></value>
 
       </member>
@@ -1686,6 +1728,27 @@ interactions:
       <name>value</name>
 
       <value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>key</name>
+
+      <value><string>pressonce_state</string></value>
+
+      </member>
+
+      <member>
+
+      <name>value</name>
+
+      <value><string>{"serial":1,"token":"77777777","fingerprint":"zezu4asoab3khsdp","marker":"zezu4asoab3khsdp","fields":{"title":["xslt4bhmjlyq4zps","lgnhisc2533hpgar"],"body":["xt2tkgmdr5krbpzt","3zxyk7cc4jo6v4qq"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
+      image":["",""],"tags":["",[]],"categories":["",[]]},"asked":"publish","status":"publish","was_public":true,"past":["zezu4asoab3khsdp"]}</string></value>
 
       </member>
 
@@ -1847,15 +1910,27 @@ interactions:
         is not supported by the post type.</string></value></member>\n</struct></value>\n
         \ <value><array><data>\n  <value><array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>6</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>5</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;marker&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;xslt4bhmjlyq4zps&quot;,&quot;lgnhisc2533hpgar&quot;],&quot;body&quot;:[&quot;xt2tkgmdr5krbpzt&quot;,&quot;3zxyk7cc4jo6v4qq&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;zezu4asoab3khsdp&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>7</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>5</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>id</name><value><string>6</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;marker&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;gcjsr4jcsw7coeci&quot;,&quot;2prcte57efxk4ayi&quot;],&quot;body&quot;:[&quot;x5bkwv2n2k3plvph&quot;,&quot;ehsxw4d77yv5fwe3&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;35vuhcqzqzjrfsl3&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>5</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1b5yzwhz2ikfe3vj4mgz33roc5q</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>3</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;marker&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;2g5vathnvjwcqrly&quot;,&quot;yvkmeg332erg4d2t&quot;],&quot;body&quot;:[&quot;dca55zdveomo72wb&quot;,&quot;4sou3hgooifvl6cr&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;hr6d6ftqe5jvkckq&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array></value>\n</data></array></value>\n</data></array>\n
         \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
@@ -1865,7 +1940,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 +0000
+      - Mon, 04 Jan 2027 16:03:01 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1908,7 +1983,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1946,13 +2021,13 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799077473.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799078580.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799077473.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799078580.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T15:44:33","date_gmt":"2027-01-04T15:44:33","modified":"2027-01-04T15:44:33","modified_gmt":"2027-01-04T15:44:33","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799077473.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799078580.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
         pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1970,7 +2045,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2023,7 +2098,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2076,7 +2151,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2116,7 +2191,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:44:34","date_gmt":"2027-01-04T15:44:34","modified":"2027-01-04T15:44:34","modified_gmt":"2027-01-04T15:44:34","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"id":4,"date":"2027-01-04T16:03:02","date_gmt":"2027-01-04T16:03:02","modified":"2027-01-04T16:03:02","modified_gmt":"2027-01-04T16:03:02","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
         pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -2134,7 +2209,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2170,11 +2245,11 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T15:44:34","date_gmt":"2027-01-04T15:44:34","modified":"2027-01-04T15:44:34","modified_gmt":"2027-01-04T15:44:34","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T16:03:02","date_gmt":"2027-01-04T16:03:02","modified":"2027-01-04T16:03:02","modified_gmt":"2027-01-04T16:03:02","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T15:44:34","date_gmt":"2027-01-04T15:44:34","modified":"2027-01-04T15:44:34","modified_gmt":"2027-01-04T15:44:34","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T16:03:02","date_gmt":"2027-01-04T16:03:02","modified":"2027-01-04T16:03:02","modified_gmt":"2027-01-04T16:03:02","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
         pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
@@ -2193,7 +2268,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2236,7 +2311,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2268,7 +2343,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-04T15:44:34","date_gmt":"2027-01-04T15:44:34","modified":"2027-01-04T15:44:34","modified_gmt":"2027-01-04T15:44:34","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-04T16:03:02","date_gmt":"2027-01-04T16:03:02","modified":"2027-01-04T16:03:02","modified_gmt":"2027-01-04T16:03:02","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2286,7 +2361,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2333,7 +2408,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2378,7 +2453,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:03 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2431,7 +2506,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:34 GMT
+      - Mon, 04 Jan 2027 16:03:03 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2484,7 +2559,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:35 GMT
+      - Mon, 04 Jan 2027 16:03:03 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2537,7 +2612,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:35 GMT
+      - Mon, 04 Jan 2027 16:03:03 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2676,15 +2751,27 @@ interactions:
       string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
         \   <param>\n      <value>\n      <array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>6</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>5</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;marker&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;xslt4bhmjlyq4zps&quot;,&quot;lgnhisc2533hpgar&quot;],&quot;body&quot;:[&quot;xt2tkgmdr5krbpzt&quot;,&quot;3zxyk7cc4jo6v4qq&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;zezu4asoab3khsdp&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>7</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>5</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>id</name><value><string>6</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;marker&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;gcjsr4jcsw7coeci&quot;,&quot;2prcte57efxk4ayi&quot;],&quot;body&quot;:[&quot;x5bkwv2n2k3plvph&quot;,&quot;ehsxw4d77yv5fwe3&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;35vuhcqzqzjrfsl3&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>5</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1b5yzwhz2ikfe3vj4mgz33roc5q</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>3</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;marker&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;2g5vathnvjwcqrly&quot;,&quot;yvkmeg332erg4d2t&quot;],&quot;body&quot;:[&quot;dca55zdveomo72wb&quot;,&quot;4sou3hgooifvl6cr&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;hr6d6ftqe5jvkckq&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array>\n
         \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
@@ -2694,7 +2781,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:35 +0000
+      - Mon, 04 Jan 2027 16:03:03 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2828,7 +2915,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:35 +0000
+      - Mon, 04 Jan 2027 16:03:03 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

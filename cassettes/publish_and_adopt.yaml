@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:20 GMT
+      - Mon, 04 Jan 2027 16:02:48 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:20 GMT
+      - Mon, 04 Jan 2027 16:02:48 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:20 GMT
+      - Mon, 04 Jan 2027 16:02:48 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:20 GMT
+      - Mon, 04 Jan 2027 16:02:49 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:20 GMT
+      - Mon, 04 Jan 2027 16:02:49 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:20 GMT
+      - Mon, 04 Jan 2027 16:02:49 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:20 GMT
+      - Mon, 04 Jan 2027 16:02:49 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:20 GMT
+      - Mon, 04 Jan 2027 16:02:49 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 GMT
+      - Mon, 04 Jan 2027 16:02:49 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 GMT
+      - Mon, 04 Jan 2027 16:02:49 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 +0000
+      - Mon, 04 Jan 2027 16:02:49 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 +0000
+      - Mon, 04 Jan 2027 16:02:49 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 GMT
+      - Mon, 04 Jan 2027 16:02:50 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 GMT
+      - Mon, 04 Jan 2027 16:02:50 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 +0000
+      - Mon, 04 Jan 2027 16:02:50 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 GMT
+      - Mon, 04 Jan 2027 16:02:50 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1287,7 +1287,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:21 GMT
+      - Mon, 04 Jan 2027 16:02:50 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1311,7 +1311,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pk-r pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\\\">[caption]<sub>Ref:
-      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077461.1\"}"
+      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799078570.1\"}"
     headers:
       accept:
       - '*/*'
@@ -1329,7 +1329,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077461.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T16:02:50","date_gmt":"2027-01-04T16:02:50","modified":"2027-01-04T16:02:50","modified_gmt":"2027-01-04T16:02:50","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799078570.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1347,7 +1347,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:22 GMT
+      - Mon, 04 Jan 2027 16:02:50 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1426,6 +1426,27 @@ interactions:
       <name>value</name>
 
       <value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>key</name>
+
+      <value><string>pressonce_state</string></value>
+
+      </member>
+
+      <member>
+
+      <name>value</name>
+
+      <value><string>{"serial":1,"token":"77777777","fingerprint":"f3nvd6zdcwlpa6zu","marker":"f3nvd6zdcwlpa6zu","fields":{"title":["waywc6o5qcclyd7z","ccs6hztt23dqetsf"],"body":["qokfkvcwhbu3fvtt","wtmahga624j2zfvo"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
+      image":["",""],"tags":["",[]],"categories":["",[]]},"asked":"publish","status":"publish","was_public":true,"past":["f3nvd6zdcwlpa6zu"]}</string></value>
 
       </member>
 
@@ -1581,7 +1602,11 @@ interactions:
         is not supported by the post type.</string></value></member>\n</struct></value>\n
         \ <value><array><data>\n  <value><array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>3</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;marker&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;waywc6o5qcclyd7z&quot;,&quot;ccs6hztt23dqetsf&quot;],&quot;body&quot;:[&quot;qokfkvcwhbu3fvtt&quot;,&quot;wtmahga624j2zfvo&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;f3nvd6zdcwlpa6zu&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array></value>\n</data></array></value>\n</data></array>\n
         \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
@@ -1591,7 +1616,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:22 +0000
+      - Mon, 04 Jan 2027 16:02:50 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1632,7 +1657,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:22 GMT
+      - Mon, 04 Jan 2027 16:02:50 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1670,7 +1695,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799077461.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:02:50","date_gmt":"2027-01-04T16:02:50","modified":"2027-01-04T16:02:50","modified_gmt":"2027-01-04T16:02:50","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799078570.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1688,7 +1713,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:22 GMT
+      - Mon, 04 Jan 2027 16:02:50 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1741,7 +1766,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:22 GMT
+      - Mon, 04 Jan 2027 16:02:51 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1794,7 +1819,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:22 GMT
+      - Mon, 04 Jan 2027 16:02:51 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1834,7 +1859,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
@@ -1852,7 +1877,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:22 GMT
+      - Mon, 04 Jan 2027 16:02:51 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1886,7 +1911,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -1904,7 +1929,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:23 GMT
+      - Mon, 04 Jan 2027 16:02:51 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1955,7 +1980,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:23 GMT
+      - Mon, 04 Jan 2027 16:02:51 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2059,7 +2084,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:23 GMT
+      - Mon, 04 Jan 2027 16:02:51 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2219,7 +2244,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:23 GMT
+      - Mon, 04 Jan 2027 16:02:51 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2268,7 +2293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:23 GMT
+      - Mon, 04 Jan 2027 16:02:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2306,7 +2331,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2324,7 +2349,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:23 GMT
+      - Mon, 04 Jan 2027 16:02:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2377,7 +2402,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:23 GMT
+      - Mon, 04 Jan 2027 16:02:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2430,7 +2455,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:23 GMT
+      - Mon, 04 Jan 2027 16:02:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2468,7 +2493,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2486,7 +2511,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:24 GMT
+      - Mon, 04 Jan 2027 16:02:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2539,7 +2564,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:24 GMT
+      - Mon, 04 Jan 2027 16:02:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2577,7 +2602,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -2595,7 +2620,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:24 GMT
+      - Mon, 04 Jan 2027 16:02:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2648,7 +2673,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:24 GMT
+      - Mon, 04 Jan 2027 16:02:52 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2748,7 +2773,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:24 +0000
+      - Mon, 04 Jan 2027 16:02:52 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2875,7 +2900,11 @@ interactions:
       string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
         \   <param>\n      <value>\n      <array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>3</string></value></member>\n  <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;marker&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;waywc6o5qcclyd7z&quot;,&quot;ccs6hztt23dqetsf&quot;],&quot;body&quot;:[&quot;qokfkvcwhbu3fvtt&quot;,&quot;wtmahga624j2zfvo&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;f3nvd6zdcwlpa6zu&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array>\n
         \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
@@ -2885,7 +2914,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:25 +0000
+      - Mon, 04 Jan 2027 16:02:53 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2926,7 +2955,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:25 GMT
+      - Mon, 04 Jan 2027 16:02:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3056,7 +3085,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:25 GMT
+      - Mon, 04 Jan 2027 16:02:53 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -3198,7 +3227,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:25 +0000
+      - Mon, 04 Jan 2027 16:02:53 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -3224,7 +3253,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -3242,7 +3271,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:25 GMT
+      - Mon, 04 Jan 2027 16:02:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3289,7 +3318,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:26 GMT
+      - Mon, 04 Jan 2027 16:02:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3321,7 +3350,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T15:44:22","date_gmt":"2027-01-04T15:44:22","modified":"2027-01-04T15:44:22","modified_gmt":"2027-01-04T15:44:22","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
@@ -3339,7 +3368,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:26 GMT
+      - Mon, 04 Jan 2027 16:02:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3392,7 +3421,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 15:44:26 GMT
+      - Mon, 04 Jan 2027 16:02:53 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
