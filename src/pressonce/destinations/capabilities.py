@@ -39,7 +39,8 @@ class Updates(Protocol):
     def update(self, posts: Pairs) -> Sequence[Answer]:
         """Write each `Submission.edit`, or if `wanted` is left as it is, replace the whole post.
 
-        What makes a post public goes last but for the memo. If the site can make the write
+        Writes share a request only if they are conditional. What makes a post public goes last
+        but for the memo. If the site can make the write
         conditional, answer `Deferred` for a post that has changed since it was read. Answer
         `Conflict` if a person's save was overwritten and has been put back. In the answer, each
         field's value comes from the reply to the request that carried it, never from a later read.

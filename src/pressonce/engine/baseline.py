@@ -76,7 +76,8 @@ def baseline_of(post: Copy, record: Record) -> Baseline:
         base.last_save = None
     for name in post.vouched:
         known = base.fields.get(name, FieldBase(None, None))
-        base.fields[name] = known._replace(stored=for_storing(values_of(post).get(name, "")))
+        if known.stored is None:  # the marker is only as new as the body, so a baseline knows more
+            base.fields[name] = known._replace(stored=for_storing(values_of(post).get(name, "")))
 
     # What orders changes only ever grows, whichever of them knows it.
     known_baselines = [each for each in (base, in_ledger, memo) if each]
@@ -165,8 +166,9 @@ def _without_baseline(post: Copy, record: Record) -> Baseline:
         base.last_save = last_save_of(post)
         base.was_dated = post.was_dated
         for name, value in values_of(post).items():
-            if not name.startswith(CUSTOM_FIELD):  # the version does not cover those
-                base.fields[name] = FieldBase(None, for_storing(value))
+            # The version covers no custom field, and does not say who added to a set.
+            if isinstance(value, str) and not name.startswith(CUSTOM_FIELD):
+                base.fields[name] = FieldBase(None, value)
     for name, value_digest in record.custom_fields.items():
         base.fields[custom_field(name)] = FieldBase(value_digest, value_digest)
     return base

@@ -15,6 +15,7 @@ from pressonce.engine.timing import Span, Timing
 from pressonce.ledger import Write
 
 LARGEST_WAVE = 200
+_UPDATES_AT_ONCE = 100
 
 
 class Pace:
@@ -34,6 +35,8 @@ class Pace:
         """Return how many writes of this kind may be handed to the destination together."""
         if do is Do.STAGE or not self._lanes:  # a late create is harmless
             return LARGEST_WAVE
+        if do is Do.UPDATE:  # each is conditional, or has a request and a last check of its own
+            return _UPDATES_AT_ONCE
         # Until hooks have been timed, each write has a request to itself.
         return self._within_bounds(self._per_second.get(do, 0) * self._timing.batch_time)
 

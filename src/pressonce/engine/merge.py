@@ -64,7 +64,8 @@ def _merge_set(
 
 
 def _merge_value(merged: Merged, name: str, known: FieldBase, want: Wanted, stored: str) -> None:
-    is_untouched = stored == known.stored
+    # A field that the site first refused, and took later, holds our input itself.
+    is_untouched = stored == known.stored or bool(stored and stored == known.input)
     is_ours_to_clear = want.value is not None and (known.input or is_untouched)
     if not want.input and not is_ours_to_clear:
         merged.after[name] = known._replace(input="")

@@ -17,6 +17,7 @@ from pressonce.engine.preflight import Preflight
 from pressonce.engine.recorder import Recorder
 from pressonce.engine.results import Ending, failure, written
 from pressonce.engine.timing import Timing
+from pressonce.engine.updates import Plan
 from pressonce.errors import Deferred, PressonceError, Unanswered
 from pressonce.model.change import StatusChange
 from pressonce.model.copy import Copy
@@ -46,6 +47,8 @@ class Sender:
         batch = self._next_batch(do, waiting)
         if do in _WRITE_THE_ARTICLE:
             batch = self._prepared(batch)
+        if do is Do.UPDATE:
+            batch = [attempt for attempt in batch if _is_still_planned(attempt)]
         if batch:
             self.send(do, batch)
 
@@ -58,7 +61,8 @@ class Sender:
             for attempt in attempts
         ]
         writes = [each.intent.sent for each in pending if each.intent.sent]
-        self._pace.label(writes)
+        if do is not Do.UPDATE:
+            self._pace.label(writes)
 
         replies, span = gate.send(self._recorder.lease, pending, partial(self._request, do))
 
@@ -151,3 +155,11 @@ class Sender:
 def _ends_the_job(do: Do, reply: Copy) -> bool:
     # The reply to a claim may show what a rival has made of the draft.
     return do is Do.UPDATE or (reply.state == "final" and do is not Do.CLAIM)
+
+
+def _is_still_planned(attempt: Attempt) -> bool:
+    """The ids of its new terms and images may show that the post has them after all."""
+    if isinstance(attempt.plan_change(), Plan):
+        return True
+    attempt.forget_look()
+    return False
