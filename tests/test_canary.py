@@ -54,7 +54,9 @@ def test_the_command_writes_json_junit_and_a_page_that_holds_no_secret(env, tmp_
 def test_a_stamp_that_cannot_hold_is_a_weakness_with_its_fix(site, publisher):
     with site.plugin("add_filter('xmlrpc_enabled', '__return_false');"):
         report = run_canary(publisher(user="author"))
-    [weak] = [check for check in report.checks if check.state != "pass"]
+    not_passed = [check for check in report.checks if check.state != "pass"]
+    assert len(not_passed) == 1, [(check.name, check.detail) for check in not_passed]
+    [weak] = not_passed
     assert (weak.name, weak.state, "companion" in weak.detail, report.passed) == (
         "metadata",
         "weakness",
