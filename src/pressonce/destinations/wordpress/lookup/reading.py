@@ -81,6 +81,7 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
         fingerprint=seal.fingerprint if seal else fact("input"),
         asked=fact("as"),
         source=fact("source"),
+        revision=_as_revision(fact("revision")),
         was_dated=was_dated,
         words=words,
         version=version,
@@ -136,6 +137,13 @@ def fields_as_sent(row: Row, key: str) -> tuple[str, ...]:
     # A new status is no change to the other fields.
     fields = _fields_of(row, strip_markers(row.content, markers)) | {"status": marker.fact("as")}
     return names if _digest(fields, names) == expected else ()
+
+
+def _as_revision(text: str | None) -> int | None:
+    """Anyone who may edit the post may have mangled it."""
+    if text and re.fullmatch("[0-9]{1,19}", text) and int(text) < 2**63:
+        return int(text)
+    return None
 
 
 def _marker_of(key: str, markers: list[Marker]) -> Marker | None:

@@ -231,6 +231,8 @@ def _marked_body(submission: Submission, composed: Fields) -> str:
     }
     if article.source:
         facts["source"] = article.source
+    if article.revision is not None:  # for a site that has no room for the memo
+        facts["revision"] = str(article.revision)
     return add_marker(
         composed["content"],
         submission.key,
