@@ -26,6 +26,7 @@ from pressonce.destinations.wordpress.write.turns import Turns
 from pressonce.errors import PressonceError, Unanswered
 from pressonce.model.article import PUBLIC
 
+_TEXTS = {"title", "content", "excerpt"}
 _Errors = Sequence[PressonceError | None]
 
 
@@ -86,7 +87,8 @@ class PostChanger:
         _step(posts, self._write_custom_fields)
         _step(posts, lambda ready: in_parallel(self._save_beforehand, ready))
         _step(posts, lambda ready: in_parallel(self._save_the_rest, ready))
-        _step([post for post in posts if post.sent], self._put_back_slips)
+        # A save with no text makes no revision, so an earlier text of ours would pass for a slip.
+        _step([post for post in posts if post.sent.keys() & _TEXTS], self._put_back_slips)
 
         done = [post for post in posts if not post.error]
         write_memos(self._site, [(post.row, post.change.memo) for post in done])
