@@ -84,6 +84,9 @@ def _run_checks(trial: Trial, folder: Path) -> None:
             futures = [pool.submit(scenario) for scenario in scenarios.all()]
             for future in futures:
                 future.result()
+            if has_capability(trial.destination, Updates):
+                # Alone: on a site that paces writes, its many would outlast the others' grace.
+                pool.submit(scenarios.late_redelivery).result()
     finally:
         # Writes that are under way are left to land, so that the cleanup finds them.
         trial.stopping.set()

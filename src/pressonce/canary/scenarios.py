@@ -14,7 +14,7 @@ from pressonce.canary.posts import CanaryPosts
 from pressonce.canary.results import Check
 from pressonce.canary.trial import Disproved, Trial, Undecided, has_capability
 from pressonce.canary.worker import Order, run_worker
-from pressonce.destinations.capabilities import Drafts, Removal, Statuses, Updates, require
+from pressonce.destinations.capabilities import Drafts, Removal, Statuses, require
 from pressonce.destinations.protocol import Session
 from pressonce.errors import Conflict, PressonceError, Removed
 from pressonce.model.article import Job
@@ -45,8 +45,6 @@ class Scenarios:
         ]
         if "future" in self._destination.quiet_statuses:
             scenarios.append(self._scheduled)
-        if has_capability(self._destination, Updates):
-            scenarios.append(self._late)
         return scenarios
 
     def _scheduled(self) -> None:
@@ -61,7 +59,7 @@ class Scenarios:
             post = self._trial.the_one_post(job, first, retry)
             check.detail = f"a retry with no ledger adopted post {post.id}"
 
-    def _late(self) -> None:
+    def late_redelivery(self) -> None:
         """Deliver a job's first version again, after its correction and after its takedown."""
         with self._trial.check("late") as check:
             job = self._posts.job("late")
