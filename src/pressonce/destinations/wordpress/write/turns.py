@@ -113,7 +113,7 @@ class Turns:
         return rivals
 
     def _changed(self, seen: Sequence[Row]) -> list[int]:
-        now = {}
+        now: dict[int, tuple[object, ...]] = {}
         for post_type in {row.type for row in seen}:
             ids = [row.id for row in seen if row.type == post_type]
             now |= {row.id: _last_save(row) for row in self._site.api.by_ids(post_type, ids)}
