@@ -22,6 +22,8 @@ from pressonce.model.copy import Copy
 from pressonce.model.receipt import Result
 
 RACERS = 4
+# No worker dies there, so nothing waits it out, and an update needs a part of it to be sent in.
+_LATE_GRACE = 30.0
 _CORRECTION = "This is its second version."
 
 
@@ -79,7 +81,7 @@ class Scenarios:
             if job.article.status == "draft" or not has_capability(self._destination, Statuses):
                 check.detail += "; no takedown could be tried"
                 return
-            with self._trial.publisher(check, "first", self._folder / "late", self._grace) as ours:
+            with self._trial.publisher(check, "first", self._folder / "late", _LATE_GRACE) as ours:
                 ours.set_status(job.job_id, "draft", revision=3)
             post = self._redeliver(check, first)
             if post.status != "draft" or _CORRECTION not in post.body:
@@ -96,7 +98,7 @@ class Scenarios:
 
     def _update(self, check: Check, actor: str, job: Job, ledger: str) -> Result:
         path = self._folder / ledger
-        return self._trial.publish(check, actor, job, path, self._grace, if_changed="update")
+        return self._trial.publish(check, actor, job, path, _LATE_GRACE, if_changed="update")
 
     def _killed(self, name: str, moment: Moment) -> None:
         with self._trial.check(name) as check:
