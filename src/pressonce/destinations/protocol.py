@@ -131,7 +131,8 @@ def left_out(article: Article, carried: Collection[str]) -> tuple[str, ...]:
     """A warning for each field that a destination has no place for."""
     lost = sorted(
         article.given.difference(
-            carried, ("title", "html", "markdown", "status", "source_id", "revision")
+            carried,
+            ("title", "html", "markdown", "status", "source_id", "revision", "former_fingerprint"),
         )
     )
     return tuple(f"The {name.replace('_', ' ')} had no place at this destination." for name in lost)

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from pressonce.destinations.protocol import Query, Submission
 from pressonce.engine import order, phases, updates
-from pressonce.engine.baseline import as_staged, baseline_of, memo_of, pending_of
+from pressonce.engine.baseline import as_staged, baseline_of, is_only_read_anew, memo_of, pending_of
 from pressonce.engine.election import Do, Step, is_disposable
 from pressonce.engine.evidence import own_copies
 from pressonce.engine.gate import LeaseLost, LookTooOld
@@ -229,6 +229,9 @@ class Attempt:
             return Do.COMPLETE if post.lacks and base.fingerprint == fingerprint else None
         if pending and pending.change == fingerprint:
             return Do.UPDATE
+        is_forced = self._options.if_changed == "force"
+        if not (pending or is_forced) and is_only_read_anew(base, self.record, self.article):
+            return Do.COMPLETE if post.lacks else None
         # A new revision of the same input still counts, against late ones that lie in between.
         has_news = pending or base.fingerprint != fingerprint or self.revision is not None
         is_just_made = self.has_promoted(post) and base.fingerprint == fingerprint

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from pressonce.ledger import Record
 from pressonce.ledger.records import Baseline, FieldBase, Pending
-from pressonce.model.article import PUBLIC
+from pressonce.model.article import PUBLIC, Article
 from pressonce.model.change import BODY, CUSTOM_FIELD, DATE, SLUG, FieldValue, custom_field
 from pressonce.model.copy import Copy
 
@@ -89,6 +89,15 @@ def baseline_of(post: Copy, record: Record) -> Baseline:
         status in PUBLIC for status in (post.status, post.asked, record.last_status)
     )
     return base
+
+
+def is_only_read_anew(base: Baseline, record: Record, article: Article) -> bool:
+    """Whether the post was made from this very file, by a release that read less of it.
+
+    Once the ledger has the file's new fingerprint, a change to a newly read field shows too.
+    """
+    was_made_from_it = base.fingerprint and base.fingerprint == article.former_fingerprint
+    return bool(was_made_from_it) and record.read_anew_as in (None, article.fingerprint)
 
 
 def has_landed(pending: Pending, post: Copy) -> bool:

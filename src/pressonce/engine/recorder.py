@@ -184,6 +184,9 @@ def _keep_post(change: Change, ending: Ending, post: Copy, *, is_holder: bool) -
     if attempt.article:
         job.source = job.source or attempt.article.source
     change.keep(receipt, post, written=receipt.outcome in ("created", "updated"))
+    if ending.read_anew_as and not job.read_anew_as:
+        job.read_anew_as = ending.read_anew_as
+        change.put(job)
     if ending.baseline and is_holder:
         job.baseline = ending.baseline
         job.intent = Intent()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from pressonce.engine import order, outcomes
 from pressonce.engine.attempt import Attempt
-from pressonce.engine.baseline import as_written, baseline_of, pending_of
+from pressonce.engine.baseline import as_written, baseline_of, is_only_read_anew, pending_of
 from pressonce.engine.election import Do
 from pressonce.engine.options import IfChanged
 from pressonce.engine.updates import NothingToWrite
@@ -16,6 +16,10 @@ from pressonce.model.copy import Copy, post_facts
 from pressonce.model.receipt import Outcome, Receipt, Result
 
 MAY_BE_LIVE = "An earlier request may have made the post live. If so, publishing again adopts it."
+_READ_ANEW = (
+    "An earlier release made this post from the same file, and read that file differently. "
+    "The post was left as it is; --update --force brings it in line."
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Ending:
     """To be recorded even when the result is a conflict."""
     baseline: Baseline | None = None
     """To be recorded as the base of the next change."""
+    read_anew_as: str | None = None
 
 
 def ending_of(attempt: Attempt, if_changed: IfChanged) -> Ending | None:
@@ -125,7 +130,8 @@ def _late(attempt: Attempt, post: Copy) -> Ending | None:
 
 
 def _adoption(attempt: Attempt, post: Copy, if_changed: IfChanged) -> Ending:
-    made_from = baseline_of(post, attempt.record).fingerprint
+    base = baseline_of(post, attempt.record)
+    made_from = base.fingerprint
     is_same_input = made_from == attempt.submission.fingerprint
     if attempt.has_promoted(post) and is_same_input:
         return _with_post(attempt, post, "created")
@@ -136,6 +142,10 @@ def _adoption(attempt: Attempt, post: Copy, if_changed: IfChanged) -> Ending:
     late = _late(attempt, post)
     if late:
         return late
+    if not is_same_input and is_only_read_anew(base, attempt.record, attempt.submission.article):
+        warnings = () if attempt.record.read_anew_as else (_READ_ANEW,)
+        ending = unchanged(attempt, post, NothingToWrite(warnings=warnings))
+        return replace(ending, read_anew_as=attempt.submission.fingerprint)
     is_unknown = made_from is None and not pending_of(post, attempt.record)
     if is_same_input or is_unknown:  # unknown is not different
         return _with_post(attempt, post, "adopted")

@@ -78,6 +78,11 @@ class Article(Value):
     """What the article is about, such as a feed item's URL. The repeat guard allows each once."""
     revision: Revision | None = None
     """It orders changes, and is no part of the input: the fingerprint leaves it out."""
+    former_fingerprint: str | None = Field(default=None, repr=False)
+    """The fingerprint that format 1 gave the same file, where it read the file differently.
+
+    `read_jobs` sets it, so that a post made then is still known to come from this input.
+    """
     images: dict[str, InstanceOf[Image]] = Field(default_factory=dict, repr=False)
     """The files to upload, by their `src`. Passing `folder=` fills it in."""
 
@@ -103,6 +108,7 @@ class Article(Value):
         custom_fields: Mapping[str, str] = {},
         source_id: str | None = None,
         revision: int | None = None,
+        former_fingerprint: str | None = None,
         images: Mapping[str, Image] = {},
         folder: str | Path | None = None,
     ) -> None:
@@ -172,7 +178,14 @@ class Article(Value):
         Fields left at their default add nothing, so new fields never change it. Nor do line
         ends, blank space around the body, where the files lie, or how Markdown is rendered.
         """
-        not_as_given = {"source_id", "revision", "images", "featured_image", "html"}
+        not_as_given = {
+            "source_id",
+            "revision",
+            "former_fingerprint",
+            "images",
+            "featured_image",
+            "html",
+        }
         fields = self.model_dump(mode="json", exclude_defaults=True, exclude=not_as_given)
         html = self.html.replace("\r\n", "\n").strip()
         if html and self.markdown is None:
