@@ -13,6 +13,7 @@ from pressonce import Failed, Held, Publisher, WordPress
 from pressonce.canary import run_canary, run_live_canary
 from pressonce.destinations import Look
 from pressonce.destinations.wordpress.session import WordPressSession
+from pressonce.ledger import journal, open_store
 from pressonce.testing import MemoryDestination, Reply
 
 EATS_MARKER = r"add_filter('content_save_pre', fn($html) => preg_replace('/pk1\w+/', '', $html));"
@@ -37,7 +38,7 @@ def test_it_passes_and_leaves_the_site_and_the_ledger_as_they_were(
     report = run_canary(publisher(destination=connect(site.url)))
     assert set(states(report).values()) == {"pass"}, report.checks
     assert everything(site) == before
-    assert not (tmp_path / "ledger").exists()
+    assert not len(journal.export(open_store(tmp_path / "ledger")))  # only facts about the site
 
 
 def test_the_command_writes_json_junit_and_a_page_that_holds_no_secret(env, tmp_path):

@@ -453,10 +453,10 @@ def test_a_site_too_slow_for_the_grace_period_is_not_claimed_without_end(
     site, proxy, publisher, job, leftover
 ):
     proxy.rule = lambda request: (
-        time.sleep(0.7 * (step_of(request) == "claim")) or request.forward()
+        time.sleep(2.1 * (step_of(request) == "claim")) or request.forward()
     )
     with pytest.raises(Staged, match="Raise PRESSONCE_GRACE"):
-        publish(publisher("lost", grace=1), job)
+        publish(publisher("lost", grace=3), job)
     assert (list(map(step_of, proxy.writes)).count("claim"), site.publish_hooks(job.job_id)) == (
         6,
         [],

@@ -40,8 +40,9 @@ def check_basics(trial: Trial, posts: CanaryPosts) -> float | None:
                 f"A lookup missed post {draft.id} just after it was saved: "
                 "lookups are stale or filtered."
             )
-        # A claim and a look must fit well into a third of it, with other checks running.
-        grace = max(4.0, 9 * (time.monotonic() - started))
+        # A look must fit well into a sixth of the grace period, with other checks running.
+        # No check waits one out, so a long one costs nothing.
+        grace = max(30.0, 18 * (time.monotonic() - started))
         post = draft
         if draft.state == "staged":
             [answer] = require(session, Drafts).promote([(copies[0], submission)])
