@@ -38,7 +38,7 @@ def test_it_passes_and_leaves_the_site_and_the_ledger_as_they_were(
     report = run_canary(publisher(destination=connect(site.url)))
     assert set(states(report).values()) == {"pass"}, report.checks
     assert everything(site) == before
-    assert not len(journal.export(open_store(tmp_path / "ledger")))  # only facts about the site
+    assert not (tmp_path / "ledger").exists()
 
 
 def test_the_command_writes_json_junit_and_a_page_that_holds_no_secret(env, tmp_path):
@@ -224,7 +224,7 @@ def test_doctor_writes_nothing_and_gives_a_fix_for_each_problem(site, proxy, env
     }
     assert run_command("doctor", env=env | {"PRESSONCE_PASSWORD": "x" * 24}).returncode == 1
     assert not proxy.writes
-    assert not (tmp_path / "ledger").exists()
+    assert not len(journal.export(open_store(tmp_path / "ledger")))  # only facts about the site
 
 
 def test_a_full_disk_under_its_files_loses_no_result(site, env, tmp_path):
