@@ -10,7 +10,7 @@ from support import assert_one_post, at, drop_reply, kill_at_each_request, new_j
 from test_races import race
 
 from pressonce import Article, Failed, InvalidInput
-from pressonce.destinations.wordpress.library import word_for
+from pressonce.destinations.wordpress.library.media import word_for
 from pressonce.testing import Reply
 
 

@@ -9,7 +9,7 @@ import pytest
 from support import changed, edit_post, new_job, picture, publish
 
 from pressonce import Failed
-from pressonce.destinations.wordpress.library import word_for
+from pressonce.destinations.wordpress.library.media import word_for
 from pressonce.testing import Reply
 
 SOON = datetime(2040, 1, 1, tzinfo=UTC)

@@ -75,7 +75,7 @@ from typing import Any
 
 # ---- REST ----
 
-# An attachment that is given the status "draft" gets "inherit". (rest/library.py)
+# An attachment that is given the status "draft" gets "inherit". (rest/media.py)
 #   Why:        "inherit" cannot be asked for, and only with it does an image follow its post.
 #   If changed: images stay hidden from public REST after their post is live.
 #   Noticed by: test_images_are_hidden_until_the_site_publishes_their_post
@@ -110,7 +110,7 @@ from typing import Any
 #   Noticed by: test_a_draft_does_not_hide_an_image_that_has_no_parent
 
 # An unsaved attachment is in no listing, and one dated 2099 is never cleared away.
-# (xmlrpc/library.py)
+# (xmlrpc/media.py)
 #   Why:        it is the parent that hides an upload until the upload has its post.
 #   If changed: it shows in the media library, or waiting images turn public when it goes.
 #   Noticed by: test_a_crash_after_any_write_would_leave_a_drafts_images_hidden, for the hiding.

@@ -14,7 +14,8 @@ from pressonce.content.markup import text_of
 from pressonce.destinations.http import Http
 from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.api import KEY_FIELD, Api, Row
-from pressonce.destinations.wordpress.library import Library
+from pressonce.destinations.wordpress.library.media import MediaLibrary
+from pressonce.destinations.wordpress.library.terms import TermLibrary
 from pressonce.destinations.wordpress.strategy import StockStrategy, Strategy
 from pressonce.errors import Deferred, Failed, LoginRefused
 
@@ -29,7 +30,8 @@ class Site:
     """The parts that do not depend on the transport. Each transport supplies the rest."""
 
     api: Api
-    library: Library
+    terms: TermLibrary
+    media: MediaLibrary
     transport: str
 
     def __init__(self, http: Http, memory: SiteMemory) -> None:

@@ -338,3 +338,8 @@ class Rest:
         if status == 401:
             return self._explain_login(error)
         return error
+
+
+def deletion(route: str) -> Call:
+    """Return the call that deletes a term or an attachment, which have no trash."""
+    return Call(route, {"force": "true"}, method="DELETE")

@@ -17,8 +17,9 @@ from pressonce.destinations.wordpress.api import Fields, SiteError
 from pressonce.destinations.wordpress.companion.client import NAMESPACE
 from pressonce.destinations.wordpress.companion.strategy import CompanionStrategy
 from pressonce.destinations.wordpress.rest.client import Rest, RestClosed
-from pressonce.destinations.wordpress.rest.library import RestLibrary
+from pressonce.destinations.wordpress.rest.media import RestMedia
 from pressonce.destinations.wordpress.rest.posts import RestApi
+from pressonce.destinations.wordpress.rest.terms import RestTerms
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.strategy import Strategy
 from pressonce.errors import Blocked, LoginRefused, PressonceError
@@ -66,7 +67,8 @@ class RestSite(Site):
         authorization = _authorization(user, secret)
         self.rest = Rest(http, home, authorization, api_root, self._explain_login, self.memory)
         self.api = RestApi(self.rest, self.memory, request_body=self._request_body)
-        self.library = RestLibrary(self.api)
+        self.terms = RestTerms(self.api)
+        self.media = RestMedia(self.api)
         self._companion_strategy = CompanionStrategy(self.api, on_switched_off=self.memory.drop)
 
     @property

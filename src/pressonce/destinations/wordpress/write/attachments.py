@@ -20,7 +20,7 @@ from pressonce.content.images import Image
 from pressonce.destinations.protocol import Answer
 from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import Row
-from pressonce.destinations.wordpress.library import NO_SUCH_POST, Media, word_for
+from pressonce.destinations.wordpress.library.media import NO_SUCH_POST, Media, word_for
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.media import Uploads
@@ -77,7 +77,7 @@ class Attachments:
         Raises the error of a write that may succeed later.
         """
         ids = [draft.id for draft in drafts if draft.featured_media or "<img" in draft.content]
-        for error in self._site.library.hide_media_of(ids):
+        for error in self._site.media.hide_media_of(ids):
             if error and not isinstance(error, Failed):
                 raise Deferred(f"A draft's images could not be hidden yet. {error}")
 
@@ -113,7 +113,7 @@ class Attachments:
             if media.is_waiting or parent != media.parent:
                 moves[media] = parent
 
-        replies = self._site.library.attach({media.id: parent for media, parent in moves.items()})
+        replies = self._site.media.attach({media.id: parent for media, parent in moves.items()})
         errors = {}
         for media, error in zip(moves, replies, strict=True):
             # An author may use the image of another's live post, but may not change it.
@@ -140,7 +140,7 @@ class Attachments:
         if not parent:  # this user may not read it, and it may be live
             return use.post_id if use.goes_live == _AT_ONCE else media.parent
         if parent.status == "publish":
-            return self._site.library.no_parent
+            return self._site.media.no_parent
 
         seal = Seal.read(parent.password)
         is_losing_draft = seal is not None and seal.key == use.key
@@ -161,7 +161,7 @@ class Attachments:
             if isinstance(answer, Copy) and answer.status == "publish":
                 live_images += submission.article.files
         shared = [image for image in live_images if use_counts[word_for(image)] > 1]
-        library = self._site.library
+        library = self._site.media
         attachments = self._uploads.current(shared).values()
         library.attach({media.id: library.no_parent for media in attachments})
 

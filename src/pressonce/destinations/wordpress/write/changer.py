@@ -102,7 +102,7 @@ class PostChanger:
         ids = {tag for post in at_risk for tag in post.row.tags}
         if not ids:
             return
-        tags = self._site.library.terms_by_id("tags", ids)
+        tags = self._site.terms.terms_by_id("tags", ids)
         quoted = {tag.id for tag in tags if drafts.has_quote(tag.name)}
         for post in at_risk:
             if quoted.intersection(post.row.tags):

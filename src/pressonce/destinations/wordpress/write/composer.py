@@ -14,7 +14,8 @@ from pressonce._util.concurrency import together
 from pressonce.content.images import Image, with_urls
 from pressonce.destinations.protocol import left_out
 from pressonce.destinations.wordpress.api import Fields
-from pressonce.destinations.wordpress.library import TAXONOMIES, Media
+from pressonce.destinations.wordpress.library.media import Media
+from pressonce.destinations.wordpress.library.terms import TAXONOMIES
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.attachments import Attachments
 from pressonce.destinations.wordpress.write.media import Uploads
@@ -52,8 +53,8 @@ class Composer:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._terms = {field: TermResolver(site.library, field) for field in TAXONOMIES}
-        self._uploads = Uploads(site.library)
+        self._terms = {field: TermResolver(site.terms, field) for field in TAXONOMIES}
+        self._uploads = Uploads(site.media)
         self.attachments = Attachments(site, self._uploads)
 
     def compose(self, articles: Sequence[Article]) -> list[Composed | PressonceError]:
@@ -84,7 +85,7 @@ class Composer:
         if isinstance(name, int) or name.isdecimal():
             return int(name)
         try:
-            users = self._site.ttl_cache(("users", name), lambda: self._site.library.users(name))
+            users = self._site.ttl_cache(("users", name), lambda: self._site.terms.users(name))
         except Deferred:
             raise
         except PressonceError as error:
@@ -171,6 +172,6 @@ class Composer:
     def _has_taxonomy(self, article: Article, field: str) -> bool:
         post_type = article.post_type
         taxonomies = self._site.ttl_cache(
-            ("taxonomies", post_type), lambda: self._site.library.taxonomies(post_type)
+            ("taxonomies", post_type), lambda: self._site.terms.taxonomies(post_type)
         )
         return TAXONOMIES[field] in taxonomies

@@ -10,7 +10,12 @@ from pressonce._util.concurrency import in_parallel
 from pressonce._util.deadline import time_left
 from pressonce.content.images import Image
 from pressonce.destinations.wordpress.api import SiteError
-from pressonce.destinations.wordpress.library import NO_SUCH_POST, Library, Media, word_for
+from pressonce.destinations.wordpress.library.media import (
+    NO_SUCH_POST,
+    Media,
+    MediaLibrary,
+    word_for,
+)
 from pressonce.errors import PressonceError, Unanswered
 
 _LATE_UPLOAD = 10.0  # seconds to watch for an upload that went unanswered
@@ -19,7 +24,7 @@ _LATE_UPLOAD = 10.0  # seconds to watch for an upload that went unanswered
 class Uploads:
     """Finds or uploads images. They are known by their content, not by a ledger."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: MediaLibrary) -> None:
         self._library = library
         self._known: dict[str, Media] = {}
         self._uploaded: set[int] = set()

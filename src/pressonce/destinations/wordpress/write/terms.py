@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from pressonce.destinations.wordpress.library import Library
+from pressonce.destinations.wordpress.library.terms import TermLibrary
 from pressonce.errors import Failed, PressonceError
 
 Place = tuple[str, int]
@@ -23,7 +23,7 @@ def same_name(name: str) -> str:
 class TermResolver:
     """Finds or creates the terms of one field, "categories" or "tags", and remembers their ids."""
 
-    def __init__(self, library: Library, field: str) -> None:
+    def __init__(self, library: TermLibrary, field: str) -> None:
         self._library = library
         self._field = field
         self._is_tree = field == "categories"

@@ -19,13 +19,13 @@ import httpx
 from wordpress_xmlrpc import AuthenticatedMethod, Client
 
 from pressonce._util.batches import caught, each
-from pressonce._util.concurrency import in_parallel
+from pressonce._util.concurrency import chunks, in_parallel
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.destinations.http import Http
 from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.address import follow_redirects, moved_to
-from pressonce.destinations.wordpress.api import SiteError
+from pressonce.destinations.wordpress.api import BATCH, SiteError
 from pressonce.destinations.wordpress.xmlrpc.logins import LoginGate
 from pressonce.errors import Blocked, Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
@@ -171,6 +171,13 @@ class XmlRpc:
     def read(self, name: str, *args: Any) -> Any:
         """Make one call that changes nothing. Return its result, or raise its error."""
         return self._call(Method(name, args), writing=False)
+
+    def call_in_batches(self, methods: Sequence[Method], *, writing: bool = False) -> list[Any]:
+        """As `call_all`, for any number of calls. The batches go one after another."""
+        results = []
+        for batch in chunks(methods, BATCH):
+            results += self.call_all(batch, writing=writing)
+        return results
 
     def call_all(self, methods: Sequence[Method], *, writing: bool) -> list[Any]:
         """Return each method's result or error, in one request where the site allows that."""

@@ -10,7 +10,7 @@ from xmlrpc.client import Binary, DateTime
 from pressonce.content.key_pattern import KEY
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.api import TIMES, Fields, Row, times_of
-from pressonce.destinations.wordpress.library import TAXONOMIES
+from pressonce.destinations.wordpress.library.terms import TAXONOMIES
 from pressonce.destinations.wordpress.xmlrpc.custom_fields import as_meta
 
 _DATES = ("date_gmt", "date")

@@ -8,8 +8,9 @@ from pressonce.destinations.http import Http
 from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
-from pressonce.destinations.wordpress.xmlrpc.library import XmlRpcLibrary
+from pressonce.destinations.wordpress.xmlrpc.media import XmlRpcMedia
 from pressonce.destinations.wordpress.xmlrpc.posts import XmlRpcApi
+from pressonce.destinations.wordpress.xmlrpc.terms import XmlRpcTerms
 
 
 class XmlRpcSite(Site):
@@ -27,7 +28,8 @@ class XmlRpcSite(Site):
         self._is_beside_home = endpoint is None
         client = XmlRpc(http, url, user, password, self.memory)
         self.api = XmlRpcApi(client, home, self.memory)
-        self.library = XmlRpcLibrary(self.api.xmlrpc)
+        self.terms = XmlRpcTerms(client)
+        self.media = XmlRpcMedia(client)
 
     @property
     def home(self) -> httpx.URL:

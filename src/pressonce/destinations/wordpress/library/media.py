@@ -1,4 +1,4 @@
-"""Terms, images and users, as both transports present them."""
+"""Attachments, as both transports present them."""
 
 from __future__ import annotations
 
@@ -9,20 +9,10 @@ from pressonce._util.digest import digest
 from pressonce.content.images import Image
 from pressonce.errors import PressonceError
 
-TAXONOMIES = {"categories": "category", "tags": "post_tag"}
 AFTER_THE_WORD = "pressonce-image"
 """An attachment's slug is its word, this, and its extension."""
 NO_SUCH_POST = 2**31 - 1
 """A parent that does not exist. WordPress takes such an attachment for public."""
-
-
-class Term(NamedTuple):
-    """A tag or a category."""
-
-    id: int
-    name: str
-    """As plain text."""
-    parent: int
 
 
 class Media(NamedTuple):
@@ -42,13 +32,6 @@ class Media(NamedTuple):
         return not self.is_waiting and self.parent in (0, NO_SUCH_POST)
 
 
-class User(NamedTuple):
-    """An author, with the display name and the login or slug."""
-
-    id: int
-    names: tuple[str, ...]
-
-
 def word_for(image: Image) -> str:
     """The one word by which an attachment is known, whatever its file was called."""
     return "pm1" + digest(image.sha256, 20)
@@ -59,28 +42,11 @@ def errors_in(replies: Sequence[object]) -> list[PressonceError | None]:
     return [reply if isinstance(reply, PressonceError) else None for reply in replies]
 
 
-class Library(Protocol):
-    """What a post refers to by id. Each method raises the site's error if it cannot ask."""
+class MediaLibrary(Protocol):
+    """The site's attachments. Each method raises the site's error if it cannot ask."""
 
     no_parent: int
     """The parent that leaves an attachment public, whichever posts are saved later."""
-
-    def taxonomies(self, post_type: str) -> Collection[str]:
-        """The names of the taxonomies that this type of post has."""
-
-    def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
-        """Of "categories" or "tags": all, or some that should include those named."""
-
-    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
-        """Those of these terms that exist."""
-
-    def create_terms(
-        self, field: str, terms: Sequence[tuple[str, int]]
-    ) -> list[tuple[int, bool] | PressonceError]:
-        """From each name and parent: the id, and whether this call made it."""
-
-    def delete_terms(self, field: str, ids: Collection[int]) -> None:
-        """Delete terms. One that cannot be deleted is left, with no error."""
 
     def media(self, images: Collection[Image]) -> list[Media]:
         """The attachments that hold these images, twins included."""
@@ -96,6 +62,3 @@ class Library(Protocol):
 
     def delete_media(self, ids: Collection[int]) -> None:
         """Delete attachments. One that cannot be deleted is left, with no error."""
-
-    def users(self, name: str) -> list[User]:
-        """Some authors, who include any of this name."""

@@ -1,32 +1,24 @@
-"""Terms, images and users over XML-RPC."""
+"""Attachments over XML-RPC."""
 
 from __future__ import annotations
 
-import html
-import re
 import threading
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any
 from xmlrpc.client import Binary, DateTime
 
-from pressonce._util.concurrency import chunks
 from pressonce.content.images import Image
 from pressonce.destinations.wordpress import quirks
-from pressonce.destinations.wordpress.api import BATCH, PAGE, UNSAVED
-from pressonce.destinations.wordpress.library import (
+from pressonce.destinations.wordpress.api import PAGE, UNSAVED
+from pressonce.destinations.wordpress.library.media import (
     AFTER_THE_WORD,
     NO_SUCH_POST,
-    TAXONOMIES,
     Media,
-    Term,
-    User,
     errors_in,
     word_for,
 )
-from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, is_gone, result_of
+from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, result_of
 from pressonce.errors import Deferred, PressonceError, Unanswered
-
-_MOST_SEARCHES = 10  # for more names than this, all terms are listed
 
 # An upload cannot be private here, but it can have a parent. Until it has its post, that is this
 # "holder": an unsaved attachment with no file, which no screen or listing shows. Each user who
@@ -39,8 +31,8 @@ _HOLDER = {
 }
 
 
-class XmlRpcLibrary:
-    """The `Library` protocol, over XML-RPC."""
+class XmlRpcMedia:
+    """The `MediaLibrary` protocol, over XML-RPC."""
 
     # Saving a post here attaches to it each image in its body whose parent is 0. A draft would
     # thus hide a live post's image.
@@ -51,40 +43,12 @@ class XmlRpcLibrary:
         self._holders: set[int] = set()
         self._making_holder = threading.Lock()
 
-    def taxonomies(self, post_type: str) -> Collection[str]:
-        about = self._xmlrpc.read("wp.getPostType", post_type, ["taxonomies"])
-        return list(about["taxonomies"])
-
-    def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
-        queries: list[dict[str, str]] = [{}]
-        if names is not None and len(names) <= _MOST_SEARCHES:
-            queries = [{"search": _searchable_part(name)} for name in names]
-        pages = self._call([Method("wp.getTerms", (TAXONOMIES[field], query)) for query in queries])
-        return [_as_term(term) for page in pages for term in result_of(page)]
-
-    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
-        calls = [Method("wp.getTerm", (TAXONOMIES[field], term_id)) for term_id in ids]
-        return [_as_term(result_of(term)) for term in self._call(calls) if not is_gone(term)]
-
-    def create_terms(
-        self, field: str, terms: Sequence[tuple[str, int]]
-    ) -> list[tuple[int, bool] | PressonceError]:
-        calls = []
-        for name, parent in terms:
-            struct = {"taxonomy": TAXONOMIES[field], "name": html.escape(name, quote=False)}
-            if parent:
-                struct["parent"] = str(parent)
-            calls.append(Method("wp.newTerm", (struct,)))
-        return [_new_term(result) for result in self._call(calls, writing=True)]
-
-    def delete_terms(self, field: str, ids: Collection[int]) -> None:
-        calls = [Method("wp.deleteTerm", (TAXONOMIES[field], term_id)) for term_id in ids]
-        self._call(calls, writing=True)
-
     def media(self, images: Collection[Image]) -> list[Media]:
         words = [word_for(image) for image in images]
         searches = [_search(word, "inherit,private") for word in words]
-        *pages, holders = self._call([*searches, _search(str(_HOLDER["post_title"]), UNSAVED)])
+        *pages, holders = self._xmlrpc.call_in_batches(
+            [*searches, _search(str(_HOLDER["post_title"]), UNSAVED)]
+        )
         self._holders = {int(holder["post_id"]) for holder in result_of(holders)}
 
         found = []
@@ -93,7 +57,9 @@ class XmlRpcLibrary:
                 found.append((post, word))
 
         # A listing does not give the address of the file.
-        items = self._call([Method("wp.getMediaItem", (post["post_id"],)) for post, _ in found])
+        items = self._xmlrpc.call_in_batches(
+            [Method("wp.getMediaItem", (post["post_id"],)) for post, _ in found]
+        )
         return [
             self._as_media(item, word, is_private=post["post_status"] == "private")
             for (post, word), item in zip(found, items, strict=True)
@@ -105,7 +71,7 @@ class XmlRpcLibrary:
         name = f"{word}-{quirks.in_random_case(AFTER_THE_WORD)}.{image.extension}"
         bits = Binary(image.read())
         file = {"name": name, "type": image.mime, "bits": bits, "post_id": self._holder()}
-        [result] = self._call([Method("wp.uploadFile", (file,))], writing=True)
+        [result] = self._xmlrpc.call_in_batches([Method("wp.uploadFile", (file,))], writing=True)
         return self._as_media(result_of(result), word, is_private=False)
 
     def attach(self, parents: Mapping[int, int]) -> list[PressonceError | None]:
@@ -113,26 +79,22 @@ class XmlRpcLibrary:
             Method("wp.editPost", (media_id, {"post_parent": parent, "post_status": "inherit"}))
             for media_id, parent in parents.items()
         ]
-        return errors_in(self._call(calls, writing=True))
+        return errors_in(self._xmlrpc.call_in_batches(calls, writing=True))
 
     def hide_media_of(self, post_ids: Collection[int]) -> list[PressonceError | None]:
         listings = [Method("wp.getMediaLibrary", ({"parent_id": post_id},)) for post_id in post_ids]
         hidden = {"post_parent": 0, "post_status": "private"}
         calls = [
             Method("wp.editPost", (item["attachment_id"], hidden))
-            for page in self._call(listings)
+            for page in self._xmlrpc.call_in_batches(listings)
             for item in result_of(page)
         ]
-        return errors_in(self._call(calls, writing=True))
+        return errors_in(self._xmlrpc.call_in_batches(calls, writing=True))
 
     def delete_media(self, ids: Collection[int]) -> None:
-        self._call([Method("wp.deletePost", (media_id,)) for media_id in ids], writing=True)
-
-    def users(self, name: str) -> list[User]:
-        return [
-            User(int(user["user_id"]), (html.unescape(user["display_name"]), user["user_login"]))
-            for user in self._xmlrpc.read("wp.getAuthors")
-        ]
+        self._xmlrpc.call_in_batches(
+            [Method("wp.deletePost", (media_id,)) for media_id in ids], writing=True
+        )
 
     def _as_media(self, item: dict[str, Any], word: str, *, is_private: bool) -> Media:
         parent = int(item["parent"])
@@ -144,35 +106,15 @@ class XmlRpcLibrary:
         with self._making_holder:
             holders = self._holders
             if not holders:
-                [result] = self._call([Method("wp.newPost", (_HOLDER,))], writing=True)
+                [result] = self._xmlrpc.call_in_batches(
+                    [Method("wp.newPost", (_HOLDER,))], writing=True
+                )
                 if isinstance(result, Unanswered):  # no upload was sent, so none is in doubt
                     raise Deferred(str(result))
                 holders.add(int(result_of(result)))
             return min(holders)
 
-    def _call(self, methods: list[Method], *, writing: bool = False) -> list[Any]:
-        results = []
-        for batch in chunks(methods, BATCH):
-            results += self._xmlrpc.call_all(batch, writing=writing)
-        return results
-
 
 def _search(text: str, statuses: str) -> Method:
     query = {"post_type": "attachment", "post_status": statuses, "s": text, "number": PAGE}
     return Method("wp.getPosts", (query, ["post_status"]))
-
-
-def _searchable_part(name: str) -> str:
-    """WordPress puts a backslash before each quote in a search, which then finds nothing."""
-    parts = re.split(r"""['"\\]""", html.escape(name, quote=False))
-    return max(parts, key=len)
-
-
-def _as_term(term: dict[str, Any]) -> Term:
-    return Term(int(term["term_id"]), html.unescape(term["name"]), int(term["parent"]))
-
-
-def _new_term(result: Any) -> tuple[int, bool] | PressonceError:
-    if isinstance(result, PressonceError):
-        return result
-    return int(result), True

@@ -1,0 +1,1 @@
+"""What a post refers to by id, as both transports present it."""

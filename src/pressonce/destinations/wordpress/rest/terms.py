@@ -1,0 +1,89 @@
+"""Terms and authors over REST."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from pressonce._util.concurrency import chunks, in_parallel
+from pressonce.destinations.wordpress.api import BATCH, PAGE, SiteError
+from pressonce.destinations.wordpress.library.terms import Term, User
+from pressonce.destinations.wordpress.lookup.namesakes import slug_for
+from pressonce.destinations.wordpress.rest.client import Call, deletion
+from pressonce.destinations.wordpress.rest.posts import RestApi
+from pressonce.errors import PressonceError
+
+_SLUGS_PER_REQUEST = 40
+
+
+class RestTerms:
+    """The `TermLibrary` protocol, over REST."""
+
+    def __init__(self, api: RestApi) -> None:
+        self._api = api
+        self._rest = api.rest
+
+    def taxonomies(self, post_type: str) -> Collection[str]:
+        return list(self._api.types()[post_type].get("taxonomies", ()))
+
+    def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
+        if names is None:
+            terms, page_count = self._term_page(field)
+            numbers = range(2, page_count + 1)
+            pages = in_parallel(lambda number: self._term_page(field, page=number), numbers)
+        else:
+            # Search matches substrings, without end, so terms are asked for by slug. One with
+            # another slug shows up when we try to create it.
+            terms = []
+            slugs = sorted({slug_for(name) for name in names} - {""})
+            groups = chunks(slugs, _SLUGS_PER_REQUEST)
+            pages = in_parallel(lambda group: self._term_page(field, slug=",".join(group)), groups)
+        for more, _ in pages:
+            terms += more
+        return terms
+
+    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
+        groups = [",".join(map(str, group)) for group in chunks(sorted(ids), PAGE)]
+        pages = in_parallel(lambda group: self._term_page(field, include=group), groups)
+        return [term for terms, _ in pages for term in terms]
+
+    def _term_page(self, field: str, **query: Any) -> tuple[list[Term], int]:
+        """Return one page of terms, and how many pages there are."""
+        query |= {"per_page": PAGE, "orderby": "id", "_fields": "id,name,parent"}
+        items, headers = self._rest.get_with_headers(f"/wp/v2/{field}", **query)
+        terms = [
+            Term(item["id"], html.unescape(item["name"]), item.get("parent", 0)) for item in items
+        ]
+        return terms, int(headers.get("x-wp-totalpages", 1))
+
+    def create_terms(
+        self, field: str, terms: Sequence[tuple[str, int]]
+    ) -> list[tuple[int, bool] | PressonceError]:
+        calls = []
+        for name, parent in terms:
+            body: dict[str, Any] = {"name": html.escape(name, quote=False)}
+            if parent:
+                body["parent"] = parent
+            calls.append(Call(f"/wp/v2/{field}", {"_fields": "id"}, body))
+        batches = in_parallel(self._rest.post_all, chunks(calls, BATCH))
+        return [_term_id(reply) for replies in batches for reply in replies]
+
+    def delete_terms(self, field: str, ids: Collection[int]) -> None:
+        calls = [deletion(f"/wp/v2/{field}/{term_id}") for term_id in ids]
+        for batch in chunks(calls, BATCH):
+            self._rest.post_all(batch)
+
+    def users(self, name: str) -> list[User]:
+        users = self._rest.get(
+            "/wp/v2/users", search=name, who="authors", per_page=PAGE, _fields="id,name,slug"
+        )
+        return [User(user["id"], (html.unescape(user["name"]), user["slug"])) for user in users]
+
+
+def _term_id(reply: Any) -> tuple[int, bool] | PressonceError:
+    if isinstance(reply, SiteError) and reply.code == "term_exists":
+        return int(reply.data["term_id"]), False
+    if isinstance(reply, PressonceError):
+        return reply
+    return int(reply["id"]), True

@@ -1,0 +1,79 @@
+"""Terms and authors over XML-RPC."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from pressonce.destinations.wordpress.library.terms import TAXONOMIES, Term, User
+from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, is_gone, result_of
+from pressonce.errors import PressonceError
+
+_MOST_SEARCHES = 10  # for more names than this, all terms are listed
+
+
+class XmlRpcTerms:
+    """The `TermLibrary` protocol, over XML-RPC."""
+
+    def __init__(self, xmlrpc: XmlRpc) -> None:
+        self._xmlrpc = xmlrpc
+
+    def taxonomies(self, post_type: str) -> Collection[str]:
+        about = self._xmlrpc.read("wp.getPostType", post_type, ["taxonomies"])
+        return list(about["taxonomies"])
+
+    def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
+        queries: list[dict[str, str]] = [{}]
+        if names is not None and len(names) <= _MOST_SEARCHES:
+            queries = [{"search": _searchable_part(name)} for name in names]
+        pages = self._xmlrpc.call_in_batches(
+            [Method("wp.getTerms", (TAXONOMIES[field], query)) for query in queries]
+        )
+        return [_as_term(term) for page in pages for term in result_of(page)]
+
+    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
+        calls = [Method("wp.getTerm", (TAXONOMIES[field], term_id)) for term_id in ids]
+        return [
+            _as_term(result_of(term))
+            for term in self._xmlrpc.call_in_batches(calls)
+            if not is_gone(term)
+        ]
+
+    def create_terms(
+        self, field: str, terms: Sequence[tuple[str, int]]
+    ) -> list[tuple[int, bool] | PressonceError]:
+        calls = []
+        for name, parent in terms:
+            struct = {"taxonomy": TAXONOMIES[field], "name": html.escape(name, quote=False)}
+            if parent:
+                struct["parent"] = str(parent)
+            calls.append(Method("wp.newTerm", (struct,)))
+        return [_new_term(result) for result in self._xmlrpc.call_in_batches(calls, writing=True)]
+
+    def delete_terms(self, field: str, ids: Collection[int]) -> None:
+        calls = [Method("wp.deleteTerm", (TAXONOMIES[field], term_id)) for term_id in ids]
+        self._xmlrpc.call_in_batches(calls, writing=True)
+
+    def users(self, name: str) -> list[User]:
+        return [
+            User(int(user["user_id"]), (html.unescape(user["display_name"]), user["user_login"]))
+            for user in self._xmlrpc.read("wp.getAuthors")
+        ]
+
+
+def _searchable_part(name: str) -> str:
+    """WordPress puts a backslash before each quote in a search, which then finds nothing."""
+    parts = re.split(r"""['"\\]""", html.escape(name, quote=False))
+    return max(parts, key=len)
+
+
+def _as_term(term: dict[str, Any]) -> Term:
+    return Term(int(term["term_id"]), html.unescape(term["name"]), int(term["parent"]))
+
+
+def _new_term(result: Any) -> tuple[int, bool] | PressonceError:
+    if isinstance(result, PressonceError):
+        return result
+    return int(result), True
