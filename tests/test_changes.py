@@ -360,6 +360,8 @@ def test_a_change_survives_a_kill_and_a_lost_reply_at_every_request(site, way, c
                 raise
         return requests
 
+    # Or the run that counts the requests would have more than the others, to make this tag.
+    site.php("wp_insert_term('new', 'post_tag');")
     cases = [
         (change, mishap)
         for change in CHANGES
@@ -367,7 +369,8 @@ def test_a_change_survives_a_kill_and_a_lost_reply_at_every_request(site, way, c
     ]
     side_by_side(lambda case: run(*case), cases, threads=12)
     assert len(cases) >= 3 * len(CHANGES)
-    assert all(mishap.has_happened for _, mishap in cases)
+    missed = [(change, each.kind, each.nth) for change, each in cases if not each.has_happened]
+    assert missed == []
 
 
 def assert_changed(site, job, change, receipt):
