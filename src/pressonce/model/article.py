@@ -12,6 +12,7 @@ from pydantic import (
     Field,
     InstanceOf,
     NaiveDatetime,
+    StrictBool,
     field_validator,
     model_validator,
 )
@@ -22,12 +23,28 @@ from pressonce.content.marker import strip_markers
 from pressonce.content.markup import with_unix_line_ends
 from pressonce.errors import InvalidInput
 from pressonce.model.change import Revision
-from pressonce.model.value import ONLY_TEXT, Name, Value, signature_only, to_the_second
+from pressonce.model.key import MAX_JOB_ID
+from pressonce.model.open_fields import (
+    JsonField,
+    check_custom_field_names,
+    check_extra,
+    check_taxonomies,
+)
+from pressonce.model.value import (
+    ONLY_TEXT,
+    Name,
+    Value,
+    id_or_text,
+    signature_only,
+    to_the_second,
+)
 
 MAX_BODY = 10_000_000
 MAX_MARKDOWN = 2_000_000
 Status = Literal["publish", "draft", "pending", "private", "future"]
 PUBLIC = ("publish", "future")
+TermName = Annotated[int | str, id_or_text(200)]
+"""A term's name or slug or, as a number, its id. The text "7" is a name."""
 
 
 class Article(Value):
@@ -39,7 +56,14 @@ class Article(Value):
         status: "future" needs a date.
         date: A time with an offset. Or give `local_date`, a time on the site's own clock.
         author: A user's id or name.
-        categories: Names, as are `tags`.
+        categories: Names or slugs, or ids as numbers. So are `tags`.
+        terms: The same for other taxonomies, such as `{"genre": ["Jazz", 12]}`.
+        parent: The job id or the slug of the parent page or, as a number, its id.
+        template: The theme's name for a page template.
+        language: The site's code for a language, such as "fr".
+        seo_title: The title for search engines. `seo_description` is the text under it.
+        custom_fields: Text, numbers, booleans, lists and dicts, by name.
+        extra: Other fields of the site's API, such as `acf`, which are sent as they are.
         featured_image: An Image, the path of a file in the project, or a URL.
         canonical_url: Where the original is. On Bluesky it becomes the link card.
         source_id: What the article is about. The repeat guard lets each be used once.
@@ -66,14 +90,25 @@ class Article(Value):
     """In place of `date`: a time on the site's own clock."""
     post_type: Name = "post"
     author: int | Name | None = None
-    categories: tuple[Name, ...] = ()
-    tags: tuple[Name, ...] = ()
+    categories: tuple[TermName, ...] = ()
+    tags: tuple[TermName, ...] = ()
+    terms: dict[Name, tuple[TermName, ...]] = Field(default_factory=dict)
+    # In the fields from here to `seo_description`, None leaves the choice to the site.
+    parent: Annotated[int | str, id_or_text(MAX_JOB_ID)] | None = None
+    menu_order: Annotated[int, Field(strict=True, ge=-(2**31), lt=2**31)] | None = None
+    sticky: StrictBool | None = None
+    comment_status: Literal["open", "closed"] | None = None
+    template: Name | None = None
+    language: Name | None = None
+    seo_title: Annotated[str, Field(max_length=2000), ONLY_TEXT] | None = None
+    seo_description: Annotated[str, Field(max_length=2000), ONLY_TEXT] | None = None
     featured_image: InstanceOf[Image] | str | None = None
     canonical_url: (
         Annotated[str, Field(pattern=r"^https?://\S+$", max_length=2000), ONLY_TEXT] | None
     ) = None
     """Where the original is. On Bluesky it becomes the link card."""
-    custom_fields: dict[Name, Annotated[str, ONLY_TEXT]] = Field(default_factory=dict)
+    custom_fields: dict[Name, JsonField] = Field(default_factory=dict)
+    extra: dict[Name, JsonField] = Field(default_factory=dict)
     source_id: Annotated[str, Field(min_length=1, max_length=2000), ONLY_TEXT] | None = None
     """What the article is about, such as a feed item's URL. The repeat guard allows each once."""
     revision: Revision | None = None
@@ -101,11 +136,21 @@ class Article(Value):
         local_date: datetime | str | None = None,
         post_type: str = "post",
         author: int | str | None = None,
-        categories: Sequence[str] = (),
-        tags: Sequence[str] = (),
+        categories: Sequence[str | int] = (),
+        tags: Sequence[str | int] = (),
+        terms: Mapping[str, Sequence[str | int]] = {},
+        parent: str | int | None = None,
+        menu_order: int | None = None,
+        sticky: bool | None = None,
+        comment_status: Literal["open", "closed"] | None = None,
+        template: str | None = None,
+        language: str | None = None,
+        seo_title: str | None = None,
+        seo_description: str | None = None,
         featured_image: Image | Path | str | None = None,
         canonical_url: str | None = None,
-        custom_fields: Mapping[str, str] = {},
+        custom_fields: Mapping[str, Any] = {},
+        extra: Mapping[str, Any] = {},
         source_id: str | None = None,
         revision: int | None = None,
         former_fingerprint: str | None = None,
@@ -136,6 +181,11 @@ class Article(Value):
     def _to_the_second(cls, date: datetime | None) -> datetime | None:
         return to_the_second(date)
 
+    @field_validator("seo_title", "seo_description")
+    @classmethod
+    def _blank_is_unset(cls, text: str | None) -> str | None:
+        return (text or "").strip() or None
+
     @model_validator(mode="after")
     def _check_fields_agree(self) -> Self:
         if not (self.title.strip() or self.html.strip()):
@@ -144,9 +194,9 @@ class Article(Value):
             raise ValueError("The status 'future' needs a date, or the site would publish at once")
         if self.date and self.local_date:
             raise ValueError("Give date or local_date, not both")
-        for name in ("publication_key", "pressonce_state"):
-            if name in self.custom_fields:
-                raise ValueError(f"The custom field {name} is set by pressonce itself")
+        check_custom_field_names(self.custom_fields)
+        check_taxonomies(self.terms)
+        check_extra(self.extra, type(self).model_fields)
         return self
 
     @property

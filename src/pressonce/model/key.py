@@ -1,5 +1,6 @@
 """The publication key: one word that stands for a job id on every destination."""
 
+import json
 import re
 import unicodedata
 
@@ -11,9 +12,31 @@ from pressonce.errors import InvalidInput
 MAX_JOB_ID = 1000
 
 
-def field_digest(value: str) -> str:
-    """Digest a custom field's value, less what XML-RPC changes: line ends and outer space."""
-    return digest(with_unix_line_ends(value).strip())
+def field_digest(value: object) -> str:
+    """Digest a custom field's value, which is text or any other JSON value.
+
+    It leaves out what sites change: line ends, space around text, the order of an object's
+    names, and how a number is written. So 5, 5.0 and "5" are one value, also inside a list.
+    """
+    comparable = _comparable(value)
+    if isinstance(comparable, str):
+        return digest(comparable)
+    # No text holds a NUL, so a list never equals the text that spells it.
+    return digest("\0" + json.dumps(comparable, sort_keys=True))
+
+
+def _comparable(value: object) -> object:
+    if isinstance(value, str):
+        return with_unix_line_ends(value).strip()
+    if isinstance(value, dict):
+        return {str(name): _comparable(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_comparable(each) for each in value]
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
 
 
 def key_for(job_id: str) -> str:

@@ -13,6 +13,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    PlainValidator,
     StringConstraints,
     ValidationError,
 )
@@ -23,17 +24,39 @@ from pressonce.errors import InvalidInput
 _NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def _only_text(text: str) -> str:
+def only_text(text: str) -> str:
+    """Return the text. Raises ValueError if it holds a character that sites cannot carry."""
     found = _NOT_TEXT.search(text)
     if found:
         raise ValueError(f"holds the control character U+{ord(found[0]):04X}; remove it")
     return text
 
 
-ONLY_TEXT = AfterValidator(_only_text)
+ONLY_TEXT = AfterValidator(only_text)
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True), Field(min_length=1, max_length=200), ONLY_TEXT
 ]
+
+
+def id_or_text(max_length: int) -> PlainValidator:
+    """Return the check for an `int | str` field, where a number is an id and text is a name.
+
+    A plain union would report each wrong value twice, and would take True for the id 1.
+    """
+
+    def check(value: object) -> int | str:
+        if isinstance(value, str):
+            text = only_text(value).strip()
+            if not 0 < len(text) <= max_length:
+                raise ValueError(f"must have at least 1 character, and at most {max_length}")
+            return text
+        if isinstance(value, bool) or not isinstance(value, int):
+            raise ValueError(f"must be text or an id, and not {type(value).__name__}")
+        if not 0 < value < 2**63:
+            raise ValueError("an id is a whole number from 1 up")
+        return value
+
+    return PlainValidator(check)
 
 
 def to_the_second(date: datetime | None) -> datetime | None:
