@@ -12,6 +12,7 @@ from pressonce.destinations.wordpress.api import KEY_FIELD
 from pressonce.destinations.wordpress.lookup.old_slug import redirect_from, redirects_tell
 from pressonce.destinations.wordpress.lookup.unkeyed import is_unkeyed
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write.plugins import seo
 from pressonce.errors import PressonceError
 
 _RIGHTS = (
@@ -58,6 +59,7 @@ def _findings(site: Site, stamp_advice: str) -> Iterator[Diagnosis]:
     )
     yield _metadata(site, stamp_advice)
     yield site.strategy.diagnose()
+    yield from _plugins(site)
     yield _other_routes(site)
     yield from _old_posts(site)
     yield _clock(site)
@@ -104,6 +106,15 @@ def _metadata(site: Site, fix: str) -> Diagnosis:
     except PressonceError as error:
         reason = str(error).removesuffix(".")
     return Diagnosis("Metadata", "warning", f"{KEY_FIELD} cannot be written: {reason}", fix)
+
+
+def _plugins(site: Site) -> Iterator[Diagnosis]:
+    plugin = seo.plugin_of(site)
+    if plugin:
+        yield Diagnosis("SEO", "ok", f"the SEO fields go to {plugin.name}")
+    codes = [language.code for language in site.languages()]
+    if codes:
+        yield Diagnosis("Languages", "ok", f"Polylang has {', '.join(codes)}")
 
 
 def _other_routes(site: Site) -> Diagnosis:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import httpx
 
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
     from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
 
 T = TypeVar("T")
+
+
+class Language(NamedTuple):
+    """One of Polylang's languages."""
+
+    code: str
+    locale: str
+    is_default: bool
 
 
 class Site:
@@ -77,6 +85,25 @@ class Site:
     def confirm_types(self) -> None:
         """If the post types are only remembered, ask the site, and drop all if they changed."""
         raise NotImplementedError
+
+    def namespaces(self) -> Collection[str]:
+        """Return the REST API's namespaces, which show its plugins. XML-RPC shows none."""
+        return ()
+
+    def confirm_namespaces(self) -> None:
+        """If the namespaces are only remembered, ask the site, and drop all if they changed."""
+
+    def post_to_plugin(self, route: str, body: dict[str, Any]) -> None:
+        """Send a write to a route in one of `namespaces`, or raise the site's error."""
+        raise NotImplementedError
+
+    def languages(self) -> list[Language]:
+        """Return Polylang's languages. There are none without it, or where it cannot be asked."""
+        return []
+
+    def terms_in(self, language: str) -> TermLibrary:
+        """Return the terms of the language with this code, or all for ""."""
+        return self.terms
 
     def start_afresh(self) -> None:
         """Forget all that is known of the site, even that it refused a login."""

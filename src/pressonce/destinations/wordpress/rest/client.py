@@ -138,6 +138,12 @@ class Rest:
             self._root = by_query if api["is_by_query"] else by_path
         self._api_in_use = api
 
+    def read_namespaces(self) -> list[str]:
+        """Return the namespaces that the index names now. Some sites have no index."""
+        with suppress(Failed):
+            return list(self.get("/", _fields="namespaces").get("namespaces", ()))
+        return list(self.index.get("namespaces", ()))
+
     def forget_refusal(self) -> None:
         """Let a login that was refused be sent again."""
         self._refusal = None

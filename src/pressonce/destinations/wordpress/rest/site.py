@@ -6,7 +6,7 @@ import re
 from base64 import b64encode
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import httpx
 
@@ -16,11 +16,11 @@ from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.api import Fields, SiteError
 from pressonce.destinations.wordpress.companion.client import NAMESPACE
 from pressonce.destinations.wordpress.companion.strategy import CompanionStrategy
-from pressonce.destinations.wordpress.rest.client import Rest, RestClosed
+from pressonce.destinations.wordpress.rest.client import Call, Rest, RestClosed
 from pressonce.destinations.wordpress.rest.media import RestMedia
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.rest.terms import RestTerms
-from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.site import Language, Site
 from pressonce.destinations.wordpress.strategy import Strategy
 from pressonce.errors import Blocked, LoginRefused, PressonceError
 
@@ -35,6 +35,7 @@ _WRONG_LOGIN = (
     "The user name or the application password is wrong. It may have been revoked, "
     "or a security plugin may not allow this user one."
 )
+_POLYLANG = "pll/v1"
 _WRONG_LOGIN_CODES = ("incorrect_password", "invalid_username", "invalid_email")
 
 
@@ -73,9 +74,7 @@ class RestSite(Site):
 
     @property
     def strategy(self) -> Strategy:
-        self.rest.discover()
-        is_installed = NAMESPACE in self.rest.index.get("namespaces", ())
-        if is_installed and self._wants_companion:
+        if NAMESPACE in self.namespaces() and self._wants_companion:
             return self._companion_strategy
         return self._stock_strategy
 
@@ -88,6 +87,25 @@ class RestSite(Site):
 
     def confirm_types(self) -> None:
         self.api.confirm_types()
+
+    def namespaces(self) -> Collection[str]:
+        self.rest.discover()
+        return list(self.rest.index.get("namespaces", ()))
+
+    def confirm_namespaces(self) -> None:
+        remembered = self.namespaces()
+        if not self.memory.is_recalled("API"):
+            return
+        if self.ttl_cache("namespaces", self.rest.read_namespaces) != remembered:
+            self.memory.drop()
+
+    def post_to_plugin(self, route: str, body: dict[str, Any]) -> None:
+        self.rest.post(Call(route, {}, body))
+
+    def languages(self) -> list[Language]:
+        if _POLYLANG not in self.namespaces():
+            return []
+        return [Language(*each) for each in self.memory.fact("languages", self._read_languages)]
 
     def start_afresh(self) -> None:
         super().start_afresh()
@@ -120,6 +138,15 @@ class RestSite(Site):
         if "age" in headers:
             names.append("age")
         return [f"{name}: {self.http.quote(headers[name])}" for name in names]
+
+    def _read_languages(self) -> list[list[Any]]:
+        try:
+            listed = self.rest.get(f"/{_POLYLANG}/languages", _fields="slug,locale,is_default")
+        except SiteError as error:
+            if error.code != "rest_no_route":
+                raise
+            return []  # it has been switched off since the index was read
+        return [[each["slug"], each["locale"], each["is_default"]] for each in listed]
 
     def _request_body(self, post_type: str, fields: Fields) -> Fields:
         return self.strategy.request_body(post_type, fields)

@@ -1,0 +1,1 @@
+"""The fields that only a plugin gives a place: SEO and language."""
