@@ -61,7 +61,7 @@ def publish(
 ) -> int:
     """Publish each job once, or adopt the post that it already has."""
     from pressonce.cli.batch_view import BatchView, receipts_csv, summary
-    from pressonce.cli.settings import chosen_sites
+    from pressonce.cli.settings import chosen_sites, hosts_to_fetch_from
     from pressonce.sources import read_jobs
 
     if force and not update:
@@ -71,10 +71,16 @@ def publish(
         raise InvalidInput(f"--receipts would overwrite {receipts}, which is the input.")
     if slot or scheduled_at:
         job_id = _slot_id(job_id, slot, scheduled_at, timezone)
-    jobs = read_jobs(
-        paths, job_id=job_id, status=status, timezone=timezone, format=format, revision=revision
-    )
     sites = chosen_sites(flags, near=paths[0])
+    jobs = read_jobs(
+        paths,
+        job_id=job_id,
+        status=status,
+        timezone=timezone,
+        format=format,
+        revision=revision,
+        fetch_images_from=hosts_to_fetch_from(sites),
+    )
     job_ids = [job.job_id for job in jobs]
     views = [BatchView(out, job_ids, site.name) for site in sites]
     # A wrong setting for the last site is reported before the first is written to.

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from pressonce._util.project import CONFIG
 from pressonce.cli.app import Flags
 from pressonce.cli.config_file import find_config, read_config
+from pressonce.content.gathering import checked_hosts
 from pressonce.content.marker import LABEL
 from pressonce.destinations.protocol import Destination
 from pressonce.destinations.registry import load_adapter
@@ -35,7 +36,7 @@ _FOR_PUBLISHER = (
     "repeat_threshold",
 )
 # A named site inherits these.
-_SHARED = (*_FOR_PUBLISHER, "xmlrpc")
+_SHARED = (*_FOR_PUBLISHER, "xmlrpc", "fetch_images_from")
 _CONNECTION = {"user", "api_root", "ca_file", "allow_http", "request_timeout", "max_in_flight"}
 
 
@@ -64,6 +65,15 @@ class Settings(Value):
     only_when: str | None = None
     repeat_policy: str | None = None
     repeat_threshold: float | None = None
+    fetch_images_from: frozenset[str] = frozenset()
+    """The hosts whose images are downloaded, and then uploaded as local ones are."""
+
+    @field_validator("fetch_images_from", mode="before")
+    @classmethod
+    def _as_hosts(cls, hosts: Any) -> frozenset[str]:
+        if isinstance(hosts, str):  # as the environment gives them
+            hosts = hosts.replace(",", " ").split()
+        return checked_hosts(hosts)
 
 
 @dataclass(frozen=True)
@@ -152,6 +162,14 @@ def one_site(flags: Flags) -> ChosenSite:
     if others:
         raise InvalidInput("This command works on one site at a time. Give --to once.")
     return first
+
+
+def hosts_to_fetch_from(sites: list[ChosenSite]) -> list[str]:
+    """Return the sites' `fetch_images_from`. The input is read once, so they must agree on it."""
+    hosts, *others = {site.settings.fetch_images_from for site in sites}
+    if others:
+        raise InvalidInput("These sites differ in fetch_images_from. Publish to each by itself.")
+    return sorted(hosts)
 
 
 def _checked(values: dict[str, Any]) -> Settings:

@@ -122,8 +122,17 @@ def _paragraph(node: Node) -> str | None:
     if text is None:
         return None
     if [child.type for child in node.children[0].children] == ["image"]:
-        return _block("image", f'<figure class="wp-block-image">{text}</figure>')
+        return _figure(node.children[0].children[0])
     return _block("paragraph", f"<p>{text}</p>")
+
+
+def _figure(image: Node) -> str:
+    """An image that stands by itself has its title as its caption."""
+    title = str(image.attrs.pop("title", ""))
+    inner = _render(image)
+    if title:
+        inner += f'<figcaption class="wp-element-caption">{_code(title)}</figcaption>'
+    return _block("image", f'<figure class="wp-block-image">{inner}</figure>')
 
 
 def _heading(node: Node) -> str | None:

@@ -19,9 +19,10 @@ _INLINE = re.compile("a|abbr|cite|code|em|ins|kbd|mark|q|s|small|span|strong|sub
 _IN_THE_LINE = re.compile("img|input|wbr")
 # Elements whose end tag an editor adds or drops at will.
 _END_IS_IMPLIED = re.compile("dd|dt|hr|img|input|li|option|source|td|th|tr|track")
-# The classes and link relations that the block editor adds by itself.
+# The classes and link relations that the block editor adds by itself. An image's src tells which
+# attachment it is, so wp-image-ID says nothing more.
 _ADDED_BY_THE_EDITOR = re.compile(
-    r"wp-block-\S+|wp-element-\S+|has-(?:alpha-channel|css)-opacity|noopener|noreferrer"
+    r"wp-(?:block|element|image)-\S+|has-(?:alpha-channel|css)-opacity|noopener|noreferrer"
 )
 _SAYS_NOTHING_IF_EMPTY = ("alt", "class", "rel", "style", "title")
 _ATTRIBUTE = re.compile(r"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")

@@ -17,7 +17,9 @@ import jwt
 
 from pressonce._util.batches import each
 from pressonce._util.concurrency import chunks
-from pressonce.content.images import Image, with_urls
+from pressonce.content.addresses import with_urls
+from pressonce.content.files import File
+from pressonce.content.images import Image
 from pressonce.content.shown import shown_digest
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.note import NOTE, Note
@@ -399,7 +401,7 @@ class _GhostSession(SimpleSession):
                 return str(user["id"])
         raise Failed(f"The site has no author called {article.author!r}. Nothing was written.")
 
-    def _upload(self, image: Image) -> str:
+    def _upload(self, image: File) -> str:
         """Return the image's URL on the site, uploading it unless it is there."""
         # Images cannot be listed, but one named by its content can be found in this month's folder.
         name = f"{image.sha256[:32]}.{image.extension}"

@@ -78,4 +78,4 @@ def date_value(date: datetime | None) -> str:
 
 
 def _as_text(value: object) -> str:
-    return value.sha256 if isinstance(value, Image) else str(value)
+    return value.identity if isinstance(value, Image) else str(value)

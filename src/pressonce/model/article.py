@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import (
     AwareDatetime,
     Field,
-    InstanceOf,
     NaiveDatetime,
     StrictBool,
     field_validator,
@@ -18,7 +17,9 @@ from pydantic import (
 )
 
 from pressonce._util.digest import digest
-from pressonce.content.images import Image, find_image, is_remote, local_sources
+from pressonce.content.files import File, identities
+from pressonce.content.gathering import gather_files
+from pressonce.content.images import Image
 from pressonce.content.marker import strip_markers
 from pressonce.content.markup import with_unix_line_ends
 from pressonce.errors import InvalidInput
@@ -69,7 +70,9 @@ class Article(Value):
         source_id: What the article is about. The repeat guard lets each be used once.
         revision: Your number for this version. A lower one never replaces a higher one.
         images: The files to upload, by their `src` in the body.
-        folder: Where the body's local images are. It fills in `images`.
+        linked_files: The PDFs, audio, video and linked images to upload, by their address.
+        folder: Where the body's local files are. It fills in `images` and `linked_files`.
+        fetch_images_from: The hosts whose images are downloaded now, and uploaded too.
 
     Raises:
         InvalidInput: A field is unknown, missing or wrong, or an image cannot be used.
@@ -102,7 +105,7 @@ class Article(Value):
     language: Name | None = None
     seo_title: Annotated[str, Field(max_length=2000), ONLY_TEXT] | None = None
     seo_description: Annotated[str, Field(max_length=2000), ONLY_TEXT] | None = None
-    featured_image: InstanceOf[Image] | str | None = None
+    featured_image: Image | str | None = None
     canonical_url: (
         Annotated[str, Field(pattern=r"^https?://\S+$", max_length=2000), ONLY_TEXT] | None
     ) = None
@@ -118,8 +121,10 @@ class Article(Value):
 
     `read_jobs` sets it, so that a post made then is still known to come from this input.
     """
-    images: dict[str, InstanceOf[Image]] = Field(default_factory=dict, repr=False)
+    images: dict[str, Image] = Field(default_factory=dict, repr=False)
     """The files to upload, by their `src`. Passing `folder=` fills it in."""
+    linked_files: dict[str, File] = Field(default_factory=dict, repr=False)
+    """Likewise, the files that the body plays or links to."""
 
     # The constructor takes more than the fields hold: lists, paths and `folder`.
     @signature_only
@@ -155,7 +160,9 @@ class Article(Value):
         revision: int | None = None,
         former_fingerprint: str | None = None,
         images: Mapping[str, Image] = {},
+        linked_files: Mapping[str, File] = {},
         folder: str | Path | None = None,
+        fetch_images_from: Sequence[str] = (),
     ) -> None:
         """Check the fields, render Markdown and find local images. Raises InvalidInput."""
 
@@ -163,9 +170,8 @@ class Article(Value):
     @classmethod
     def _from_sources(cls, given: dict[str, Any]) -> dict[str, Any]:
         fields = dict(given)
-        folder = fields.pop("folder", None)
         _render_markdown(fields)
-        _find_images(fields, folder)
+        _find_files(fields)
         return fields
 
     @field_validator("html")
@@ -214,9 +220,9 @@ class Article(Value):
         return self.source_id and digest(self.source_id)
 
     @property
-    def files(self) -> list[Image]:
-        """Every image to upload, the cover included."""
-        files = list(self.images.values())
+    def files(self) -> list[File]:
+        """Every file to upload, the cover included."""
+        files = [*self.images.values(), *self.linked_files.values()]
         if isinstance(self.featured_image, Image):
             files.append(self.featured_image)
         return files
@@ -233,6 +239,7 @@ class Article(Value):
             "revision",
             "former_fingerprint",
             "images",
+            "linked_files",
             "featured_image",
             "html",
         }
@@ -240,10 +247,11 @@ class Article(Value):
         html = self.html.replace("\r\n", "\n").strip()
         if html and self.markdown is None:
             fields["html"] = html
-        if self.images:
-            fields["images"] = {src: image.sha256 for src, image in self.images.items()}
+        for name, files in (("images", self.images), ("linked_files", self.linked_files)):
+            if identities(files):
+                fields[name] = identities(files)
         if isinstance(self.featured_image, Image):
-            fields["featured_image"] = self.featured_image.sha256
+            fields["featured_image"] = self.featured_image.identity
         elif self.featured_image:
             fields["featured_image"] = self.featured_image
         return digest(json.dumps(fields, sort_keys=True))
@@ -272,22 +280,14 @@ def _render_markdown(fields: dict[str, Any]) -> None:
     fields["html"] = html
 
 
-def _find_images(fields: dict[str, Any], folder: str | Path | None) -> None:
-    """Fill in `images`, and open a local `featured_image`. One error names every bad image."""
-    problems = []
-
-    def find(src: str, alt: str = "") -> Image | None:
-        try:
-            return find_image(src, Path(folder or "."), alt)
-        except InvalidInput as problem:
-            problems.append(str(problem))
-            return None
-
+def _find_files(fields: dict[str, Any]) -> None:
+    """Fill in `images` and `linked_files`, and open a `featured_image`."""
+    folder = fields.pop("folder", None)
+    hosts = fields.pop("fetch_images_from", ())
     html = fields.get("html")
-    if folder is not None and isinstance(html, str) and len(html) <= MAX_BODY:
-        fields["images"] = {src: find(src, alt) for src, alt in local_sources(html).items()}
-    cover = fields.get("featured_image")
-    if isinstance(cover, Path) or (isinstance(cover, str) and not is_remote(cover)):
-        fields["featured_image"] = find(str(cover))
-    if problems:
-        raise ValueError(" ".join(problems))
+    if isinstance(html, str) and len(html) > MAX_BODY:
+        return
+    try:
+        fields |= gather_files(fields, folder=folder, fetch_from=hosts)
+    except InvalidInput as problems:
+        raise ValueError(str(problems)) from None

@@ -6,7 +6,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TextIO
@@ -43,6 +43,7 @@ def read_jobs(
     timezone: str | None = None,
     format: str | None = None,
     revision: int | None = None,
+    fetch_images_from: Sequence[str] = (),
 ) -> list[Job]:
     """Return the jobs in these files and folders, where `-` is standard input.
 
@@ -52,8 +53,10 @@ def read_jobs(
         timezone: The zone of dates that have no offset, such as "Europe/Berlin".
         format: "markdown", "html", "jsonl" or "csv", where a file's name does not say.
         revision: The revision of every job, in place of its own.
+        fetch_images_from: The hosts whose images are downloaded now, to be uploaded.
 
     Raises:
+        Deferred: One of those hosts did not answer.
         InvalidInput: One error that lists every problem, each with its file and line.
     """
     if format not in (None, *_FORMATS.values()):
@@ -64,6 +67,7 @@ def read_jobs(
         None if status is None else read_word(status),
         read_zone(timezone) if timezone else None,
         revision,
+        fetch_images_from,
     )
     origins: list[Origin] = []
     for path in paths:
@@ -134,6 +138,7 @@ class _Batch:
     status: str | None
     zone: ZoneInfo | None
     revision: int | None
+    fetch_images_from: Sequence[str]
     count: int = 0
     jobs: list[Job] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -179,6 +184,7 @@ class _Batch:
             yield Problem(str(error), line=entry.line_of("jobid"))
         if self.revision is not None:
             fields["revision"] = self.revision
+        fields["fetch_images_from"] = self.fetch_images_from
         title = fields.pop("title", None)
         if not title:
             yield Problem("It has no title. Give one, or start with a heading.", line=entry.line)

@@ -19,7 +19,8 @@ from typing import Any, Unpack
 from pressonce._util.batches import each
 from pressonce._util.concurrency import in_parallel
 from pressonce._util.digest import digest
-from pressonce.content.images import Image, local_sources
+from pressonce.content.addresses import local_sources
+from pressonce.content.images import Image
 from pressonce.destinations.bluesky.account import Account, RecordWrite
 from pressonce.destinations.bluesky.text import rich_text
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
@@ -164,7 +165,7 @@ class _BlueskySession(Session):
                 "Nothing was sent."
             )
         images = _images(article)
-        sizes = (image.path.stat().st_size for image in images)
+        sizes = (len(image.read()) for image in images)
         if len(images) > _MAX_IMAGES or any(size > _MAX_IMAGE_BYTES for size in sizes):
             raise Failed(
                 f"Bluesky takes {_MAX_IMAGES} images at most, of 1 MB each. Nothing was sent."
@@ -256,7 +257,7 @@ def _images(article: Article) -> list[Image]:
     if not article.canonical_url:
         all_sources = local_sources(article.html)
         main_sources = local_sources(article.html, with_srcset=False)
-        other_sizes = all_sources.keys() - main_sources.keys()
+        other_sizes = all_sources - main_sources
         images = [image for src, image in article.images.items() if src not in other_sizes]
     if isinstance(article.featured_image, Image):
         images.append(article.featured_image)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from pressonce._util.digest import digest
-from pressonce.content.images import Image
+from pressonce.content.files import File
 from pressonce.errors import PressonceError
 
 AFTER_THE_WORD = "pressonce-image"
@@ -32,9 +32,9 @@ class Media(NamedTuple):
         return not self.is_waiting and self.parent in (0, NO_SUCH_POST)
 
 
-def word_for(image: Image) -> str:
+def word_for(file: File) -> str:
     """The one word by which an attachment is known, whatever its file was called."""
-    return "pm1" + digest(image.sha256, 20)
+    return "pm1" + digest(file.sha256, 20)
 
 
 def errors_in(replies: Sequence[object]) -> list[PressonceError | None]:
@@ -48,11 +48,11 @@ class MediaLibrary(Protocol):
     no_parent: int
     """The parent that leaves an attachment public, whichever posts are saved later."""
 
-    def media(self, images: Collection[Image]) -> list[Media]:
-        """The attachments that hold these images, twins included."""
+    def media(self, files: Collection[File]) -> list[Media]:
+        """The attachments that hold these files, twins included."""
 
-    def upload(self, image: Image) -> Media:
-        """Add an image, hidden, whether or not the site already has it. Call `media` first."""
+    def upload(self, file: File) -> Media:
+        """Add a file, hidden, whether or not the site already has it. Call `media` first."""
 
     def attach(self, parents: Mapping[int, int]) -> list[PressonceError | None]:
         """Make each attachment, by id, as visible as the post given for it."""

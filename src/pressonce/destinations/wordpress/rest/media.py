@@ -10,7 +10,7 @@ from typing import Any
 
 from pressonce._util.batches import caught
 from pressonce._util.concurrency import chunks, in_parallel
-from pressonce.content.images import Image
+from pressonce.content.files import File
 from pressonce.destinations.wordpress.api import PAGE
 from pressonce.destinations.wordpress.library.media import (
     AFTER_THE_WORD,
@@ -25,7 +25,7 @@ from pressonce.errors import PressonceError
 
 _MEDIA_FIELDS = "id,slug,source_url,status,post"
 _SLUGS_PER_REQUEST = 40
-# An author cannot see an image that only another's draft has, and uploads a twin.
+# An author cannot see a file that only another's draft has, and uploads a twin.
 _TWIN_SUFFIXES = ("", "-2", "-3", "-4")
 
 
@@ -38,8 +38,8 @@ class RestMedia:
         self._api = api
         self._rest = api.rest
 
-    def media(self, images: Collection[Image]) -> list[Media]:
-        slugs = [_slug(image) + suffix for image in images for suffix in _TWIN_SUFFIXES]
+    def media(self, files: Collection[File]) -> list[Media]:
+        slugs = [_slug(file) + suffix for file in files for suffix in _TWIN_SUFFIXES]
         groups = chunks(slugs, _SLUGS_PER_REQUEST)
         return [media for page in in_parallel(self._media_by_slugs, groups) for media in page]
 
@@ -48,22 +48,24 @@ class RestMedia:
         items = self._rest.get("/wp/v2/media", **query, _fields=_MEDIA_FIELDS)
         return [_as_media(item, word=item["slug"].partition("-")[0]) for item in items]
 
-    def upload(self, image: Image) -> Media:
+    def upload(self, file: File) -> Media:
         params = {
-            "slug": _slug(image),
-            "title": html.escape(image.path.stem),
-            "description": word_for(image),
-            "alt_text": image.alt[:500],
+            "slug": _slug(file),
+            "title": html.escape(file.stem),
+            "description": word_for(file),
+            "alt_text": file.alt[:500],
             "_fields": _MEDIA_FIELDS,
         }
+        if file.caption:
+            params["caption"] = html.escape(file.caption, quote=False)
         if self._may_hide():
             params["status"] = "private"
         headers = {
-            "Content-Type": image.mime,
-            "Content-Disposition": f'attachment; filename="{_new_file_name(image)}"',
+            "Content-Type": file.mime,
+            "Content-Disposition": f'attachment; filename="{_new_file_name(file)}"',
         }
-        item = self._rest.post(Call("/wp/v2/media", params), headers=headers, content=image.read())
-        return _as_media(item, word_for(image))
+        item = self._rest.post(Call("/wp/v2/media", params), headers=headers, content=file.read())
+        return _as_media(item, word_for(file))
 
     def _may_hide(self) -> bool:
         """A private attachment takes the right to publish, and is spoiled by the refusal."""
@@ -107,13 +109,13 @@ def _as_media(item: dict[str, Any], word: str) -> Media:
     )
 
 
-def _new_file_name(image: Image) -> str:
+def _new_file_name(file: File) -> str:
     """Plain ASCII, for the header, and random, as anyone who knows the name can fetch the file."""
-    ascii_stem = re.sub(r"[^a-z0-9]+", "-", slug_for(image.path.stem)).strip("-")
-    stem = ascii_stem[:60] or "image"
-    return f"{stem}-{secrets.token_hex(16)}.{image.extension}"
+    ascii_stem = re.sub(r"[^a-z0-9]+", "-", slug_for(file.stem)).strip("-")
+    stem = ascii_stem[:60] or file.NOUN
+    return f"{stem}-{secrets.token_hex(16)}.{file.extension}"
 
 
-def _slug(image: Image) -> str:
+def _slug(file: File) -> str:
     """What WordPress makes of the name that XML-RPC uploads under, so both transports find it."""
-    return f"{word_for(image)}-{AFTER_THE_WORD}-{image.extension}"
+    return f"{word_for(file)}-{AFTER_THE_WORD}-{file.extension}"

@@ -1,4 +1,4 @@
-"""Which post each image is attached to, and so who may see it.
+"""Which post each file is attached to, and so who may see it.
 
 WordPress shows an attachment to those who may read its parent, and one with no parent to anyone.
 So an upload is hidden, and is attached to its post just before the write that makes the post
@@ -16,7 +16,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from pressonce.content.images import Image
+from pressonce.content.addresses import references
+from pressonce.content.files import File
+from pressonce.content.local_files import names_media
 from pressonce.destinations.protocol import Answer
 from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import Row
@@ -33,7 +35,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 class _Use(NamedTuple):
-    """A post that shows an image."""
+    """A post that shows a file."""
 
     goes_live: datetime
     post_id: int
@@ -41,18 +43,18 @@ class _Use(NamedTuple):
 
 
 class Attachments:
-    """Keeps each uploaded image as visible as the posts that show it."""
+    """Keeps each uploaded file as visible as the posts that show it."""
 
     def __init__(self, site: Site, uploads: Uploads) -> None:
         self._site = site
         self._uploads = uploads
 
     def attach_around(self, write: Callable[[Pairs], list[Answer]], posts: Pairs) -> list[Answer]:
-        """Attach these posts' images, and `write` the posts. Return an answer for each.
+        """Attach these posts' files, and `write` the posts. Return an answer for each.
 
-        A post whose images could not be attached is not written.
+        A post whose files could not be attached is not written.
         """
-        # A post that is about to be taken down would show its new images until then.
+        # A post that is about to be taken down would show its new files until then.
         taken_down = [
             (copy, submission)
             for copy, submission in posts
@@ -67,40 +69,40 @@ class Attachments:
 
         written = [pair for pair in taken_down if isinstance(answers[pair[0].key], Copy)]
         self._attach(written)  # if this fails they stay hidden, as their post is
-        with suppress(PressonceError):  # the posts are written, and their images have a parent
+        with suppress(PressonceError):  # the posts are written, and their files have a parent
             self._release_shared(ready, answers)
         return [answers[copy.key] for copy, _ in posts]
 
     def detach(self, drafts: Sequence[Row]) -> None:
-        """Hide the images of drafts that are about to be deleted, which would make them public.
+        """Hide the files of drafts that are about to be deleted, which would make them public.
 
         Raises the error of a write that may succeed later.
         """
-        ids = [draft.id for draft in drafts if draft.featured_media or "<img" in draft.content]
+        ids = [draft.id for draft in drafts if _may_have_files(draft)]
         for error in self._site.media.hide_media_of(ids):
             if error and not isinstance(error, Failed):
-                raise Deferred(f"A draft's images could not be hidden yet. {error}")
+                raise Deferred(f"A draft's files could not be hidden yet. {error}")
 
     def _attach(self, posts: Pairs) -> dict[str, PressonceError]:
         """Return, by key, why a post must not be written."""
-        illustrated = [pair for pair in posts if pair[1].article.files]
-        if not illustrated:
+        with_files = [pair for pair in posts if pair[1].article.files]
+        if not with_files:
             return {}
         try:
-            by_word = self._send_parents(illustrated)
+            by_word = self._send_parents(with_files)
         except PressonceError as error:
-            by_word = dict.fromkeys(map(word_for, _images_of(illustrated)), error)
+            by_word = dict.fromkeys(map(word_for, _files_of(with_files)), error)
         errors = {}
-        for copy, submission in illustrated:
-            for image in submission.article.files:
-                if word_for(image) in by_word:
-                    errors[copy.key] = _as_unwritten(by_word[word_for(image)], image)
+        for copy, submission in with_files:
+            for file in submission.article.files:
+                if word_for(file) in by_word:
+                    errors[copy.key] = _as_unwritten(by_word[word_for(file)], file)
         return errors
 
     def _send_parents(self, posts: Pairs) -> dict[str, PressonceError]:
-        """Give each image the parent that it should have. Return the errors, by word."""
+        """Give each file the parent that it should have. Return the errors, by word."""
         first_uses = self._first_uses(posts)
-        attachments = self._uploads.current(_images_of(posts))
+        attachments = self._uploads.current(_files_of(posts))
         parents = self._rows(
             media.parent
             for word, media in attachments.items()
@@ -116,14 +118,14 @@ class Attachments:
         replies = self._site.media.attach({media.id: parent for media, parent in moves.items()})
         errors = {}
         for media, error in zip(moves, replies, strict=True):
-            # An author may use the image of another's live post, but may not change it.
+            # An author may use the file of another's live post, but may not change it.
             is_anothers = not media.is_waiting and media.parent not in parents
             if error and not (is_anothers and isinstance(error, Failed)):
                 errors[media.word] = error
         return errors
 
     def _first_uses(self, posts: Pairs) -> dict[str, _Use]:
-        """Return, by word, the post that will be the first to show each image to visitors."""
+        """Return, by word, the post that will be the first to show each file to visitors."""
         first: dict[str, _Use] = {}
         for copy, submission in posts:
             use = _Use(self._goes_live(submission.article), int(copy.id), copy.key)
@@ -152,15 +154,15 @@ class Attachments:
         return media.parent
 
     def _release_shared(self, posts: Pairs, answers: dict[str, Answer]) -> None:
-        """Free from its parent each image that a live post shares with another of these."""
+        """Free from its parent each file that a live post shares with another of these."""
         use_counts: Counter[str] = Counter()
-        live_images: list[Image] = []
+        live_files: list[File] = []
         for copy, submission in posts:
             use_counts.update(set(map(word_for, submission.article.files)))
             answer = answers[copy.key]
             if isinstance(answer, Copy) and answer.status == "publish":
-                live_images += submission.article.files
-        shared = [image for image in live_images if use_counts[word_for(image)] > 1]
+                live_files += submission.article.files
+        shared = [file for file in live_files if use_counts[word_for(file)] > 1]
         library = self._site.media
         attachments = self._uploads.current(shared).values()
         library.attach({media.id: library.no_parent for media in attachments})
@@ -187,12 +189,20 @@ class Attachments:
         return _AT_ONCE
 
 
-def _images_of(posts: Pairs) -> list[Image]:
-    return [image for _, submission in posts for image in submission.article.files]
+def _may_have_files(draft: Row) -> bool:
+    if draft.featured_media:
+        return True
+    return any(
+        found.role != "link" or names_media(found.address) for found in references(draft.content)
+    )
 
 
-def _as_unwritten(error: PressonceError, image: Image) -> PressonceError:
-    error = error.saying(f"That was for the image {image.path.name}. The post was not written.")
+def _files_of(posts: Pairs) -> list[File]:
+    return [file for _, submission in posts for file in submission.article.files]
+
+
+def _as_unwritten(error: PressonceError, file: File) -> PressonceError:
+    error = error.saying(f"That was for the {file.NOUN} {file.name}. The post was not written.")
     if isinstance(error, Unanswered):  # the write in doubt is not the post's, and can be repeated
         return Deferred(str(error))
     return error

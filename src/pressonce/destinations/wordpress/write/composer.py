@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 from pressonce._util.batches import caught, each
 from pressonce._util.concurrency import together
-from pressonce.content.images import Image, with_urls
+from pressonce.content.images import Image
 from pressonce.destinations.protocol import left_out
 from pressonce.destinations.wordpress.api import Fields
 from pressonce.destinations.wordpress.library.media import Media
 from pressonce.destinations.wordpress.library.terms import TAXONOMIES
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.attachments import Attachments
-from pressonce.destinations.wordpress.write.media import Uploads
+from pressonce.destinations.wordpress.write.media import Uploads, body_with_uploads
 from pressonce.destinations.wordpress.write.terms import TermResolver, same_name
 from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
@@ -141,9 +141,8 @@ class Composer:
         warnings = []
         if article.author is not None:
             fields["author"] = get("author", article.author)
-        urls = {src: get("images", image.sha256).url for src, image in article.images.items()}
         fields["title"] = as_markup(article.title)
-        fields["content"] = with_urls(article.html, urls)
+        fields["content"] = body_with_uploads(article, lambda file: get("images", file.sha256))
         if article.excerpt:
             fields["excerpt"] = as_markup(article.excerpt)
 
@@ -162,7 +161,8 @@ class Composer:
             fields["featured_media"] = get("images", article.featured_image.sha256).id
         elif article.featured_image:
             warnings.append(
-                "The featured image was left out: it is a URL, and only local files are uploaded."
+                "The featured image was left out: it is a URL, and its host is not in "
+                "fetch_images_from."
             )
 
         supported = Article.model_fields.keys() - {"canonical_url"}

@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from pressonce._util.digest import digest
+from pressonce.content.files import identities
 from pressonce.content.images import Image
 from pressonce.content.markup import closers, with_unix_line_ends
 from pressonce.content.shown import shown_digest
@@ -74,7 +75,7 @@ def _custom_value(value: Any) -> str:
 
 def _given_body(article: Article) -> Any:
     text = with_unix_line_ends(article.markdown or article.html).strip()
-    images = {src: image.sha256 for src, image in article.images.items()}
+    images = identities({**article.images, **article.linked_files})
     return text and [text, images]
 
 
@@ -85,7 +86,7 @@ def _given_date(article: Article) -> str | None:
 
 def _given_cover(article: Article) -> str | None:
     cover = article.featured_image
-    return cover.sha256 if isinstance(cover, Image) else None
+    return cover.identity if isinstance(cover, Image) else None
 
 
 FIELDS = (

@@ -1,14 +1,16 @@
-"""From local images to attachments, each uploaded once."""
+"""From local files to attachments, each uploaded once."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from pressonce._util.batches import caught
 from pressonce._util.concurrency import in_parallel
 from pressonce._util.deadline import time_left
-from pressonce.content.images import Image
+from pressonce.content.addresses import with_urls
+from pressonce.content.attachment_ids import with_attachment_ids
+from pressonce.content.files import File
 from pressonce.destinations.wordpress.api import SiteError
 from pressonce.destinations.wordpress.library.media import (
     NO_SUCH_POST,
@@ -17,47 +19,56 @@ from pressonce.destinations.wordpress.library.media import (
     word_for,
 )
 from pressonce.errors import PressonceError, Unanswered
+from pressonce.model.article import Article
 
 _LATE_UPLOAD = 10.0  # seconds to watch for an upload that went unanswered
 
 
+def body_with_uploads(article: Article, media_of: Callable[[File], Media]) -> str:
+    """Return the body with each file's URL on the site, and each image's attachment id."""
+    ids = {src: media_of(image).id for src, image in article.images.items()}
+    files = {**article.images, **article.linked_files}
+    urls = {address: media_of(file).url for address, file in files.items()}
+    return with_urls(with_attachment_ids(article.html, ids), urls)
+
+
 class Uploads:
-    """Finds or uploads images. They are known by their content, not by a ledger."""
+    """Finds or uploads files. They are known by their content, not by a ledger."""
 
     def __init__(self, library: MediaLibrary) -> None:
         self._library = library
         self._known: dict[str, Media] = {}
         self._uploaded: set[int] = set()
 
-    def resolve(self, images: Collection[Image]) -> dict[str, Media | PressonceError]:
-        """Return each image's attachment, or why it has none, by the image's SHA-256."""
+    def resolve(self, files: Collection[File]) -> dict[str, Media | PressonceError]:
+        """Return each file's attachment, or why it has none, by the file's SHA-256."""
         # Of several files with one content, the first is the one to send.
-        by_word = {word_for(image): image for image in reversed(list(images))}
+        by_word = {word_for(file): file for file in reversed(list(files))}
         self._read(self._unknown(by_word).values())
         replies = self._upload(self._unknown(by_word))
         self._keep_orphans_public()
 
         results: dict[str, Media | PressonceError] = {}
-        for word, image in by_word.items():
+        for word, file in by_word.items():
             result = self._known.get(word) or replies[word]
             if isinstance(result, PressonceError):
-                result = result.saying(f"That was the upload of {image.path.name}.")
-            results[image.sha256] = result
+                result = result.saying(f"That was the upload of {file.name}.")
+            results[file.sha256] = result
         return results
 
-    def find(self, images: Collection[Image]) -> dict[str, Media]:
-        """Return the attachments that exist already, by the image's SHA-256. Nothing is sent."""
-        by_word = {word_for(image): image for image in images}
+    def find(self, files: Collection[File]) -> dict[str, Media]:
+        """Return the attachments that exist already, by the file's SHA-256. Nothing is sent."""
+        by_word = {word_for(file): file for file in files}
         self._read(self._unknown(by_word).values())
         known = by_word.keys() & self._known.keys()
         return {by_word[word].sha256: self._known[word] for word in known}
 
-    def current(self, images: Collection[Image]) -> dict[str, Media]:
-        """Return the attachments that `resolve` gave for these images, as they are now, by word.
+    def current(self, files: Collection[File]) -> dict[str, Media]:
+        """Return the attachments that `resolve` gave for these files, as they are now, by word.
 
         Those that are always public are left out.
         """
-        by_word = {word_for(image): image for image in images}
+        by_word = {word_for(file): file for file in files}
         chosen = [self._as_waiting_if_new(self._known[word]) for word in by_word]
         words = {media.id: media.word for media in chosen if not media.is_always_public}
         if not words:
@@ -73,7 +84,7 @@ class Uploads:
         return media
 
     def _keep_orphans_public(self) -> None:
-        """A live post may show an image that has no parent, so no draft may take it."""
+        """A live post may show a file that has no parent, so no draft may take it."""
         no_parent = self._library.no_parent
         orphans = [
             media
@@ -84,32 +95,32 @@ class Uploads:
         for media in orphans:
             self._known[media.word] = media._replace(parent=no_parent)
 
-    def _unknown(self, images: dict[str, Image]) -> dict[str, Image]:
-        return {word: image for word, image in images.items() if word not in self._known}
+    def _unknown(self, files: dict[str, File]) -> dict[str, File]:
+        return {word: file for word, file in files.items() if word not in self._known}
 
-    def _upload(self, images: dict[str, Image]) -> dict[str, Media | PressonceError]:
-        """Send these images, and leave one attachment for each. Return the uploads' replies."""
-        replies = self._send(images)
+    def _upload(self, files: dict[str, File]) -> dict[str, Media | PressonceError]:
+        """Send these files, and leave one attachment for each. Return the uploads' replies."""
+        replies = self._send(files)
         # A host may answer 5xx after the file arrived, and a rival may have sent it too.
-        listed = self._read(images.values())
+        listed = self._read(files.values())
 
         # A month's first uploads race to make its folder. WordPress refuses the losers in the
         # site's own language, so every refusal gets a second try.
         refused = {
-            word: image
-            for word, image in self._unknown(images).items()
+            word: file
+            for word, file in self._unknown(files).items()
             if isinstance(replies[word], SiteError)
         }
         if refused:
             replies |= self._send(refused)
-            listed = self._read(images.values())
+            listed = self._read(files.values())
 
         # An unanswered upload may still arrive, so it is watched for and not sent again.
         unanswered = {word for word, reply in replies.items() if isinstance(reply, Unanswered)}
         watch_until = time.monotonic() + min(_LATE_UPLOAD, time_left() / 2)
         while unanswered - self._known.keys() and time.monotonic() < watch_until:
             time.sleep(0.5)
-            listed = self._read(images.values())
+            listed = self._read(files.values())
 
         own = [reply for reply in replies.values() if isinstance(reply, Media)]
         own += [media for media in listed if media.word in unanswered]
@@ -127,15 +138,15 @@ class Uploads:
                 twins.add(media.id)
         self._library.delete_media(twins)
 
-    def _send(self, images: dict[str, Image]) -> dict[str, Media | PressonceError]:
-        replies = in_parallel(lambda image: caught(self._library.upload, image), images.values())
-        return dict(zip(images, replies, strict=True))
+    def _send(self, files: dict[str, File]) -> dict[str, Media | PressonceError]:
+        replies = in_parallel(lambda file: caught(self._library.upload, file), files.values())
+        return dict(zip(files, replies, strict=True))
 
-    def _read(self, images: Collection[Image]) -> list[Media]:
-        """Ask the site for these images' attachments. Remember and return them."""
-        if not images:
+    def _read(self, files: Collection[File]) -> list[Media]:
+        """Ask the site for these files' attachments. Remember and return them."""
+        if not files:
             return []
-        listed = self._library.media(images)
+        listed = self._library.media(files)
         for media in sorted(listed, reverse=True):  # of twins, the oldest comes last and wins
             self._known[media.word] = media
         return listed

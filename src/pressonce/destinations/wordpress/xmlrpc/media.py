@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import html
 import threading
 from collections.abc import Collection, Mapping
 from typing import Any
 from xmlrpc.client import Binary, DateTime
 
-from pressonce.content.images import Image
+from pressonce.content.files import File
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.api import PAGE, UNSAVED
 from pressonce.destinations.wordpress.library.media import (
@@ -34,51 +35,53 @@ _HOLDER = {
 class XmlRpcMedia:
     """The `MediaLibrary` protocol, over XML-RPC."""
 
-    # Saving a post here attaches to it each image in its body whose parent is 0. A draft would
-    # thus hide a live post's image.
+    # Saving a post here attaches to it each file in its body whose parent is 0. A draft would
+    # thus hide a live post's file.
     no_parent = NO_SUCH_POST
 
     def __init__(self, xmlrpc: XmlRpc) -> None:
         self._xmlrpc = xmlrpc
         self._holders: set[int] = set()
         self._making_holder = threading.Lock()
+        # An upload takes no caption here. It is sent as the file is attached, by a retry too.
+        self._captions_due: dict[int, str] = {}
 
-    def media(self, images: Collection[Image]) -> list[Media]:
-        words = [word_for(image) for image in images]
-        searches = [_search(word, "inherit,private") for word in words]
+    def media(self, files: Collection[File]) -> list[Media]:
+        searches = [_search(word_for(file), "inherit,private") for file in files]
         *pages, holders = self._xmlrpc.call_in_batches(
             [*searches, _search(str(_HOLDER["post_title"]), UNSAVED)]
         )
         self._holders = {int(holder["post_id"]) for holder in result_of(holders)}
 
         found = []
-        for word, page in zip(words, pages, strict=True):
+        for file, page in zip(files, pages, strict=True):
             for post in result_of(page):
-                found.append((post, word))
+                found.append((post, file))
 
         # A listing does not give the address of the file.
         items = self._xmlrpc.call_in_batches(
             [Method("wp.getMediaItem", (post["post_id"],)) for post, _ in found]
         )
         return [
-            self._as_media(item, word, is_private=post["post_status"] == "private")
-            for (post, word), item in zip(found, items, strict=True)
+            self._as_media(item, file, is_private=post["post_status"] == "private")
+            for (post, file), item in zip(found, items, strict=True)
             if isinstance(item, dict)
         ]
 
-    def upload(self, image: Image) -> Media:
-        word = word_for(image)
-        name = f"{word}-{quirks.in_random_case(AFTER_THE_WORD)}.{image.extension}"
-        bits = Binary(image.read())
-        file = {"name": name, "type": image.mime, "bits": bits, "post_id": self._holder()}
-        [result] = self._xmlrpc.call_in_batches([Method("wp.uploadFile", (file,))], writing=True)
-        return self._as_media(result_of(result), word, is_private=False)
+    def upload(self, file: File) -> Media:
+        name = f"{word_for(file)}-{quirks.in_random_case(AFTER_THE_WORD)}.{file.extension}"
+        bits = Binary(file.read())
+        struct = {"name": name, "type": file.mime, "bits": bits, "post_id": self._holder()}
+        [result] = self._xmlrpc.call_in_batches([Method("wp.uploadFile", (struct,))], writing=True)
+        return self._as_media(result_of(result), file, is_private=False)
 
     def attach(self, parents: Mapping[int, int]) -> list[PressonceError | None]:
-        calls = [
-            Method("wp.editPost", (media_id, {"post_parent": parent, "post_status": "inherit"}))
-            for media_id, parent in parents.items()
-        ]
+        calls = []
+        for media_id, parent in parents.items():
+            fields = {"post_parent": parent, "post_status": "inherit"}
+            if media_id in self._captions_due:
+                fields["post_excerpt"] = html.escape(self._captions_due.pop(media_id), quote=False)
+            calls.append(Method("wp.editPost", (media_id, fields)))
         return errors_in(self._xmlrpc.call_in_batches(calls, writing=True))
 
     def hide_media_of(self, post_ids: Collection[int]) -> list[PressonceError | None]:
@@ -96,10 +99,13 @@ class XmlRpcMedia:
             [Method("wp.deletePost", (media_id,)) for media_id in ids], writing=True
         )
 
-    def _as_media(self, item: dict[str, Any], word: str, *, is_private: bool) -> Media:
+    def _as_media(self, item: dict[str, Any], file: File, *, is_private: bool) -> Media:
         parent = int(item["parent"])
         is_waiting = is_private or parent in self._holders
-        return Media(int(item["attachment_id"]), item["link"], word, parent, is_waiting)
+        media = Media(int(item["attachment_id"]), item["link"], word_for(file), parent, is_waiting)
+        if is_waiting and file.caption:
+            self._captions_due[media.id] = file.caption
+        return media
 
     def _holder(self) -> int:
         """Return the id of a parent for new uploads, making one if `media` saw none."""
