@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
@@ -14,6 +14,7 @@ from pressonce._util.deadline import within
 from pressonce.content.marker import LABEL, check_label
 from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.protocol import Destination, Session
+from pressonce.engine.families import Families
 from pressonce.engine.held import held_jobs
 from pressonce.engine.options import IfChanged, MarkerStyle, RunOptions
 from pressonce.engine.preview import Planned, Preview
@@ -127,21 +128,27 @@ class Publisher:
     ) -> list[Result]:
         """Publish a mapping of job ids to articles, or pairs of them, as `publish` does.
 
-        Returns a receipt or an error for each job, in order: a job's error is not raised. Raises
-        `InvalidInput`, before any write, for a bad job or option.
+        A job goes after its parent, if that is among them, and not at all if the parent gets no
+        post. Returns a receipt or an error for each job, in the order given: a job's error is not
+        raised. Raises `InvalidInput`, before any write, for a bad job or option, or a circle of
+        parents.
         """
         checked = _checked_jobs(jobs)
+        families = Families(checked)
         options = self._options_for(if_changed, allow_repeat)
         try:
             self.check_writer()
         except Refused as refusal:
             return [self._refuse(job, refusal) for job in checked]
-        run = Run(self.destination, self.ledger, options)
+
+        def publish_generation(generation: Sequence[Job]) -> list[Result]:
+            return Run(self.destination, self.ledger, options).publish(generation)
+
         memory = self.destination.memory
         if not memory:
-            return run.publish(checked)
+            return families.run(publish_generation, self._refuse)
         with memory.saving():
-            results = run.publish(checked)
+            results = families.run(publish_generation, self._refuse)
             if memory.is_recalled() and any(isinstance(result, Failed) for result in results):
                 memory.drop()  # the site may have changed, so the next call asks it
         return results
@@ -156,7 +163,8 @@ class Publisher:
         """
         announce_held(self.destination, self.ledger, self.options.on_event)
         options = self._options_for(if_changed, allow_repeat)
-        return Preview(self.destination, self.ledger, options).of(_checked_jobs(jobs))
+        families = Families(_checked_jobs(jobs))
+        return families.preview(Preview(self.destination, self.ledger, options))
 
     def set_status(
         self,
@@ -372,7 +380,7 @@ class Publisher:
             return replace(options, repeats=RepeatGuard(policy="off"))
         return options
 
-    def _refuse(self, job: Job, refusal: Refused) -> Result:
+    def _refuse(self, job: Job, refusal: PressonceError) -> Result:
         """Return the refusal as this job's result, and tell the listener."""
         result = refusal.about(job_id=job.job_id, key=key_for(job.job_id))
         event = Event(result.outcome, self.destination.address, result.job_id, result.key, result)

@@ -17,6 +17,7 @@ from pressonce.destinations.http import Http, HttpOptions, parse_address, site_n
 from pressonce.destinations.note import NOTE
 from pressonce.destinations.protocol import Destination, Session, Submission
 from pressonce.destinations.simple import Changes, Post, SimpleSession
+from pressonce.destinations.simple_values import tag_names, tags_left_out
 from pressonce.errors import Deferred, Failed, InvalidInput, LoginRefused, PressonceError
 from pressonce.model.article import PUBLIC, Article
 from pressonce.model.copy import Copy
@@ -192,7 +193,7 @@ class _DevToSession(SimpleSession):
         return marker
 
     def left_out(self, article: Article) -> tuple[str, ...]:
-        warnings = super().left_out(article)
+        warnings = super().left_out(article) + tags_left_out(article)
         # `check` has refused every local date that is not in the past.
         if article.local_date or (article.date and article.date < self.now()):
             warnings += ("The date was left out: dev.to takes no past one.",)
@@ -214,7 +215,7 @@ class _DevToSession(SimpleSession):
             fields |= {
                 "title": article.title,
                 "description": article.excerpt,
-                "tags": list(article.tags),
+                "tags": tag_names(article),
                 "main_image": article.featured_image,
                 "canonical_url": article.canonical_url,
             }
@@ -255,7 +256,8 @@ class _DevToSession(SimpleSession):
             raise _refusal("takes no uploads: give each image as a URL")
         if len(article.title) > 128:
             raise _refusal("takes a title of 128 characters at most")
-        if len(article.tags) > 4 or not all(tag.isalnum() for tag in article.tags):
+        tags = tag_names(article)
+        if len(tags) > 4 or not all(tag.isalnum() for tag in tags):
             raise _refusal("takes four tags at most, of letters and digits")
         if article.local_date:
             # Only a time over a day ago is past in every zone, and so safe to leave out.

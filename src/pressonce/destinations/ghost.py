@@ -25,7 +25,13 @@ from pressonce.destinations.http import Http, HttpOptions, parse_address, site_n
 from pressonce.destinations.note import NOTE, Note
 from pressonce.destinations.protocol import Destination, Session, Submission
 from pressonce.destinations.simple import Changes, Post, SimpleSession
-from pressonce.destinations.simple_values import date_value, input_digest, text_value
+from pressonce.destinations.simple_values import (
+    date_value,
+    input_digest,
+    tag_names,
+    tags_left_out,
+    text_value,
+)
 from pressonce.errors import Deferred, Failed, InvalidInput, LoginRefused, PressonceError
 from pressonce.model.article import PUBLIC, Article
 from pressonce.model.change import BODY, DATE, SLUG, TITLE, Edit, FieldValue, Wanted
@@ -37,11 +43,15 @@ _TYPES = ("post", "page")
 _TAGS = "tags"
 _AUTHOR = "author"
 _COVER = "featured image"
+_STICKY = "sticky"
+_TEMPLATE = "template"
 # Plain texts, by their names in a merge: the field of an article, and the field in Ghost.
 _TEXTS = {
     TITLE: ("title", "title"),
     "excerpt": ("excerpt", "custom_excerpt"),
     "canonical URL": ("canonical_url", "canonical_url"),
+    "SEO title": ("seo_title", "meta_title"),
+    "SEO description": ("seo_description", "meta_description"),
 }
 _PAGE_SIZE = 100
 _KEYS_PER_SEARCH = 20
@@ -158,6 +168,10 @@ class _GhostSession(SimpleSession):
             "featured_image",
             "images",
             "canonical_url",
+            "seo_title",
+            "seo_description",
+            "sticky",
+            "template",
         }
     )
     statuses = ("publish", "draft", "future")
@@ -205,6 +219,14 @@ class _GhostSession(SimpleSession):
 
         return each(upload, submissions)
 
+    def left_out(self, article: Article) -> tuple[str, ...]:
+        warnings = super().left_out(article) + tags_left_out(article)
+        if article.template and not _template_of(article):
+            warnings += (
+                f"The template {article.template!r} was left out. Ghost's start with custom-.",
+            )
+        return warnings
+
     def body_of(self, article: Article) -> str:
         urls = {src: self._image_urls[image.sha256] for src, image in article.images.items()}
         return with_urls(article.html, urls)
@@ -220,6 +242,8 @@ class _GhostSession(SimpleSession):
             BODY: shown_digest(post.body),
             _TAGS: frozenset(_tag_value(tag["name"]) for tag in raw.get("tags", ())),
             _COVER: text_value(raw.get("feature_image")),
+            _STICKY: _flag_value(raw.get("featured")),
+            _TEMPLATE: text_value(raw.get("custom_template")),
             _AUTHOR: authors[0]["id"],
             SLUG: text_value(raw["slug"]),
             DATE: date_value(post.date),
@@ -232,9 +256,12 @@ class _GhostSession(SimpleSession):
             cover = text_value(self._cover_url(article))
         with suppress(Failed):  # `check` refuses an unknown author, for that job alone
             author = self._author_id(article)
+        tags = frozenset(map(_tag_value, tag_names(article)))
         wanted = {
             BODY: Wanted(input_digest(article, "html", "images"), body),
-            _TAGS: Wanted(input_digest(article, "tags"), frozenset(map(_tag_value, article.tags))),
+            _TAGS: Wanted(input_digest(article, "tags"), tags),
+            _STICKY: Wanted(input_digest(article, "sticky"), _flag_value(article.sticky)),
+            _TEMPLATE: Wanted(input_digest(article, "template"), text_value(_template_of(article))),
             _COVER: Wanted(input_digest(article, "featured_image"), cover),
             _AUTHOR: Wanted(input_digest(article, "author"), author),
             SLUG: Wanted(input_digest(article, "slug"), text_value(article.slug) or None),
@@ -324,7 +351,9 @@ class _GhostSession(SimpleSession):
         """Return what to send for each field of a merge, other than the slug and date."""
         content: dict[str, dict[str, Any]] = {
             BODY: {"html": body},
-            _TAGS: {"tags": [{"name": name} for name in article.tags]},
+            _TAGS: {"tags": [{"name": name} for name in tag_names(article)]},
+            _STICKY: {"featured": bool(article.sticky)},
+            _TEMPLATE: {"custom_template": _template_of(article)},
             _COVER: {"feature_image": self._cover_url(article)},
         }
         for name, (ours, theirs) in _TEXTS.items():
@@ -347,7 +376,7 @@ class _GhostSession(SimpleSession):
         if _TAGS in edit.sets:
             # The post's own go first, in their order, since the first is its primary tag.
             tags = {_tag_value(tag["name"]): {"id": tag["id"]} for tag in post.raw["tags"]}
-            for name in article.tags:
+            for name in tag_names(article):
                 tags.setdefault(_tag_value(name), {"name": name})
             fields["tags"] = [tag for value, tag in tags.items() if value in edit.sets[_TAGS]]
         return fields
@@ -422,6 +451,16 @@ def _first_slug(article: Article, post: Post) -> dict[str, str]:
         # An empty slug makes Ghost derive one from the title.
         return {"slug": article.slug or ""}
     return {}
+
+
+def _template_of(article: Article) -> str | None:
+    """Ghost would store any name, but uses only a theme's files that are named custom-*.hbs."""
+    template = (article.template or "").removesuffix(".hbs")
+    return template if template.startswith("custom-") else None
+
+
+def _flag_value(is_set: bool | None) -> str:
+    return "yes" if is_set else ""
 
 
 def _tag_value(name: str) -> str:

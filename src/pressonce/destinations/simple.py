@@ -36,7 +36,9 @@ __all__ = ["Changes", "Post", "SimpleSession"]
 
 # Leaving a date out would publish early, and leaving a type out would publish in the wrong place.
 _NEVER_LEFT_OUT = frozenset({"date", "local_date", "post_type"})
-_NOT_CONTENT = frozenset({"status", "date", "local_date", "source_id", "revision"})
+_NOT_CONTENT = frozenset(
+    {"status", "date", "local_date", "source_id", "revision", "former_fingerprint"}
+)
 
 
 class SimpleSession(Session):

@@ -66,6 +66,20 @@ def input_digest(article: Article, *names: str) -> str:
     return digest(json.dumps(given, sort_keys=True, default=_as_text))
 
 
+def tag_names(article: Article) -> list[str]:
+    """Return the tags for a site that has no numeric ids. `tags_left_out` reports the others."""
+    return [tag for tag in article.tags if isinstance(tag, str)]
+
+
+def tags_left_out(article: Article) -> tuple[str, ...]:
+    """Return a warning for each tag that `tag_names` leaves out."""
+    return tuple(
+        f"The tag id {tag} had no place at this destination. If it is a name, put it in quotes."
+        for tag in article.tags
+        if isinstance(tag, int)
+    )
+
+
 def text_value(text: str | None) -> str:
     """Return the `FieldValue` of a text."""
     text = (text or "").replace("\r\n", "\n").strip()
