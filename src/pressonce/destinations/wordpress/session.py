@@ -22,6 +22,7 @@ from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write import completion
 from pressonce.destinations.wordpress.write.composer import Composer
+from pressonce.destinations.wordpress.write.plugins import steps
 from pressonce.destinations.wordpress.write.stamping import OldWordPressPosts
 from pressonce.destinations.wordpress.write.updater import PostUpdater
 from pressonce.destinations.wordpress.write.writer import PostWriter
@@ -115,6 +116,7 @@ class WordPressSession(Session):
 
     def promote(self, drafts: Pairs) -> list[Answer]:
         promote = partial(self._in_batches, self._writer.promote)
+        promote = partial(steps.promote, self._site, promote)
         return self._composer.attachments.attach_around(promote, drafts)
 
     def discard(self, drafts: Sequence[Copy]) -> list[PressonceError | None]:
@@ -130,7 +132,8 @@ class WordPressSession(Session):
         return self._updater.read_in_full(posts)
 
     def update(self, posts: Pairs) -> list[Answer]:
-        return self._composer.attachments.attach_around(self._updater.update, posts)
+        update = partial(steps.update, self._site, self._updater.update)
+        return self._composer.attachments.attach_around(update, posts)
 
     def set_status(self, posts: Sequence[tuple[Copy, StatusChange]]) -> list[Answer]:
         return self._updater.set_status(posts)
@@ -271,7 +274,7 @@ class WordPressSession(Session):
             author = caught(self._composer.author_id, article.author)
             if isinstance(author, PressonceError):
                 return author
-        return None
+        return caught(partial(steps.check, self._site), article)
 
 
 def _later(row: Row, other: Row | None) -> Row:

@@ -101,9 +101,14 @@ class Site:
         """Return Polylang's languages. There are none without it, or where it cannot be asked."""
         return []
 
-    def terms_in(self, language: str) -> TermLibrary:
-        """Return the terms of the language with this code, or all for ""."""
-        return self.terms
+    def list_fields(
+        self, post_type: str, offset: int, limit: int, language: Language | None
+    ) -> list[Row] | None:
+        """Return a page of posts with only their custom fields, or None where XML-RPC is closed.
+
+        With Polylang it holds one language: the default, unless another is given.
+        """
+        return self.ask_xmlrpc(lambda fields: fields.list_posts(post_type, offset, limit))
 
     def start_afresh(self) -> None:
         """Forget all that is known of the site, even that it refused a login."""

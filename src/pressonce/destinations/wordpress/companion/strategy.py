@@ -27,6 +27,7 @@ from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.strategy import NewPost, PostChange, Strategy
+from pressonce.destinations.wordpress.write.plugins import seo
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
 
@@ -57,14 +58,13 @@ class CompanionStrategy(Strategy):
 
     def may_create_blind(self, article: Article) -> bool:
         # Terms and images are written first, and must not be for a job that already has its post.
-        return not (article.files or article.tags or article.categories)
+        return not (self._needs_a_draft(article) or article.tags or article.categories)
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         for_plugin = []
         for_core = []
         for post in posts:
-            # The plugin would publish at once, and images must be attached to their draft first.
-            if post.submission.article.files:
+            if self._needs_a_draft(post.submission.article):
                 for_core.append(post)
             else:
                 for_plugin.append(post)
@@ -133,6 +133,11 @@ class CompanionStrategy(Strategy):
         return Diagnosis(
             "Companion", "ok", f"version {installed}: lookups are indexed, and creates are atomic"
         )
+
+    def _needs_a_draft(self, article: Article) -> bool:
+        """The plugin would publish at once, but images and Rank Math's fields go to a draft."""
+        has_rank_math = seo.RANK_MATH.namespace in self._api.rest.index.get("namespaces", ())
+        return bool(article.files) or (has_rank_math and seo.is_asked(article))
 
     def _create_whole(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         encoded = []

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pressonce.destinations.wordpress.api import KEY_FIELD, MOST_LISTED, PAGE, Page, Row
 from pressonce.destinations.wordpress.lookup.paging import skips_rows
 from pressonce.destinations.wordpress.lookup.sighting import ByKey, among
-from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.site import Language, Site
 from pressonce.errors import Deferred, Failed, PressonceError
 
 _NEWEST = 200  # posts of each type whose field a publish reads, whatever their titles
@@ -45,8 +45,9 @@ class MetadataScan:
         # One type after another, so that a login which XML-RPC refuses is tried only once.
         for post_type in self._site.connect():
             if post_type not in self._newest_read:
-                page = self._read(post_type, 0, _NEWEST)
-                if page and page.total is not None and page.total <= _NEWEST and not page.hidden:
+                languages = self._listings_of(post_type)
+                pages = [self._read(post_type, 0, _NEWEST, language) for language in languages]
+                if all(map(_holds_all, pages)):
                     self._wholly_read.add(post_type)
                 self._newest_read.add(post_type)
         return self._holders(keys)
@@ -81,33 +82,46 @@ class MetadataScan:
         stamped = [replace(row, meta={KEY_FIELD: key_of[row.id], **row.meta}) for row in rows]
         return among(stamped, keys)
 
+    def _listings_of(self, post_type: str) -> list[Language | None]:
+        """Polylang lets XML-RPC list only one language at a time. None is the usual listing."""
+        if self._is_in_rest(post_type):
+            return [None]
+        return [None, *(each for each in self._site.languages() if not each.is_default)]
+
     def _read_all(self, post_type: str) -> None:
+        languages = self._listings_of(post_type)
+        if all(self._read_listing(post_type, language) for language in languages):
+            self._wholly_read.add(post_type)
+
+    def _read_listing(self, post_type: str, language: Language | None) -> bool:
+        """Read page after page, and return whether that reached the end."""
         size = PAGE if self._is_in_rest(post_type) else _XMLRPC_PAGE
         lowest_id = None
         for offset in range(0, MOST_LISTED + 1, size - _OVERLAP):
             limit = min(size, MOST_LISTED + 1 - offset)
-            page = self._read(post_type, offset, limit)
+            page = self._read(post_type, offset, limit, language)
             if not page:
-                return
+                return False
             if skips_rows(page, lowest_id):
                 raise Deferred(f"Posts were deleted from {self._site.home.host} during a lookup.")
             if page.total is not None and page.total <= min(offset + limit, MOST_LISTED):
-                self._wholly_read.add(post_type)
-                return
+                return True
             lowest_id = min((row.id for row in page.rows), default=None)
         # XML-RPC tells an author no total, so only a post of their own this far back shows it.
         if page and (page.total or page.rows):
             self._too_large.add(post_type)
-        else:
-            self._wholly_read.add(post_type)
+            return False
+        return True
 
-    def _read(self, post_type: str, offset: int, limit: int) -> Page | None:
+    def _read(
+        self, post_type: str, offset: int, limit: int, language: Language | None
+    ) -> Page | None:
         """Note the keys on one page. None if the site has no way to the field."""
         try:
             if self._is_in_rest(post_type):
                 page: Page | None = self._rest_page(post_type, offset, limit)
             else:
-                page = self._xmlrpc_page(post_type, offset, limit)
+                page = self._xmlrpc_page(post_type, offset, limit, language)
         except PressonceError as error:
             raise error.saying("Without the posts' metadata, no job counts as absent.") from None
         for row in page.rows if page else ():
@@ -128,8 +142,10 @@ class MetadataScan:
                 break
         return Page(rows, page.total, hidden, offset)
 
-    def _xmlrpc_page(self, post_type: str, offset: int, limit: int) -> Page | None:
-        rows = self._site.ask_xmlrpc(lambda fields: fields.list_posts(post_type, offset, limit))
+    def _xmlrpc_page(
+        self, post_type: str, offset: int, limit: int, language: Language | None
+    ) -> Page | None:
+        rows = self._site.list_fields(post_type, offset, limit, language)
         if rows is None:
             return None
         if not self._api.can(post_type, "edit_others_posts"):
@@ -143,3 +159,9 @@ class MetadataScan:
     def _is_in_rest(self, post_type: str) -> bool:
         is_rest = self._site.transport == "REST"
         return is_rest and bool(self._api.native_fields(post_type, [KEY_FIELD]))
+
+
+def _holds_all(newest: Page | None) -> bool:
+    if not newest or newest.total is None:
+        return False
+    return newest.total <= _NEWEST and not newest.hidden

@@ -89,7 +89,7 @@ def _never_landed(
             names.update(sent_apart)
         elif names == {KEY_FIELD}:
             names.clear()  # the edit arrived, so a person deleted the key
-    fields = drafts.custom_fields(submission)
+    fields = drafts.custom_fields(site, submission)
     return {name: value for name, value in fields.items() if name in names - stored.keys()}
 
 

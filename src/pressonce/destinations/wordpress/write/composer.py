@@ -19,6 +19,7 @@ from pressonce.destinations.wordpress.library.terms import TAXONOMIES
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.attachments import Attachments
 from pressonce.destinations.wordpress.write.media import Uploads, body_with_uploads
+from pressonce.destinations.wordpress.write.plugins import language, seo
 from pressonce.destinations.wordpress.write.terms import TermResolver, same_name
 from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
@@ -137,8 +138,8 @@ class Composer:
                 raise result
             return result
 
-        fields: Fields = {}
-        warnings = []
+        fields = language.fields(self._site, article)
+        warnings = seo.left_out(self._site, article) + language.left_out(self._site, article)
         if article.author is not None:
             fields["author"] = get("author", article.author)
         fields["title"] = as_markup(article.title)
@@ -165,7 +166,7 @@ class Composer:
                 "fetch_images_from."
             )
 
-        supported = Article.model_fields.keys() - {"canonical_url"}
+        supported = Article.model_fields.keys()
         warnings.extend(left_out(article, supported))
         return Composed(fields, tuple(warnings))
 

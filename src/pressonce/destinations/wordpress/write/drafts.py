@@ -22,15 +22,17 @@ from pressonce.destinations.wordpress.lookup.reading import sent_digest, words_o
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write import field_table
+from pressonce.destinations.wordpress.write.fields import custom_fields_of
+from pressonce.destinations.wordpress.write.plugins import seo
 from pressonce.errors import Failed
 from pressonce.model.article import PUBLIC, Article
 from pressonce.model.change import BODY, StatusChange
 from pressonce.model.key import field_digest
 
 
-def custom_fields(submission: Submission) -> dict[str, str]:
+def custom_fields(site: Site, submission: Submission) -> dict[str, str]:
     """Return the article's custom fields, with the one that holds the key."""
-    return submission.article.custom_fields | {KEY_FIELD: submission.key}
+    return custom_fields_of(site, submission.article) | {KEY_FIELD: submission.key}
 
 
 def with_memo(fields: dict[str, str], submission: Submission) -> dict[str, str]:
@@ -68,7 +70,7 @@ def promotion(submission: Submission, composed: Fields) -> Fields:
     return fields
 
 
-def update(submission: Submission, composed: Fields, seen: Row) -> Fields:
+def update(site: Site, submission: Submission, composed: Fields, seen: Row) -> Fields:
     """Return the fields that carry out the submission's edit of this post."""
     edit = submission.edit
     assert edit is not None
@@ -76,6 +78,7 @@ def update(submission: Submission, composed: Fields, seen: Row) -> Fields:
     if BODY in edit.fields:
         fields["content"] = _marked_body(submission, composed)
     meta = field_table.edited_custom_fields(edit, submission.article, seen)
+    meta = {**meta, **seo.edited_custom_fields(site, edit, submission.article)}
     if meta:
         fields["meta"] = meta
     return fields
@@ -215,7 +218,7 @@ def _article_fields(
     fields.update(composed)
     fields["content"] = _marked_body(submission, composed)
 
-    meta = with_memo(custom_fields(submission), submission)
+    meta = with_memo(custom_fields(site, submission), submission)
     native = site.strategy.native_fields(article.post_type, meta)
     if native:
         fields["meta"] = {name: meta[name] for name in sorted(native)}

@@ -19,6 +19,7 @@ from pressonce.content.markup import closers, with_unix_line_ends
 from pressonce.content.shown import shown_digest
 from pressonce.destinations.wordpress.api import Fields, Row, is_own_field
 from pressonce.destinations.wordpress.lookup.namesakes import slug_for
+from pressonce.destinations.wordpress.write.plugins import language, seo
 from pressonce.model.article import Article
 from pressonce.model.change import BODY, DATE, SLUG, TITLE, Edit, FieldValue, Wanted, custom_field
 from pressonce.model.key import field_digest
@@ -139,7 +140,7 @@ def values(row: Row, *, is_staged: bool) -> dict[str, FieldValue]:
     for name, value in row.meta.items():
         if not is_own_field(name):
             stored[custom_field(name)] = _custom_value(value)
-    return stored
+    return stored | seo.values(row) | language.UNREAD
 
 
 def edited_fields(edit: Edit, fields: Fields) -> Fields:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pressonce._util.deadline import starting_by
 from pressonce.destinations.wordpress.api import MEMO_FIELD, Row
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write.plugins import seo
 from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
 
@@ -79,10 +80,16 @@ def holding_up_the_post() -> Iterator[None]:
         ) from None
 
 
+def custom_fields_of(site: Site, article: Article) -> dict[str, Any]:
+    """Return the article's custom fields, with those in which the site keeps its SEO fields."""
+    return article.custom_fields | seo.custom_fields(site, article)
+
+
 def fields_sent_apart(site: Site, article: Article) -> dict[str, str]:
     """Return those of the article's custom fields that need a write of their own."""
-    native = site.strategy.native_fields(article.post_type, article.custom_fields)
-    return {name: value for name, value in article.custom_fields.items() if name not in native}
+    fields = custom_fields_of(site, article)
+    native = site.strategy.native_fields(article.post_type, fields)
+    return {name: value for name, value in fields.items() if name not in native}
 
 
 def with_fields(row: Row, fields: Mapping[str, Any]) -> Row:

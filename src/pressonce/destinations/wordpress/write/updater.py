@@ -14,6 +14,7 @@ from pressonce.destinations.wordpress.strategy import PostChange
 from pressonce.destinations.wordpress.write import drafts, field_table
 from pressonce.destinations.wordpress.write.changer import PostChanger
 from pressonce.destinations.wordpress.write.composer import Composer
+from pressonce.destinations.wordpress.write.plugins import language, seo
 from pressonce.destinations.wordpress.write.read_back import in_full
 from pressonce.destinations.wordpress.write.writer import PostWriter
 from pressonce.errors import Deferred, PressonceError
@@ -44,7 +45,11 @@ class PostUpdater:
         for submission in submissions:
             article = submission.article
             composed = by_key.get(submission.key) or prepared[submission.key].fields
-            asked.append(field_table.wanted(article, composed | drafts.placing(article)))
+            asked.append(
+                field_table.wanted(article, composed | drafts.placing(article))
+                | seo.wanted(self._site, article)
+                | language.wanted(self._site, article)
+            )
         return asked
 
     def read_in_full(self, posts: Sequence[Copy]) -> list[Copy]:
@@ -61,7 +66,9 @@ class PostUpdater:
         changes = []
         for post, submission in posts:
             seen = self._row_of(post)
-            fields = drafts.update(submission, self._writer.composed[post.key].fields, seen)
+            fields = drafts.update(
+                self._site, submission, self._writer.composed[post.key].fields, seen
+            )
             changes.append(PostChange(post.key, seen, fields, submission.memo))
         grace = max(submission.grace for _, submission in posts)
         replies = self._changer.change(changes, grace=grace)

@@ -22,6 +22,7 @@ from pressonce.destinations.wordpress.strategy import NewPost
 from pressonce.destinations.wordpress.write import drafts
 from pressonce.destinations.wordpress.write.composer import Composed
 from pressonce.destinations.wordpress.write.fields import (
+    custom_fields_of,
     holding_up_the_post,
     write_fields,
     write_memos,
@@ -176,7 +177,7 @@ class PostWriter:
         wanted = []
         stale_memos = []
         for row, submission in saved:
-            fields = drafts.custom_fields(submission)
+            fields = drafts.custom_fields(self._site, submission)
             if any(row.meta.get(name) != value for name, value in fields.items()):
                 fields = drafts.with_memo(fields, submission)
             elif MEMO_FIELD in row.meta and not is_new:
@@ -188,7 +189,8 @@ class PostWriter:
         for row, submission in saved:
             self._note_saved(written.rows[row.id], submission)
             self._warnings[row.id] += written.warnings
-            absent = submission.article.custom_fields.keys() - written.rows[row.id].meta.keys()
+            sent = custom_fields_of(self._site, submission.article)
+            absent = sent.keys() - written.rows[row.id].meta.keys()
             self._refused_fields[row.id] = absent
             self._awaiting_fields.pop(row.id, None)
 
@@ -248,7 +250,8 @@ class PostWriter:
 
     def _note_saved(self, row: Row, submission: Submission) -> None:
         composed = self.composed[submission.key]
-        dropped = drafts.dropped(row, submission, composed.fields, submission.article.custom_fields)
+        sent = custom_fields_of(self._site, submission.article)
+        dropped = drafts.dropped(row, submission, composed.fields, sent)
         self._written_versions[row.id] = version_of(row)
         self._warnings[row.id] = composed.warnings + dropped
         if row.meta.get(KEY_FIELD) == submission.key:

@@ -17,6 +17,8 @@ from pressonce.model.copy import Copy
 
 LANGUAGE = "language"
 """Its name in the merge, and that of Polylang's taxonomy."""
+UNREAD = {LANGUAGE: ""}
+"""What the merge is told of any post. `check_update` reads the language only when it matters."""
 
 
 def check(site: Site, article: Article) -> None:

@@ -137,9 +137,15 @@ def _as_stored(site: Site, article: Article) -> dict[str, str]:
     stored = (
         _as_template(article.seo_title or ""),
         _as_template(article.seo_description or ""),
-        quote(article.canonical_url or "", safe=string.punctuation),
+        _as_url(article.canonical_url or ""),
     )
     return dict(zip(plugin.custom_fields, stored, strict=True))
+
+
+def _as_url(url: str) -> str:
+    """Return the same address as Yoast spells it, so that it reads back as it was sent."""
+    encoded = quote(url, safe=string.punctuation)
+    return re.sub(r"%[0-9A-F]{2}", lambda octet: octet[0].lower(), encoded, flags=re.I)
 
 
 def _as_template(text: str) -> str:
