@@ -228,7 +228,9 @@ def test_each_local_size_in_a_srcset_is_uploaded_and_rewritten(site, publisher, 
     job = new_job(html=html.format(*names), folder=tmp_path)
     publish(publisher(), job)
     urls = [attachments(site, job.article.images[name])[0]["guid"] for name in names]
-    assert site.posts(job.job_id)[0]["post_content"].startswith(html.format(*urls))
+    small_id = attachments(site, job.article.images["small.png"])[0]["ID"]
+    expected = html.format(*urls).replace('3x">', f'3x" class="wp-image-{small_id}">')
+    assert site.posts(job.job_id)[0]["post_content"].startswith(expected)
 
 
 @pytest.mark.parametrize(

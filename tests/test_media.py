@@ -18,6 +18,9 @@ LATER = datetime(2041, 1, 1, tzinfo=UTC)
 OPEN_TO_STRANGERS = """add_filter('rest_authentication_errors',
     fn($error) => isset($_GET['stranger']) ? null : $error, 999);"""
 
+# One client, as making one loads every certificate authority.
+STRANGER = httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
+
 
 @pytest.fixture(autouse=True)
 def _rest_for_strangers(site):
@@ -49,13 +52,14 @@ def attachment_ids(site, job):
 
 
 def as_stranger(site, route, **query):
-    return httpx.get(site.url, params={"rest_route": route, "stranger": 1, **query})
+    return STRANGER.get(site.url, params={"rest_route": route, "stranger": 1, **query})
 
 
 def leaks(site, job):
     """The routes on which a stranger learns of the job's images."""
     found = []
-    listed = [item["id"] for item in as_stranger(site, "/wp/v2/media", per_page=100).json()]
+    listing = as_stranger(site, "/wp/v2/media", per_page=100, _fields="id")
+    listed = [item["id"] for item in listing.json()]
     for media_id in attachment_ids(site, job):
         if media_id in listed:
             found.append("list")
@@ -72,15 +76,15 @@ def assert_hidden(site, job):
         [row] = site.sql("SELECT post_name FROM wp_posts WHERE ID = %s", media_id)
         queries = [{"attachment_id": media_id}, {"p": media_id}, {"attachment": row["post_name"]}]
         for query in queries:
-            page = httpx.get(site.url, params=query)
+            page = STRANGER.get(site.url, params=query)
             assert page.status_code == 404, (query, page.headers)
             assert "The secret" not in page.text
-            assert not any(image.path.stem in page.text for image in job.article.files)
+            assert not any(image.stem in page.text for image in job.article.files)
         address = f"{site.url}/?attachment_id={media_id}"
         assert as_stranger(site, "/oembed/1.0/embed", url=address).status_code == 404
     for image in job.article.files:
-        assert as_stranger(site, "/wp/v2/search", search=image.path.stem).json() == []
-        assert as_stranger(site, "/wp/v2/media", search=image.path.stem).json() == []
+        assert as_stranger(site, "/wp/v2/search", search=image.stem).json() == []
+        assert as_stranger(site, "/wp/v2/media", search=image.stem).json() == []
 
 
 def assert_shown(site, job):
@@ -88,7 +92,7 @@ def assert_shown(site, job):
     post = as_stranger(site, f"/wp/v2/posts/{row['ID']}", _embed=1).json()
     [cover] = post["_embedded"]["wp:featuredmedia"]
     urls = [*re.findall('src="(.*?)"', row["post_content"]), cover["source_url"]]
-    served = [httpx.get(site.url + httpx.URL(url).path).content for url in urls]
+    served = [STRANGER.get(site.url + httpx.URL(url).path).content for url in urls]
     assert served == [image.read() for image in job.article.files]
     assert leaks(site, job) == ["list", "item"] * len(job.article.files)
 
