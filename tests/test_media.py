@@ -140,7 +140,9 @@ def test_discarding_a_draft_leaves_its_images_hidden(site, proxy, connect, publi
     attached = set()
 
     def refuse_the_promote(request):
-        if not re.search(rb'"publish"|<string>publish<', request.body) or not request.is_write:
+        # A staged draft's memo also names the status, in quotes that XML leaves as they are.
+        status = b"<string>publish<" if "xmlrpc.php" in request.target else b'"publish"'
+        if status not in request.body or not request.is_write:
             return request.forward()
         [draft] = site.posts(job.job_id)
         children = site.sql("SELECT ID FROM wp_posts WHERE post_parent = %s", draft["ID"])
