@@ -13,7 +13,15 @@ from pydantic import ValidationError
 from pressonce.ledger import Record
 from pressonce.ledger.records import Baseline, FieldBase, Pending
 from pressonce.model.article import PUBLIC, Article
-from pressonce.model.change import BODY, CUSTOM_FIELD, DATE, SLUG, FieldValue, custom_field
+from pressonce.model.change import (
+    BODY,
+    CUSTOM_FIELD,
+    DATE,
+    SLUG,
+    FieldValue,
+    UnheardWrite,
+    custom_field,
+)
 from pressonce.model.copy import Copy
 
 _PAST_IN_A_MEMO = 20
@@ -105,6 +113,14 @@ def has_landed(pending: Pending, post: Copy) -> bool:
     if pending.status and not is_same_status(post.status, pending.status):
         return False
     return all(_has_field_landed(name, pending, post) for name in pending.fields)
+
+
+def unheard_write(pending: Pending | None, post: Copy) -> UnheardWrite | None:
+    """Return what has landed of a change that was left unfinished."""
+    if not pending:
+        return None
+    landed = [name for name in pending.replaced if _has_field_landed(name, pending, post)]
+    return UnheardWrite({name: pending.replaced[name] for name in landed}, pending.saw_save)
 
 
 def as_staged(pending: Pending, reply: Copy) -> Pending:

@@ -16,6 +16,7 @@ from pressonce.engine.baseline import (
     is_same_status,
     last_save_of,
     pending_of,
+    unheard_write,
     values_of,
 )
 from pressonce.engine.merge import Merged, merge
@@ -97,7 +98,12 @@ def plan_update(
     has_asked_for_it = not is_same_status(base.asked, article.status)
     if status or has_asked_for_it:
         after.status = article.status
-    edit = Edit(fields=frozenset(merged.fields), sets=merged.sets, status=status)
+    edit = Edit(
+        fields=frozenset(merged.fields),
+        sets=merged.sets,
+        status=status,
+        unheard=unheard_write(pending, post),
+    )
     return _plan(post, change, edit, base, after, pending)
 
 
@@ -166,6 +172,7 @@ def _plan(
         fields=[*sorted(edit.fields), *edit.sets],
         sets={name: tuple(sorted(members)) for name, members in edit.sets.items()},
         status=edit.status,
+        replaced={name: str(values_of(post).get(name, "")) for name in edit.fields},
         saw_save=last_save_of(post),
         changes_the_post=bool(edit.names or (begun and begun.changes_the_post)),
     )

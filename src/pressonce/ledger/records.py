@@ -90,6 +90,8 @@ class Pending(BaseModel):
     sets: dict[str, tuple[str, ...]] = {}
     """The members that were sent, for those of the fields that are sets."""
     status: str | None = None
+    replaced: dict[str, str] = {}
+    """What those of the fields that are no sets held when it was planned."""
     saw_save: str = ""
     """`Copy.last_save` when it was planned."""
     changes_the_post: bool = True

@@ -46,6 +46,15 @@ class Wanted(NamedTuple):
     """
 
 
+class UnheardWrite(NamedTuple):
+    """An earlier write of ours that landed, although its reply was never heard."""
+
+    replaced: Mapping[str, str]
+    """For each field that it wrote, the value that it was meant to replace."""
+    saw_save: str
+    """`Copy.last_save` before it."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Edit:
     """What one update writes. Nothing else may be sent, and it may hold nothing at all."""
@@ -55,6 +64,8 @@ class Edit:
     sets: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """The members that each of these must end with. They include what people added."""
     status: str | None = None
+    unheard: UnheardWrite | None = None
+    """Nobody has checked yet whether that write went over a person's save."""
 
     @property
     def names(self) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import lru_cache, partial
 from typing import Literal
 
@@ -86,7 +87,7 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
         words=words,
         version=version,
         memo=str(row.meta.get(MEMO_FIELD) or ""),
-        last_save=digest(f"{row.modified} {version}", 10),
+        last_save=f"{row.modified.timestamp() if row.modified else 0:.0f}.{version[:10]}",
         warnings=warnings,
         owner=seal.token if seal else None,
         edited=is_staged and (was_dated or bool(is_edited and is_edited(row, words))),
@@ -110,6 +111,11 @@ def is_edited_draft(row: Row, words: str, has_revisions: Callable[[Row], bool]) 
 @lru_cache(maxsize=256)  # a post is read back several times while it is published
 def words_of(title: str, body: str) -> str:
     return words_digest(title, body)
+
+
+def time_of_save(last_save: str) -> datetime:
+    """Return when, by the site's clock, the save that a `Copy.last_save` stands for was made."""
+    return datetime.fromtimestamp(int(last_save.partition(".")[0]), UTC)
 
 
 def version_of(row: Row) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import pairwise
@@ -19,9 +20,12 @@ from pressonce._util.concurrency import in_parallel
 from pressonce._util.deadline import starting_by
 from pressonce.content.shown import shown_digest
 from pressonce.destinations.wordpress.api import Fields, Row
+from pressonce.destinations.wordpress.lookup.reading import time_of_save
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write import field_table
 from pressonce.errors import Conflict, Failed, PressonceError
+from pressonce.model.change import UnheardWrite
 
 _NAMES = {"title": "title", "content": "body", "excerpt": "excerpt"}
 """The fields that a revision keeps, and what people call them."""
@@ -49,8 +53,32 @@ def put_back_slips(site: Site, saves: Sequence[Save]) -> list[PressonceError | N
     return in_parallel(partial(caught, partial(_put_back, site)), saves)
 
 
+def put_back_unheard_slip(site: Site, post: Row, write: UnheardWrite) -> None:
+    """Raise `Conflict` if a write whose reply was lost went over a person's text, and put it back.
+
+    Only digests of what we saw then are left, so the revision before ours is judged by those.
+    """
+    sent = [name for name, merged_as in _NAMES.items() if merged_as in write.replaced]
+    if not sent:
+        return
+    revisions = sorted(_revisions(site, post), reverse=True)
+    seen = replace(post, modified=time_of_save(write.saw_save))
+    theirs = _overwritten(Save(seen, {}, post), revisions)
+    if not theirs:
+        return
+    texts: Fields = dict(theirs.texts)
+    values = field_table.values(replace(post, **texts), is_staged=False)
+    lost = [name for name in sent if values[_NAMES[name]] != write.replaced[_NAMES[name]]]
+    # In every other field, that revision holds what we saw.
+    seen = replace(seen, **{name: text for name, text in texts.items() if name not in lost})
+    _restore(site, Save(seen, dict.fromkeys(lost), post), revisions)
+
+
 def _put_back(site: Site, save: Save) -> None:
-    revisions = sorted(_revisions(site, save.reply), reverse=True)
+    _restore(site, save, sorted(_revisions(site, save.reply), reverse=True))
+
+
+def _restore(site: Site, save: Save, revisions: list[_Revision]) -> None:
     theirs = _overwritten(save, revisions)
     if not theirs:
         return
