@@ -104,8 +104,12 @@ def is_only_read_anew(base: Baseline, record: Record, article: Article) -> bool:
 
     Once the ledger has the file's new fingerprint, a change to a newly read field shows too.
     """
-    was_made_from_it = base.fingerprint and base.fingerprint == article.former_fingerprint
-    return bool(was_made_from_it) and record.read_anew_as in (None, article.fingerprint)
+    if not base.fingerprint or base.fingerprint != article.former_fingerprint:
+        return False
+    if record.read_anew_as:
+        return record.read_anew_as == article.fingerprint
+    # Format 1 kept no input for these, so one shows that a later release wrote the post.
+    return not any(base.fields[name].input for name in (TITLE, BODY) if name in base.fields)
 
 
 def has_landed(pending: Pending, post: Copy) -> bool:
