@@ -38,8 +38,11 @@ def custom_field(name: str) -> str:
 class Wanted(NamedTuple):
     """What an article asks of one field."""
 
-    input: str
-    """A digest that changes whenever the article's value does. "" if the article gives none."""
+    input: str | None
+    """A digest that changes whenever the article's value does. "" if the article gives none.
+
+    None also says that it gives none, of a field that is cleared only if an earlier input set it.
+    """
     value: FieldValue | None
     """What the site will hold once it is written. None if that cannot be told in advance, or, with
     no input, if the field is the site's own to choose and is never cleared.

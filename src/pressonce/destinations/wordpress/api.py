@@ -24,7 +24,35 @@ BATCH = 25
 MOST_LISTED = 20_000
 """The most posts of one type that a lookup reads one by one."""
 Fields = dict[str, Any]
-"""What to write, under REST's names. None clears the date, or deletes a field of `meta`."""
+"""What to write, under REST's names. None clears the date, or deletes a field of `meta`.
+
+`terms` and `extra` hold what a `Row` has under those names.
+"""
+_SET_BY_MEMBER = ("acf",)
+"""Fields that hold many others, of which a write may name just some."""
+
+
+def by_member(extra: Mapping[str, Any]) -> dict[str, Any]:
+    """Return extra fields with each member of `acf` as a field of its own, such as "acf.price"."""
+    fields = {}
+    for name, value in extra.items():
+        if name in _SET_BY_MEMBER and isinstance(value, dict):
+            fields.update({f"{name}.{member}": each for member, each in value.items()})
+        else:
+            fields[name] = value
+    return fields
+
+
+def whole_fields(extra: Mapping[str, Any]) -> dict[str, Any]:
+    """Undo `by_member`."""
+    fields: dict[str, Any] = {}
+    for path, value in extra.items():
+        name, is_member, member = path.partition(".")
+        if is_member:
+            fields.setdefault(name, {})[member] = value
+        else:
+            fields[name] = value
+    return fields
 
 
 def is_own_field(name: str) -> bool:
@@ -56,6 +84,14 @@ class Row:
     featured_media: int = 0
     categories: tuple[int, ...] = ()
     tags: tuple[int, ...] = ()
+    terms: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """In other taxonomies. Over REST, this and `extra` hold only what `Api.watch` was given."""
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    parent: int = 0
+    menu_order: int = 0
+    sticky: bool = False
+    comment_status: str = ""
+    template: str = ""
     meta: Mapping[str, Any] = field(default_factory=dict)
     """The custom fields that this transport can see."""
     has_all_fields: bool = False
@@ -167,6 +203,21 @@ class Api(Protocol):
 
     def roles(self) -> list[str]:
         """Empty where the site does not say."""
+
+    def is_hierarchical(self, post_type: str) -> bool:
+        """Whether posts of this type have parents."""
+
+    def template_refusal(self, post_type: str, template: str) -> str | None:
+        """The site's words, if it would refuse this template. Nothing is written."""
+
+    def watch(self, post_type: str, taxonomies: Collection[str], extra: Collection[str]) -> None:
+        """From now on, read these taxonomies and extra fields with each post.
+
+        Raises `Failed` if an extra field is one that holds a taxonomy's terms.
+        """
+
+    def with_other_fields(self, rows: Sequence[Row]) -> list[Row]:
+        """The rows with every taxonomy and extra field that can be written."""
 
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
         """Those custom fields that a create can carry."""

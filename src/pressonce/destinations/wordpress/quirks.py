@@ -102,6 +102,16 @@ from typing import Any
 #   If changed: a wrong password is no longer named as the cause.
 #   Noticed by: test_a_wrong_password_is_named_and_sent_once_on_each_route
 
+
+# A create reports every bad parameter at once, before it saves anything.
+#   Why:        no route lists a classic theme's templates, but the refusal of one names them.
+#   If changed: an unknown template is refused only by the draft's create, after terms are made.
+#   Noticed by: test_what_the_site_does_not_have_is_refused_before_any_write
+def template_question(template: str) -> dict[str, str]:
+    """Return a create that is always refused, in words that also say if the template is bad."""
+    return {"template": template, "date": "none"}
+
+
 # ---- XML-RPC ----
 
 # A save attaches to its post every image in the body that has no parent. (write/attachments.py)
@@ -184,6 +194,15 @@ PASSWORD_PADDING = " " * 4096 + "."
 def fields_only_edit(changes: list[dict[str, Any]]) -> dict[str, Any]:
     """Return the `wp.editPost` struct that saves these custom fields and nothing else."""
     return {"custom_fields": changes, "terms": {"pressonce-fields-only-and-no-taxonomy": []}}
+
+
+# `wp.editPost` sticks a post before that fault too, and believes the password that it is sent.
+#   Why:        REST refuses to stick a draft that has a password, even as it clears it.
+#   If changed: the post is made sticky by a second save, after its publish hooks.
+#   Noticed by: test_every_field_is_in_place_before_the_hooks
+def sticky_only_edit(*, sticky: bool) -> dict[str, Any]:
+    """Return the `wp.editPost` struct that sticks or unsticks a draft, and keeps its seal."""
+    return fields_only_edit([]) | {"sticky": sticky, "post_password": ""}
 
 
 # A user who may not publish cannot edit a post that has a password, unless the edit clears it.

@@ -101,7 +101,8 @@ class WordPressSession(Session):
                 errors.append(result)
             else:
                 self._writer.composed[submission.key] = result
-                errors.append(None)
+                refuse_circle = partial(self._composer.parents.refuse_circle, submission.article)
+                errors.append(caught(refuse_circle, submission.key))
         return errors
 
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
@@ -213,10 +214,10 @@ class WordPressSession(Session):
         if not (self._writing and row and copy.state == "final"):
             return copy
         if query.receipt:
-            return completion.with_recorded_lacks(self._site, copy, query.receipt)
-        if query.article and not self._writer.has_written(row):
-            return completion.with_seen_lacks(self._site, copy, row, query.article)
-        return copy
+            copy = completion.with_recorded_lacks(self._site, copy, query.receipt)
+        elif query.article and not self._writer.has_written(row):
+            copy = completion.with_seen_lacks(self._site, copy, row, query.article)
+        return completion.with_sticky_lack(copy, row, query)
 
     def _find(self, queries: Sequence[Query]) -> Sightings:
         """Look the keys up. Beside a job's first lookup, fetch what its first write will need."""
@@ -270,11 +271,8 @@ class WordPressSession(Session):
                 f"This user may write drafts on {host} but not publish them. Nothing was written. "
                 "Give it the Author role, or ask for the status 'pending'."
             )
-        if article.author is not None:
-            author = caught(self._composer.author_id, article.author)
-            if isinstance(author, PressonceError):
-                return author
-        return caught(partial(steps.check, self._site), article)
+        refusal = caught(partial(steps.check, self._site), article)
+        return refusal or caught(self._composer.check, article)
 
 
 def _later(row: Row, other: Row | None) -> Row:

@@ -41,6 +41,16 @@ class PostChange(NamedTuple):
     """If empty, the post's memo stays."""
 
 
+def is_sticky_promote(fields: Fields) -> bool:
+    """Whether this write clears a seal and sticks the post, which REST would refuse."""
+    return "password" in fields and bool(fields.get("sticky"))
+
+
+def without_sticky(fields: Fields) -> Fields:
+    """Return the other fields."""
+    return {name: value for name, value in fields.items() if name != "sticky"}
+
+
 class Strategy(Protocol):
     """How keys are found and posts are written on one site."""
 
@@ -115,7 +125,7 @@ class StockStrategy(Strategy):
         return self._site.api.native_fields(post_type, names)
 
     def request_body(self, post_type: str, fields: Fields) -> Fields:
-        return fields
+        return without_sticky(fields) if is_sticky_promote(fields) else fields
 
     def side_channel(self) -> CustomFields | None:
         return self._site.custom_fields()

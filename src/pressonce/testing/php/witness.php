@@ -10,6 +10,14 @@ add_action(
 		$seen = 'publish' !== $new ? null : array(
 			'terms' => wp_list_pluck( array_merge( get_the_category( $post->ID ), get_the_tags( $post->ID ) ?: array() ), 'name' ),
 			'meta'  => (object) get_post_meta( $post->ID ),
+			'post'  => array(
+				'parent'         => $post->post_parent,
+				'menu_order'     => $post->menu_order,
+				'sticky'         => is_sticky( $post->ID ),
+				'comment_status' => $post->comment_status,
+				'template'       => get_page_template_slug( $post ),
+				'terms'          => wp_list_pluck( wp_get_object_terms( $post->ID, get_object_taxonomies( $post ) ), 'name' ),
+			),
 		);
 		$wpdb->query(
 			$wpdb->prepare(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pressonce.destinations.wordpress.api import MEMO_FIELD, Row, SiteError
 from pressonce.destinations.wordpress.rest.client import Call
-from pressonce.destinations.wordpress.rest.posts import FIELDS, RestApi
+from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.strategy import NewPost, PostChange
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
@@ -49,7 +49,9 @@ class Companion:
     def find(self, keys: Sequence[str]) -> dict[str, IndexEntry]:
         """Look the keys up in the plugin's index. Raises `Failed` if any is left unanswered."""
         # A POST, so that many keys fit and no cache answers.
-        reply = self._rest.ask(f"/{NAMESPACE}/lookup", {"keys": list(keys), "fields": FIELDS})
+        reply = self._rest.ask(
+            f"/{NAMESPACE}/lookup", {"keys": list(keys), "fields": self._api.fields}
+        )
         try:
             return {key: self._entry(reply[key]) for key in keys}
         except (KeyError, TypeError):
@@ -65,14 +67,14 @@ class Companion:
 
     def change(self, changes: Sequence[PostChange]) -> list[Row | PressonceError]:
         """Change each post that is still as it was seen. The others are `Deferred`."""
-        return self._write("changes", [_change_item(change) for change in changes])
+        return self._write("changes", [self._change_item(change) for change in changes])
 
     def forget(self, keys: Sequence[str]) -> None:
         """Have the plugin forget that these keys had posts."""
         self._rest.post(Call(f"/{NAMESPACE}/forget", {}, {"keys": list(keys)}))
 
     def _write(self, route: str, items: list[dict[str, Any]]) -> list[Row | PressonceError]:
-        body = {"items": items, "fields": FIELDS}
+        body = {"items": items, "fields": self._api.fields}
         replies = self._rest.post(Call(f"/{NAMESPACE}/{route}", {}, body))
         if not isinstance(replies, list) or len(replies) != len(items):
             raise Unanswered(self._incomplete_answer())
@@ -87,6 +89,19 @@ class Companion:
             "promotion": post.promotion,
             "ignored": [int(post_id) for post_id in submission.ignored],
             "blind": submission.is_blind,
+        }
+
+    def _change_item(self, change: PostChange) -> dict[str, Any]:
+        post = self._api.other_fields.body(change.fields)
+        meta = post.pop("meta", {})
+        compared = [_VERSION_FIELD, MEMO_FIELD, *meta]
+        return {
+            "key": change.key,
+            "id": change.seen.id,
+            "seen": {name: change.seen.meta.get(name) for name in compared},
+            "post": post,
+            "meta": meta,
+            "memo": change.memo,
         }
 
     def _incomplete_answer(self) -> str:
@@ -109,17 +124,3 @@ class Companion:
             is_busy=bool(entry["busy"]),
             is_checked=bool(entry.get("checked")),
         )
-
-
-def _change_item(change: PostChange) -> dict[str, Any]:
-    post = dict(change.fields)
-    meta = post.pop("meta", {})
-    compared = [_VERSION_FIELD, MEMO_FIELD, *meta]
-    return {
-        "key": change.key,
-        "id": change.seen.id,
-        "seen": {name: change.seen.meta.get(name) for name in compared},
-        "post": post,
-        "meta": meta,
-        "memo": change.memo,
-    }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from pressonce._util.batches import answers
 from pressonce._util.concurrency import chunks
@@ -26,7 +27,13 @@ from pressonce.destinations.wordpress.lookup.recorded import carries_key
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.rest.posts import RestApi
-from pressonce.destinations.wordpress.strategy import NewPost, PostChange, Strategy
+from pressonce.destinations.wordpress.strategy import (
+    NewPost,
+    PostChange,
+    Strategy,
+    is_sticky_promote,
+    without_sticky,
+)
 from pressonce.destinations.wordpress.write.plugins import seo
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
@@ -58,7 +65,8 @@ class CompanionStrategy(Strategy):
 
     def may_create_blind(self, article: Article) -> bool:
         # Terms and images are written first, and must not be for a job that already has its post.
-        return not (self._needs_a_draft(article) or article.tags or article.categories)
+        has_terms = article.tags or article.categories or article.terms
+        return not (self._needs_a_draft(article) or has_terms)
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         for_plugin = []
@@ -99,7 +107,9 @@ class CompanionStrategy(Strategy):
         return set(names)
 
     def request_body(self, post_type: str, fields: Fields) -> Fields:
-        """Hand the plugin the custom fields that nothing has registered, as REST drops those."""
+        """Hand the plugin what REST would drop or refuse: unregistered fields, and `sticky`."""
+        if is_sticky_promote(fields):
+            fields = without_sticky(fields) | {"pressonce_sticky": True}
         meta = fields.get("meta")
         if not meta:
             return fields
@@ -142,8 +152,8 @@ class CompanionStrategy(Strategy):
     def _create_whole(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         encoded = []
         for post in posts:
-            body = self.request_body(post.submission.article.post_type, post.draft)
-            encoded.append(post._replace(draft=body))
+            body = partial(self._api.body, post.submission.article.post_type)
+            encoded.append(post._replace(draft=body(post.draft), promotion=body(post.promotion)))
         return self._companion.create(encoded)
 
     def _create_drafts(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:

@@ -11,12 +11,13 @@ TAXONOMIES = {"categories": "category", "tags": "post_tag"}
 
 
 class Term(NamedTuple):
-    """A tag or a category."""
+    """A tag, a category, or a term of another taxonomy."""
 
     id: int
     name: str
     """As plain text."""
     parent: int
+    slug: str
 
 
 class User(NamedTuple):
@@ -32,18 +33,24 @@ class TermLibrary(Protocol):
     def taxonomies(self, post_type: str) -> Collection[str]:
         """The names of the taxonomies that this type of post has."""
 
-    def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
-        """Of "categories" or "tags": all, or some that should include those named."""
+    def in_language(self, language: str) -> TermLibrary:
+        """The library that lists and creates only this language's terms. "" is any."""
 
-    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
+    def is_tree(self, taxonomy: str) -> bool:
+        """Whether its terms can have parents."""
+
+    def terms(self, taxonomy: str, names: Collection[str] | None) -> list[Term]:
+        """All, or some that should include those with these names or slugs."""
+
+    def terms_by_id(self, taxonomy: str, ids: Collection[int]) -> list[Term]:
         """Those of these terms that exist."""
 
     def create_terms(
-        self, field: str, terms: Sequence[tuple[str, int]]
+        self, taxonomy: str, terms: Sequence[tuple[str, int]]
     ) -> list[tuple[int, bool] | PressonceError]:
         """From each name and parent: the id, and whether this call made it."""
 
-    def delete_terms(self, field: str, ids: Collection[int]) -> None:
+    def delete_terms(self, taxonomy: str, ids: Collection[int]) -> None:
         """Delete terms. One that cannot be deleted is left, with no error."""
 
     def users(self, name: str) -> list[User]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pressonce._util.concurrency import chunks, in_parallel, together
 from pressonce.destinations.http import ReplyTooLarge
 from pressonce.destinations.memory import SiteMemory
+from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.api import (
     KEY_FIELD,
     PAGE,
@@ -19,12 +21,16 @@ from pressonce.destinations.wordpress.api import (
     Row,
     SiteError,
     times_of,
+    whole_fields,
 )
+from pressonce.destinations.wordpress.library.terms import TAXONOMIES
 from pressonce.destinations.wordpress.rest.client import Call, Rest
+from pressonce.destinations.wordpress.rest.other_fields import OtherFields
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
 FIELDS = (
     "id,type,status,slug,link,password,author,featured_media,categories,tags,"
+    "parent,menu_order,sticky,comment_status,template,format,ping_status,"
     "meta,pressonce_fields,date,date_gmt,modified,modified_gmt,title.raw,content.raw,excerpt.raw"
 )
 _ID_FIELDS = f"id,type,status,title.raw,meta.{KEY_FIELD}"
@@ -36,6 +42,7 @@ _AS_A_READER: dict[str, Any] = {
 _NOT_CONTENT = ("attachment", "nav_menu_item")
 _NOT_STATUSES = ("any", UNSAVED, "inherit", "request-")
 _TYPE_FACTS = ("rest_base", "rest_namespace", "taxonomies", "capabilities", "hierarchical")
+_CORE_FIELDS = {name.partition(".")[0] for name in FIELDS.split(",")}
 _GONE = "rest_post_invalid_id"
 _SLUG_BYTES = 1500  # percent-encoding may triple it, and servers limit a URL to 8 KB
 
@@ -55,6 +62,16 @@ class RestApi:
         self._memory = memory
         self._request_body = request_body
         self._unlisted_lock = threading.Lock()
+        self.other_fields = OtherFields(rest, memory)
+
+    @property
+    def fields(self) -> str:
+        """The `_fields` that a whole row is read with."""
+        return ",".join([FIELDS, *self.other_fields.names])
+
+    def body(self, post_type: str, fields: Fields) -> Fields:
+        """Return what is sent to write these fields."""
+        return self._request_body(post_type, self.other_fields.body(fields))
 
     def types(self) -> dict[str, Any]:
         unlisted = self.unlisted_types()
@@ -132,7 +149,7 @@ class RestApi:
     def get(self, post_type: str, post_id: int) -> Row | None:
         try:
             route = self._post_route(post_type, post_id)
-            post = self.rest.get(route, context="edit", _fields=FIELDS)
+            post = self.rest.get(route, context="edit", _fields=self.fields)
         except SiteError as error:
             if error.code == _GONE:
                 return None
@@ -165,6 +182,48 @@ class RestApi:
         """Return the user, or nothing on the many hosts that block /users."""
         return self._memory.fact("user", self._read_user)
 
+    def is_hierarchical(self, post_type: str) -> bool:
+        return bool(self._all_types()[post_type].get("hierarchical"))
+
+    def template_refusal(self, post_type: str, template: str) -> str | None:
+        try:
+            self.rest.ask(self.route(post_type), quirks.template_question(template))
+        except SiteError as error:
+            if error.code != "rest_invalid_param":
+                raise
+            words = error.data["params"].get("template")
+            return self.rest.http.quote(words) if words else None
+        return None
+
+    def watch(self, post_type: str, taxonomies: Collection[str], extra: Collection[str]) -> None:
+        known = self._other_taxonomies(post_type)
+        for taxonomy in known if extra else ():
+            field = self.other_fields.taxonomy(taxonomy).field
+            if field in extra:
+                raise Failed(f"extra: give {field!r} as terms, under {taxonomy!r}.")
+        self.other_fields.watch(known.intersection(taxonomies), extra)
+
+    def with_other_fields(self, rows: Sequence[Row]) -> list[Row]:
+        fresh: dict[int, Row] = {}
+        for post_type in {row.type for row in rows}:
+            taxonomies = self._other_taxonomies(post_type)
+            writable = self._schema(post_type).get("others", [])
+            self.other_fields.watch(taxonomies, writable)
+            # A row that was read before a field was watched does not have it.
+            typed = [row for row in rows if row.type == post_type]
+            ids = [row.id for row in typed if not self._names_in(row).issuperset(writable)]
+            if ids:
+                fresh |= {row.id: row for row in self.by_ids(post_type, ids)}
+        return [_with_others_of(fresh.get(row.id, row), row) for row in rows]
+
+    def _names_in(self, row: Row) -> set[str]:
+        term_fields = {self.other_fields.taxonomy(name).field for name in row.terms}
+        return term_fields | whole_fields(row.extra).keys()
+
+    def _other_taxonomies(self, post_type: str) -> set[str]:
+        names = self._all_types()[post_type].get("taxonomies", ())
+        return set(names).difference(TAXONOMIES.values())
+
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
         registered = self._schema(post_type)["meta"]
         return {name for name in names if name in registered}
@@ -173,23 +232,25 @@ class RestApi:
         calls = []
         for post_type, fields in posts:
             route = self.route(post_type)
-            calls.append(Call(route, {"_fields": FIELDS}, self._request_body(post_type, fields)))
+            calls.append(Call(route, {"_fields": self.fields}, self.body(post_type, fields)))
         return self._save(calls)
 
     def update(self, posts: Sequence[tuple[str, int, Fields]]) -> list[Row | PressonceError]:
         calls = []
         for post_type, post_id, fields in posts:
             route = self._post_route(post_type, post_id)
-            calls.append(Call(route, {"_fields": FIELDS}, self._request_body(post_type, fields)))
+            calls.append(Call(route, {"_fields": self.fields}, self.body(post_type, fields)))
         return self._save(calls)
 
     def change(self, seen: Row, fields: Fields) -> Row:
         route = self._post_route(seen.type, seen.id)
         if fields.get("status") != "trash":
-            call = Call(route, {"_fields": FIELDS}, self._request_body(seen.type, fields))
+            call = Call(route, {"_fields": self.fields}, self.body(seen.type, fields))
             return self.row(self.rest.post(call), Unanswered)
         # Where the trash is off, this is refused: only `force` deletes for good.
-        row = self.row(self.rest.post(Call(route, {"_fields": FIELDS}, None, "DELETE")), Unanswered)
+        row = self.row(
+            self.rest.post(Call(route, {"_fields": self.fields}, None, "DELETE")), Unanswered
+        )
         if "tags" in fields:  # that save could not carry them
             return self.change(row, {"tags": fields["tags"]})
         return row
@@ -232,6 +293,13 @@ class RestApi:
             featured_media=post.get("featured_media", 0),
             categories=tuple(post.get("categories", ())),
             tags=tuple(post.get("tags", ())),
+            terms=self.other_fields.terms_of(post),
+            extra=self.other_fields.extra_of(post),
+            parent=post.get("parent", 0),
+            menu_order=post.get("menu_order", 0),
+            sticky=bool(post.get("sticky")),
+            comment_status=post.get("comment_status", ""),
+            template=post.get("template", ""),
             meta=_custom_fields(post),
             has_all_fields="pressonce_fields" in post,
             **times_of(map(post.get, TIMES)),
@@ -288,7 +356,7 @@ class RestApi:
             "orderby": "id",
             "order": "desc",
             "per_page": PAGE,
-            "_fields": _ID_FIELDS if ids_only else FIELDS,
+            "_fields": _ID_FIELDS if ids_only else self.fields,
         }
         route = self.route(post_type)
         try:
@@ -357,7 +425,7 @@ class RestApi:
         return ",".join(["any", *named])
 
     def _schema(self, post_type: str) -> dict[str, list[str]]:
-        """Return the type's statuses and its registered custom fields."""
+        """Return the type's statuses, its registered custom fields, and what the site adds."""
         route = "/wp/v2/posts" if post_type == "post" else self.route(post_type)
         return self._memory.fact(
             f"schema of {post_type}", lambda: _summary(self.rest.describe(route))
@@ -374,7 +442,16 @@ def _summary(schema: dict[str, Any]) -> dict[str, list[str]]:
     return {
         "statuses": [status for status in statuses if not status.startswith(_NOT_STATUSES)],
         "meta": list(properties.get("meta", {}).get("properties", ())),
+        "others": [
+            name
+            for name, about in properties.items()
+            if name not in _CORE_FIELDS and not about.get("readonly")
+        ],
     }
+
+
+def _with_others_of(fresh: Row, row: Row) -> Row:
+    return replace(row, terms=fresh.terms, extra=fresh.extra)
 
 
 def _slugs_per_request(slugs: Collection[str]) -> int:

@@ -20,57 +20,72 @@ _SLUGS_PER_REQUEST = 40
 class RestTerms:
     """The `TermLibrary` protocol, over REST."""
 
-    def __init__(self, api: RestApi) -> None:
+    def __init__(self, api: RestApi, language: str = "") -> None:
+        self._language = {"lang": language} if language else {}
         self._api = api
         self._rest = api.rest
 
     def taxonomies(self, post_type: str) -> Collection[str]:
         return list(self._api.types()[post_type].get("taxonomies", ()))
 
-    def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
+    def in_language(self, language: str) -> RestTerms:
+        return RestTerms(self._api, language)
+
+    def is_tree(self, taxonomy: str) -> bool:
+        return self._api.other_fields.taxonomy(taxonomy).is_tree
+
+    def _route(self, taxonomy: str) -> str:
+        return self._api.other_fields.taxonomy(taxonomy).route
+
+    def terms(self, taxonomy: str, names: Collection[str] | None) -> list[Term]:
         if names is None:
-            terms, page_count = self._term_page(field)
+            terms, page_count = self._term_page(taxonomy)
             numbers = range(2, page_count + 1)
-            pages = in_parallel(lambda number: self._term_page(field, page=number), numbers)
+            pages = in_parallel(lambda number: self._term_page(taxonomy, page=number), numbers)
         else:
             # Search matches substrings, without end, so terms are asked for by slug. One with
             # another slug shows up when we try to create it.
             terms = []
             slugs = sorted({slug_for(name) for name in names} - {""})
             groups = chunks(slugs, _SLUGS_PER_REQUEST)
-            pages = in_parallel(lambda group: self._term_page(field, slug=",".join(group)), groups)
+            pages = in_parallel(
+                lambda group: self._term_page(taxonomy, slug=",".join(group)), groups
+            )
         for more, _ in pages:
             terms += more
         return terms
 
-    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
+    def terms_by_id(self, taxonomy: str, ids: Collection[int]) -> list[Term]:
         groups = [",".join(map(str, group)) for group in chunks(sorted(ids), PAGE)]
-        pages = in_parallel(lambda group: self._term_page(field, include=group), groups)
+        pages = in_parallel(lambda group: self._term_page(taxonomy, include=group), groups)
         return [term for terms, _ in pages for term in terms]
 
-    def _term_page(self, field: str, **query: Any) -> tuple[list[Term], int]:
+    def _term_page(self, taxonomy: str, **query: Any) -> tuple[list[Term], int]:
         """Return one page of terms, and how many pages there are."""
-        query |= {"per_page": PAGE, "orderby": "id", "_fields": "id,name,parent"}
-        items, headers = self._rest.get_with_headers(f"/wp/v2/{field}", **query)
+        query |= {"per_page": PAGE, "orderby": "id", "_fields": "id,name,parent,slug"}
+        if "include" not in query:
+            query |= self._language
+        items, headers = self._rest.get_with_headers(self._route(taxonomy), **query)
         terms = [
-            Term(item["id"], html.unescape(item["name"]), item.get("parent", 0)) for item in items
+            Term(item["id"], html.unescape(item["name"]), item.get("parent", 0), item["slug"])
+            for item in items
         ]
         return terms, int(headers.get("x-wp-totalpages", 1))
 
     def create_terms(
-        self, field: str, terms: Sequence[tuple[str, int]]
+        self, taxonomy: str, terms: Sequence[tuple[str, int]]
     ) -> list[tuple[int, bool] | PressonceError]:
         calls = []
         for name, parent in terms:
-            body: dict[str, Any] = {"name": html.escape(name, quote=False)}
+            body: dict[str, Any] = {"name": html.escape(name, quote=False)} | self._language
             if parent:
                 body["parent"] = parent
-            calls.append(Call(f"/wp/v2/{field}", {"_fields": "id"}, body))
+            calls.append(Call(self._route(taxonomy), {"_fields": "id"}, body))
         batches = in_parallel(self._rest.post_all, chunks(calls, BATCH))
         return [_term_id(reply) for replies in batches for reply in replies]
 
-    def delete_terms(self, field: str, ids: Collection[int]) -> None:
-        calls = [deletion(f"/wp/v2/{field}/{term_id}") for term_id in ids]
+    def delete_terms(self, taxonomy: str, ids: Collection[int]) -> None:
+        calls = [deletion(f"{self._route(taxonomy)}/{term_id}") for term_id in ids]
         for batch in chunks(calls, BATCH):
             self._rest.post_all(batch)
 

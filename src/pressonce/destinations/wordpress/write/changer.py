@@ -102,7 +102,7 @@ class PostChanger:
         ids = {tag for post in at_risk for tag in post.row.tags}
         if not ids:
             return
-        tags = self._site.terms.terms_by_id("tags", ids)
+        tags = self._site.terms.terms_by_id("post_tag", ids)
         quoted = {tag.id for tag in tags if drafts.has_quote(tag.name)}
         for post in at_risk:
             if quoted.intersection(post.row.tags):
@@ -138,7 +138,10 @@ class PostChanger:
         native = self._site.strategy.native_fields(post_type, meta)
         registered = self._site.api.native_fields(post_type, meta)
         # A companion plugin that is too old to change posts cannot delete a field either.
-        return {name: meta[name] if name in registered else meta[name] or "" for name in native}
+        return {
+            name: "" if meta[name] is None and name not in registered else meta[name]
+            for name in native
+        }
 
     def _save_beforehand(self, post: _Progress) -> PressonceError | None:
         """Save what must be there when the post's own save fires its hooks."""

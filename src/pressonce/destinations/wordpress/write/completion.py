@@ -1,4 +1,4 @@
-"""Giving a final post the custom fields that its first publish could not.
+"""Giving a final post the custom fields, and the stickiness, that its first publish could not.
 
 An absent field may also be one that a person deleted, so each needs evidence that it never landed:
 the ledger's receipt warns of it, or the key's own field, which goes in the same edit, is absent
@@ -15,12 +15,13 @@ from dataclasses import replace
 from typing import Any
 
 from pressonce._util.deadline import starting_by
-from pressonce.destinations.protocol import Answer, Submission
+from pressonce.destinations.protocol import Answer, Query, Submission
 from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import KEY_FIELD, Row
 from pressonce.destinations.wordpress.site import Site
-from pressonce.destinations.wordpress.write import drafts
+from pressonce.destinations.wordpress.write import drafts, sticky
 from pressonce.destinations.wordpress.write.fields import fields_sent_apart, write_fields
+from pressonce.destinations.wordpress.write.meta_values import is_same
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
 from pressonce.model.copy import Copy
@@ -29,6 +30,19 @@ from pressonce.model.receipt import Receipt
 # Ledgers hold this warning of `drafts.dropped`, so its wording must stay readable.
 _NOT_KEPT = re.compile(r"The site did not keep the custom field ('.*'|\".*\")\. ")
 _GIVEN_UP = "The post was left without the custom field "
+
+
+def with_sticky_lack(post: Copy, row: Row, query: Query) -> Copy:
+    """Return the post, marked if its first publish stopped before it was made sticky."""
+    if query.receipt:
+        is_lacking = query.receipt.post_id == post.id and sticky.DELAYED in query.receipt.warnings
+    else:
+        is_lacking = bool(query.article and sticky.was_never_set(row, query.article))
+    if is_lacking and not row.sticky:
+        return replace(post, lacks=(*post.lacks, sticky.NAME))
+    if not query.receipt and query.article and sticky.is_lacking(row, query.article):
+        return replace(post, warnings=(*post.warnings, sticky.IN_DOUBT))
+    return post
 
 
 def with_recorded_lacks(site: Site, post: Copy, receipt: Receipt) -> Copy:
@@ -64,6 +78,22 @@ def with_seen_lacks(site: Site, post: Copy, row: Row, article: Article) -> Copy:
 
 def complete(site: Site, posts: Pairs) -> list[Answer]:
     """Add to each post the fields that it never had. Raises `Deferred` if they are delayed."""
+    posts = [(_stuck(site, post), submission) for post, submission in posts]
+    unfinished = [(post, submission) for post, submission in posts if post.lacks]
+    finished = {post.key: post for post in _add_custom_fields(site, unfinished)}
+    return [finished.get(post.key, post) for post, _ in posts]
+
+
+def _stuck(site: Site, post: Copy) -> Copy:
+    if sticky.NAME not in post.lacks:
+        return post
+    row = site.api.get(post.post_type, int(post.id))
+    refusal = drafts.surprises(sticky.set_on_final(site, row), {"sticky": True}) if row else ()
+    lacks = tuple(name for name in post.lacks if name != sticky.NAME)
+    return replace(post, lacks=lacks, warnings=post.warnings + refusal)
+
+
+def _add_custom_fields(site: Site, posts: Pairs) -> list[Copy]:
     rows = [Row(id=int(post.id), type=post.post_type, status=post.status) for post, _ in posts]
     rows = site.with_all_fields(rows)
     wanted = [
@@ -80,11 +110,11 @@ def complete(site: Site, posts: Pairs) -> list[Answer]:
 
 def _never_landed(
     site: Site, post: Copy, submission: Submission, stored: Mapping[str, Any]
-) -> dict[str, str]:
+) -> dict[str, Any]:
     names = set(post.lacks)
     if KEY_FIELD in names and KEY_FIELD not in stored:
         sent_apart = fields_sent_apart(site, submission.article)
-        has_landed = any(stored.get(name) == value for name, value in sent_apart.items())
+        has_landed = any(is_same(stored.get(name), value) for name, value in sent_apart.items())
         if not has_landed:
             names.update(sent_apart)
         elif names == {KEY_FIELD}:

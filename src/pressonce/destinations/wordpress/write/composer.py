@@ -15,17 +15,19 @@ from pressonce.content.images import Image
 from pressonce.destinations.protocol import left_out
 from pressonce.destinations.wordpress.api import Fields
 from pressonce.destinations.wordpress.library.media import Media
-from pressonce.destinations.wordpress.library.terms import TAXONOMIES
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write import field_table
 from pressonce.destinations.wordpress.write.attachments import Attachments
 from pressonce.destinations.wordpress.write.media import Uploads, body_with_uploads
+from pressonce.destinations.wordpress.write.parents import Parents
 from pressonce.destinations.wordpress.write.plugins import language, seo
-from pressonce.destinations.wordpress.write.terms import TermResolver, same_name
+from pressonce.destinations.wordpress.write.taxonomies import ArticleTerms
+from pressonce.destinations.wordpress.write.terms import same_name
 from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
 
 _Resolved = dict[str, dict[Any, Any]]
-"""For "author", "images" and each taxonomy: what each name resolved to, or its error."""
+"""For "author" and "images": what each name resolved to, or its error."""
 _NOT_YET = -1
 """The id of what the site does not have yet. No post holds it."""
 _NOT_UPLOADED = Media(_NOT_YET, "not-uploaded-yet", word="", parent=0, is_waiting=True)
@@ -54,9 +56,37 @@ class Composer:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._terms = {field: TermResolver(site.terms, field) for field in TAXONOMIES}
+        self._terms = ArticleTerms(site)
+        self.parents = Parents(site)
+        self._known_templates: set[tuple[str, str]] = set()
         self._uploads = Uploads(site.media)
         self.attachments = Attachments(site, self._uploads)
+
+    def check(self, article: Article) -> None:
+        """Raise `Failed` if the article names something that the site does not have."""
+        if article.author is not None:
+            self.author_id(article.author)
+        self._terms.check(article)
+        self.watch(article)
+        if article.template:
+            self._check_template(article.post_type, article.template)
+        self.parents.of(article)
+
+    def watch(self, article: Article) -> None:
+        """Have the article's taxonomies and extra fields read with each post."""
+        if article.terms or article.extra:
+            self._site.api.watch(article.post_type, article.terms, article.extra)
+
+    def _check_template(self, post_type: str, template: str) -> None:
+        if (post_type, template) in self._known_templates:
+            return
+        refusal = self._site.api.template_refusal(post_type, template)
+        if refusal:
+            raise Failed(
+                f"A {post_type} on {self._site.home.host} has no template {template!r}. "
+                f"Nothing was written. The site says: {refusal}"
+            )
+        self._known_templates.add((post_type, template))
 
     def compose(self, articles: Sequence[Article]) -> list[Composed | PressonceError]:
         """Return each article's fields, or the error that one of its parts met."""
@@ -70,10 +100,16 @@ class Composer:
             "author": {article.author: self._foresee_author(article) for article in articles},
             "images": defaultdict(lambda: _NOT_UPLOADED, self._uploads.find(images)),
         }
-        for field in TAXONOMIES:
-            found = self._terms[field].find(self._term_names(articles, field))
-            resolved[field] = defaultdict(lambda: _NOT_YET, found)
-        return [self._compose(resolved, article).fields for article in articles]
+        self._terms.find(articles)
+        return [self._compose(resolved, article, is_foreseen=True).fields for article in articles]
+
+    def _parent_id(self, article: Article, *, is_foreseen: bool) -> int | None:
+        parent = caught(self.parents.of, article)
+        if not isinstance(parent, PressonceError):
+            return parent.id if parent else None
+        if is_foreseen and isinstance(parent, Failed):  # the check before the write reports it
+            return _NOT_YET
+        raise parent
 
     def _foresee_author(self, article: Article) -> int:
         if article.author is not None:
@@ -112,26 +148,16 @@ class Composer:
         ) -> None:
             resolved[kind] = resolver(wanted)
 
-        tasks = []
-        for field in TAXONOMIES:
-            names = self._term_names(articles, field)
-            if names:
-                tasks.append(partial(resolve, field, self._terms[field].resolve, names))
+        tasks = self._terms.resolving(articles)
         images = [image for article in articles for image in article.files]
         if images:
             tasks.append(partial(resolve, "images", self._uploads.resolve, images))
         together(*tasks)
         return resolved
 
-    def _term_names(self, articles: Sequence[Article], field: str) -> list[str]:
-        """Return the distinct tags or categories that the articles can have, in order."""
-        names: list[str] = []
-        for article in articles:
-            if getattr(article, field) and self._has_taxonomy(article, field):
-                names.extend(getattr(article, field))
-        return list(dict.fromkeys(names))
-
-    def _compose(self, resolved: _Resolved, article: Article) -> Composed:
+    def _compose(
+        self, resolved: _Resolved, article: Article, *, is_foreseen: bool = False
+    ) -> Composed:
         def get(kind: str, name: object) -> Any:
             result = resolved[kind][name]
             if isinstance(result, PressonceError):
@@ -147,16 +173,17 @@ class Composer:
         if article.excerpt:
             fields["excerpt"] = as_markup(article.excerpt)
 
-        for field in TAXONOMIES:
-            names = getattr(article, field)
-            if not names:
-                continue
-            if self._has_taxonomy(article, field):
-                fields[field] = sorted({get(field, name) for name in names})
-            else:
-                warnings.append(
-                    f"The {field} were left out: a {article.post_type} has none on this site."
-                )
+        fields |= field_table.settings(article)
+        fields |= self._terms.fields(article, missing=_NOT_YET)
+        warnings += self._terms.left_out(article)
+
+        parent_id = self._parent_id(article, is_foreseen=is_foreseen)
+        if parent_id:
+            fields["parent"] = parent_id
+        elif article.parent is not None:
+            warnings.append(
+                f"The parent was left out: a {article.post_type} has none on this site."
+            )
 
         if isinstance(article.featured_image, Image):
             fields["featured_media"] = get("images", article.featured_image.sha256).id
@@ -169,10 +196,3 @@ class Composer:
         supported = Article.model_fields.keys()
         warnings.extend(left_out(article, supported))
         return Composed(fields, tuple(warnings))
-
-    def _has_taxonomy(self, article: Article, field: str) -> bool:
-        post_type = article.post_type
-        taxonomies = self._site.ttl_cache(
-            ("taxonomies", post_type), lambda: self._site.terms.taxonomies(post_type)
-        )
-        return TAXONOMIES[field] in taxonomies

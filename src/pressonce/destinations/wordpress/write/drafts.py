@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from pressonce.content.marker import add_marker, read_markers, still_shown, strip_markers
 from pressonce.content.markup import elements_in
@@ -23,19 +24,19 @@ from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write import field_table
 from pressonce.destinations.wordpress.write.fields import custom_fields_of
+from pressonce.destinations.wordpress.write.meta_values import is_same
 from pressonce.destinations.wordpress.write.plugins import seo
 from pressonce.errors import Failed
 from pressonce.model.article import PUBLIC, Article
 from pressonce.model.change import BODY, StatusChange
-from pressonce.model.key import field_digest
 
 
-def custom_fields(site: Site, submission: Submission) -> dict[str, str]:
+def custom_fields(site: Site, submission: Submission) -> dict[str, Any]:
     """Return the article's custom fields, with the one that holds the key."""
     return custom_fields_of(site, submission.article) | {KEY_FIELD: submission.key}
 
 
-def with_memo(fields: dict[str, str], submission: Submission) -> dict[str, str]:
+def with_memo(fields: dict[str, Any], submission: Submission) -> dict[str, Any]:
     """Return these custom fields and the memo, which rides along with them."""
     return fields | {MEMO_FIELD: submission.memo} if submission.memo else fields
 
@@ -43,6 +44,11 @@ def with_memo(fields: dict[str, str], submission: Submission) -> dict[str, str]:
 def has_quote(tag: str) -> bool:
     """Whether a save that leaves out a post's tags could swap them for this one's sake."""
     return bool(re.search(r"""['"\\]""", tag))
+
+
+def _may_have_quote(tag: int | str) -> bool:
+    """A tag that is given by its id or its slug may have any name."""
+    return isinstance(tag, int) or "-" in tag or has_quote(tag)
 
 
 def staging(site: Site, submission: Submission, composed: Fields, *, is_new: bool) -> Fields:
@@ -65,7 +71,7 @@ def promotion(submission: Submission, composed: Fields) -> Fields:
     fields = {"slug": "", "password": ""} | placing(submission.article)
     # If one has a quote in its name, a save looks all the tags up again by slug,
     # and turns "C#" into "C++".
-    if "tags" in composed and any(map(has_quote, submission.article.tags)):
+    if "tags" in composed and any(map(_may_have_quote, submission.article.tags)):
         fields["tags"] = composed["tags"]
     return fields
 
@@ -74,7 +80,7 @@ def update(site: Site, submission: Submission, composed: Fields, seen: Row) -> F
     """Return the fields that carry out the submission's edit of this post."""
     edit = submission.edit
     assert edit is not None
-    fields = field_table.edited_fields(edit, composed | placing(submission.article))
+    fields = field_table.edited_fields(edit, composed | placing(submission.article), seen)
     if BODY in edit.fields:
         fields["content"] = _marked_body(submission, composed)
     meta = field_table.edited_custom_fields(edit, submission.article, seen)
@@ -124,19 +130,11 @@ def flaw(site: Site, row: Row, submission: Submission) -> Failed | None:
     )
 
 
-def missing(row: Row, composed: Fields) -> list[str]:
-    """Return the names of the fields that were sent and are not on the post."""
-    names = (*field_table.SAVED_LATE, "excerpt", "author")
-    return [name for name in names if name in composed and not _is_kept(row, name, composed[name])]
-
-
 def dropped(
-    row: Row, submission: Submission, sent: Fields, sent_custom: Mapping[str, str | None]
+    row: Row, submission: Submission, sent: Fields, sent_custom: Mapping[str, Any]
 ) -> tuple[str, ...]:
     """Return a warning for each thing that was sent and that the site did not keep."""
-    warnings = []
-    for name in missing(row, sent):
-        warnings.append(f"The site did not keep the {field_table.LABELS[name]}.")
+    warnings = _not_kept(row, sent, staged=True)
     if "content" in sent:
         warnings += _changes_to_the_body(row, sent["content"])
         if submission.hides_marker:
@@ -146,12 +144,17 @@ def dropped(
         if value is None:
             if row.meta.get(name):
                 warnings.append(f"The site did not delete the custom field {name!r}.")
-        elif field_digest(str(row.meta.get(name, ""))) != field_digest(value):
+        elif not is_same(row.meta.get(name, ""), value):
             warnings.append(
                 f"The site did not keep the custom field {name!r}. "
                 "A plugin may need to register it for REST."
             )
     return tuple(warnings)
+
+
+def _not_kept(row: Row, sent: Fields, *, staged: bool) -> list[str]:
+    names = field_table.not_kept(row, sent, staged=staged)
+    return [f"The site did not keep the {name}." for name in names]
 
 
 def _changes_to_the_body(row: Row, body: str) -> list[str]:
@@ -171,8 +174,8 @@ def _changes_to_the_body(row: Row, body: str) -> list[str]:
 
 
 def surprises(row: Row, sent: Fields) -> tuple[str, ...]:
-    """Return a warning if the final post's status or slug is not what was asked for."""
-    warnings = []
+    """Return a warning if the final post's status, slug or stickiness is not what was sent."""
+    warnings = _not_kept(row, sent, staged=False)
     # The date decides between "publish" and "future", so either stands for the other.
     status = sent.get("status", row.status)
     both_public = row.status in PUBLIC and status in PUBLIC
@@ -193,15 +196,6 @@ def explained(refusal: SiteError, article: Article) -> SiteError:
             "A three-byte (utf8mb3) database cannot hold this text. Convert it to utf8mb4."
         )
     return refusal
-
-
-def _is_kept(row: Row, name: str, sent: object) -> bool:
-    stored = getattr(row, name)
-    if isinstance(sent, list):  # the site may add terms of its own
-        return set(sent) <= set(stored)
-    if name == "excerpt":  # the site may filter its markup
-        return bool(stored) == bool(sent)
-    return bool(sent == stored)
 
 
 def _article_fields(
@@ -246,7 +240,7 @@ def _marked_body(submission: Submission, composed: Fields) -> str:
 
 
 def placing(article: Article) -> Fields:
-    """Return the date, status and slug, which a staged draft does not have yet."""
+    """Return the date, status, slug and stickiness, which a staged draft does not have yet."""
     fields: Fields = {}
     if article.date:
         fields["date_gmt"] = as_sent(article.date)
@@ -255,4 +249,6 @@ def placing(article: Article) -> Fields:
     fields["status"] = article.status
     if article.slug:
         fields["slug"] = article.slug
+    if article.sticky:
+        fields["sticky"] = True
     return fields

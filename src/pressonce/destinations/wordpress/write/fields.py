@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pressonce._util.deadline import starting_by
 from pressonce.destinations.wordpress.api import MEMO_FIELD, Row
 from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write.meta_values import is_same
 from pressonce.destinations.wordpress.write.plugins import seo
 from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
@@ -26,7 +27,7 @@ class Written(NamedTuple):
 
 
 def write_fields(
-    site: Site, wanted: Sequence[tuple[Row, Mapping[str, str | None]]], *, is_new: bool
+    site: Site, wanted: Sequence[tuple[Row, Mapping[str, Any]]], *, is_new: bool
 ) -> Written:
     """Write the custom fields that each row lacks, if the site allows. None deletes a field.
 
@@ -34,7 +35,9 @@ def write_fields(
     """
     writes = []
     for row, fields in wanted:
-        lacking = {name: value for name, value in fields.items() if row.meta.get(name) != value}
+        lacking = {
+            name: value for name, value in fields.items() if not is_same(row.meta.get(name), value)
+        }
         if lacking:
             writes.append((row, lacking))
 
@@ -85,7 +88,7 @@ def custom_fields_of(site: Site, article: Article) -> dict[str, Any]:
     return article.custom_fields | seo.custom_fields(site, article)
 
 
-def fields_sent_apart(site: Site, article: Article) -> dict[str, str]:
+def fields_sent_apart(site: Site, article: Article) -> dict[str, Any]:
     """Return those of the article's custom fields that need a write of their own."""
     fields = custom_fields_of(site, article)
     native = site.strategy.native_fields(article.post_type, fields)

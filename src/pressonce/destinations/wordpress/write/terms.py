@@ -1,17 +1,19 @@
-"""From the names of tags and categories to their ids, creating each missing one once."""
+"""From the names or slugs of terms to their ids, creating each missing one once."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from collections.abc import Collection
+from urllib.parse import unquote
 
-from pressonce.destinations.wordpress.library.terms import TermLibrary
+from pressonce.destinations.wordpress.library.terms import TAXONOMIES, TermLibrary
 from pressonce.errors import Failed, PressonceError
 
 Place = tuple[str, int]
 """A name, as compared, and its parent's id."""
 _TOP_LEVEL = 0
+_LABELS = {taxonomy: field for field, taxonomy in TAXONOMIES.items()}
 _PATH_SEPARATOR = re.compile(r"(?<!\\)/| > ")
 
 
@@ -21,14 +23,16 @@ def same_name(name: str) -> str:
 
 
 class TermResolver:
-    """Finds or creates the terms of one field, "categories" or "tags", and remembers their ids."""
+    """Finds or creates the terms of one taxonomy, and remembers their ids."""
 
-    def __init__(self, library: TermLibrary, field: str) -> None:
+    def __init__(self, library: TermLibrary, taxonomy: str) -> None:
         self._library = library
-        self._field = field
-        self._is_tree = field == "categories"
+        self._taxonomy = taxonomy
+        self._is_tree = library.is_tree(taxonomy)
         self._ids: dict[Place, int] = {}
+        self._by_slug: dict[str, int] = {}
         self._has_all_terms = False
+        self._label = _LABELS.get(taxonomy, f"terms of {taxonomy}")
 
     def resolve(self, names: Collection[str]) -> dict[str, int | PressonceError]:
         """Return each name's id, or why it has none. A category may be written Parent/Child."""
@@ -36,14 +40,14 @@ class TermResolver:
         results: dict[str, int | PressonceError] = {}
         paths: dict[str, list[str]] = {}
         for name in names:
-            nested = self._nested_ids(name)
+            nested = self._nested_ids(name) or self._ids_by_slug(name)
             if not nested:
                 paths[name] = self._path(name)
             elif len(nested) == 1:
                 results[name] = nested[0]
             else:
                 results[name] = Failed(
-                    f"Several categories are called {name!r}. Write it as Parent/{name}."
+                    f"Several {self._label} are called {name!r}. Write it as Parent/{name}."
                 )
         return results | self._walk(paths)
 
@@ -52,7 +56,9 @@ class TermResolver:
         self._read_unknown(names)
         found = {}
         for name in names:
-            ids = self._nested_ids(name) or self._ids_at(self._path(name))
+            ids = (
+                self._nested_ids(name) or self._ids_by_slug(name) or self._ids_at(self._path(name))
+            )
             if len(ids) == 1:
                 found[name] = ids[0]
         return found
@@ -80,6 +86,12 @@ class TermResolver:
             return []
         wanted = same_name(name)
         return [term_id for (known, _), term_id in self._ids.items() if known == wanted]
+
+    def _ids_by_slug(self, name: str) -> list[int]:
+        """A name comes first, and a slug must be exact: "C" is not "C++", whose slug is "c"."""
+        if self._is_top_level(name) or name not in self._by_slug:
+            return []
+        return [self._by_slug[name]]
 
     def _path(self, name: str) -> list[str]:
         # A category that exists, such as "CI/CD", is not split.
@@ -115,7 +127,7 @@ class TermResolver:
 
     def _create(self, missing: dict[Place, tuple[str, int]]) -> dict[Place, PressonceError]:
         """Create these terms and remember their ids. Return the errors."""
-        replies = self._library.create_terms(self._field, list(missing.values()))
+        replies = self._library.create_terms(self._taxonomy, list(missing.values()))
         # Racing creates can leave twins. Everyone uses the oldest, and takes back their own.
         self._read([name for name, _ in missing.values()])
         errors = {}
@@ -123,18 +135,19 @@ class TermResolver:
         for place, reply in zip(missing, replies, strict=True):
             if isinstance(reply, PressonceError):
                 name, _ = missing[place]
-                errors[place] = reply.saying(f"That was for {name!r}, in {self._field}.")
+                errors[place] = reply.saying(f"That was for {name!r}, in {self._label}.")
                 continue
             term_id, is_ours = reply
             oldest_id = self._ids.setdefault(place, term_id)
             if is_ours and oldest_id < term_id:
                 twins.append(term_id)
-        self._library.delete_terms(self._field, twins)
+        self._library.delete_terms(self._taxonomy, twins)
         return errors
 
     def _read(self, names: Collection[str]) -> None:
         # A category may lie at any level, so all are read. Tags are too many for that.
-        terms = self._library.terms(self._field, None if self._is_tree else names)
+        terms = self._library.terms(self._taxonomy, None if self._is_tree else names)
         self._has_all_terms = self._is_tree
         for term in sorted(terms, reverse=True):  # of twins, the oldest comes last and wins
             self._ids[same_name(term.name), term.parent] = term.id
+            self._by_slug[unquote(term.slug)] = term.id

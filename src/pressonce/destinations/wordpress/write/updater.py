@@ -31,6 +31,7 @@ class PostUpdater:
         self._writer = writer
         self._changer = PostChanger(site)
         self._seen: dict[tuple[str, str], Row] = {}
+        self._read_in_full: dict[str, Row] = {}
 
     def saw(self, key: str, row: Row) -> None:
         """Keep the row that a look found, so that a change need not read it again."""
@@ -45,8 +46,9 @@ class PostUpdater:
         for submission in submissions:
             article = submission.article
             composed = by_key.get(submission.key) or prepared[submission.key].fields
+            seen = self._read_in_full.get(submission.key)
             asked.append(
-                field_table.wanted(article, composed | drafts.placing(article))
+                field_table.wanted(article, composed | drafts.placing(article), seen)
                 | seo.wanted(self._site, article)
                 | language.wanted(self._site, article)
             )
@@ -55,11 +57,16 @@ class PostUpdater:
     def read_in_full(self, posts: Sequence[Copy]) -> list[Copy]:
         self._read_unseen(posts)
         rows = self._site.with_all_fields([self._row_of(post) for post in posts])
+        rows = self._site.api.with_other_fields(rows)
         copies = []
         for post, row in zip(posts, rows, strict=True):
             self.saw(post.key, row)
             memo = str(row.meta.get(MEMO_FIELD) or "")
-            copies.append(replace(in_full(post, row), memo=memo))
+            self._read_in_full[post.key] = row
+            copy = in_full(post, row)
+            # Every post has a comment status, so one that no baseline knows is no sign of a person.
+            vouched = copy.vouched | {field_table.COMMENT_STATUS}
+            copies.append(replace(copy, memo=memo, vouched=vouched))
         return copies
 
     def update(self, posts: Pairs) -> list[Answer]:

@@ -6,8 +6,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from itertools import compress
 
+from pressonce._util.batches import caught
 from pressonce._util.concurrency import in_parallel
 from pressonce._util.deadline import starting_by
 from pressonce.content.marker import add_marker
@@ -18,8 +20,8 @@ from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.reading import as_copy, is_edited_draft, version_of
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.site import Site
-from pressonce.destinations.wordpress.strategy import NewPost
-from pressonce.destinations.wordpress.write import drafts
+from pressonce.destinations.wordpress.strategy import NewPost, without_sticky
+from pressonce.destinations.wordpress.write import drafts, field_table, sticky
 from pressonce.destinations.wordpress.write.composer import Composed
 from pressonce.destinations.wordpress.write.fields import (
     custom_fields_of,
@@ -27,6 +29,7 @@ from pressonce.destinations.wordpress.write.fields import (
     write_fields,
     write_memos,
 )
+from pressonce.destinations.wordpress.write.meta_values import is_same
 from pressonce.destinations.wordpress.write.read_back import in_full
 from pressonce.errors import Deferred, PressonceError
 from pressonce.model.change import custom_field
@@ -51,6 +54,7 @@ class PostWriter:
         self._drafts: dict[int, Row] = {}
         self._warnings: dict[int, tuple[str, ...]] = {}
         self._awaiting_fields: dict[int, Row] = {}
+        self._awaiting_sticky: set[int] = set()
         self._refused_fields: dict[int, set[str]] = {}
 
     def copy_of(self, row: Row, key: str, *, is_reply: bool = False) -> Copy:
@@ -88,10 +92,11 @@ class PostWriter:
             for submission in submissions
         ]
         replies = self._site.strategy.create(posts)
-        return [
+        vetted = [
             self._vet_new_draft(reply, submission)
             for reply, submission in zip(replies, submissions, strict=True)
         ]
+        return self._stuck(vetted, submissions)
 
     def finish(
         self,
@@ -138,7 +143,10 @@ class PostWriter:
 
     def claim(self, staged: Pairs) -> list[Answer]:
         """Take over existing drafts by writing our own article and seal to them."""
-        changes = [(copy, self._staging(submission, is_new=False)) for copy, submission in staged]
+        # A worker that stopped just before its promote leaves a sticky draft, which takes no seal.
+        rows = self.rows_of([copy for copy, _ in staged])
+        sticky.set_on_drafts(self._site, [row for row in rows if row.sticky], sticky=False)
+        changes = [(copy, self._claiming(copy, submission)) for copy, submission in staged]
         # The reply may show a rival's later claim, so it is not judged as a new draft is.
         replies = self._save(changes)
         return self.finish(replies, _submissions(staged), is_new=False)
@@ -157,9 +165,10 @@ class PostWriter:
             if row and row.slug.startswith(f"{copy.key}-"):
                 renames.append((copy, {"slug": copy.key}))
         self._save_beforehand(renames)
+        self._stick_drafts(staged)
 
         replies = self._save([(copy, self._promotion(submission)) for copy, submission in staged])
-        return self._answers(replies, _submissions(staged))
+        return self._answers(self._stuck(replies, _submissions(staged)), _submissions(staged))
 
     def stamp(self, row: Row, key: str, label: str, *, hidden: bool = False) -> Copy:
         """Put the key on an existing post. Raises the site's error if it refuses."""
@@ -178,7 +187,7 @@ class PostWriter:
         stale_memos = []
         for row, submission in saved:
             fields = drafts.custom_fields(self._site, submission)
-            if any(row.meta.get(name) != value for name, value in fields.items()):
+            if any(not is_same(row.meta.get(name), value) for name, value in fields.items()):
                 fields = drafts.with_memo(fields, submission)
             elif MEMO_FIELD in row.meta and not is_new:
                 stale_memos.append((row, submission.memo))
@@ -208,6 +217,36 @@ class PostWriter:
 
     def _staging(self, submission: Submission, *, is_new: bool) -> Fields:
         return drafts.staging(self._site, submission, self._fields(submission), is_new=is_new)
+
+    def _claiming(self, draft: Copy, submission: Submission) -> Fields:
+        fields = self._staging(submission, is_new=False)
+        row = self._drafts.get(int(draft.id))
+        cleared = field_table.leftovers(row, fields) if row else {}
+        if "terms" in cleared:
+            fields["terms"] = cleared["terms"] | fields.get("terms", {})
+        return cleared | fields
+
+    def _stick_drafts(self, staged: Pairs) -> None:
+        """This comes last, since any other XML-RPC edit of a sealed draft unsticks it."""
+        wanted = [copy for copy, each in staged if each.article.sticky and copy.post_type == "post"]
+        with holding_up_the_post():
+            sticky.set_on_drafts(self._site, self.rows_of(wanted), sticky=True)
+
+    def _stuck(
+        self, replies: Sequence[Row | PressonceError], submissions: Sequence[Submission]
+    ) -> list[Row | PressonceError]:
+        """Stick each post that has just become final and could not be made sticky beforehand."""
+        results = []
+        for reply, submission in zip(replies, submissions, strict=True):
+            is_final = isinstance(reply, Row) and not reply.password
+            if isinstance(reply, Row) and is_final and sticky.is_lacking(reply, submission.article):
+                stuck = caught(partial(sticky.set_on_final, self._site), reply)
+                if isinstance(stuck, Row):
+                    reply = replace(stuck, meta={**reply.meta, **stuck.meta})
+                else:
+                    self._awaiting_sticky.add(reply.id)
+            results.append(reply)
+        return results
 
     def _promotion(self, submission: Submission) -> Fields:
         return drafts.promotion(submission, self._fields(submission))
@@ -246,7 +285,7 @@ class PostWriter:
     def _is_whole(self, row: Row, submission: Submission) -> bool:
         if drafts.flaw(self._site, row, submission):
             return False
-        return not drafts.missing(row, self._fields(submission))
+        return not field_table.not_kept(row, self._fields(submission), staged=True)
 
     def _note_saved(self, row: Row, submission: Submission) -> None:
         composed = self.composed[submission.key]
@@ -285,7 +324,11 @@ class PostWriter:
         copy = replace(copy, values={**refused, **copy.values})
         if copy.state != "final":
             return copy
-        surprises = drafts.surprises(reply, drafts.placing(submission.article))
+        placing = drafts.placing(submission.article)
+        if reply.id in self._awaiting_sticky:
+            surprises = (*drafts.surprises(reply, without_sticky(placing)), sticky.DELAYED)
+        else:
+            surprises = drafts.surprises(reply, placing)
         return replace(copy, warnings=copy.warnings + surprises)
 
     def _was_saved_again(self, draft: Row) -> bool:

@@ -11,12 +11,13 @@ from pressonce._util.deadline import time_left
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.api import BATCH, Row
 from pressonce.destinations.wordpress.lookup.seal import Seal
+from pressonce.destinations.wordpress.write.meta_values import for_xmlrpc, is_same
 from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, is_gone_or_forbidden
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
 Stored = dict[int, list[dict[str, Any]]]
 """Each post's rows of custom fields, oldest first."""
-Wanted = Sequence[tuple[Row, Mapping[str, str | None]]]
+Wanted = Sequence[tuple[Row, Mapping[str, Any]]]
 """Each post, with the custom fields that it should have. None deletes a field."""
 
 _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
@@ -82,6 +83,28 @@ class CustomFields:
                 stored = self._send(edits, wanted)
         return _values(stored)
 
+    def set_sticky(self, drafts: Sequence[Row], *, sticky: bool) -> None:
+        """Stick or unstick sealed drafts. Raises `FaultMissing` as `write` does."""
+        if self._has_saved_a_post:
+            raise FaultMissing(_FAULT_MISSING)
+        edit = quirks.sticky_only_edit(sticky=sticky)
+        edits = [Method("wp.editPost", (draft.id, edit)) for draft in drafts]
+        results = self._xmlrpc.call_in_batches(edits, writing=True)
+        self._check_faults(results)
+        for result in results:
+            if isinstance(result, Unanswered):
+                raise result
+
+    def _check_faults(self, results: Sequence[Any]) -> None:
+        """Raise if an edit went past its fault, or was turned away before it."""
+        if not all(isinstance(result, PressonceError) for result in results):
+            self._has_saved_a_post = True
+            raise FaultMissing(_FAULT_MISSING)
+        for result in results:
+            was_turned_away = isinstance(result, Deferred) and not isinstance(result, Unanswered)
+            if was_turned_away or isinstance(result, LoginRefused):
+                raise result
+
     def _send(self, edits: list[Method], wanted: Wanted) -> Stored:
         """Send the edits and read the fields back. Each edit ends in a fault, saved or not."""
         if self._has_saved_a_post:
@@ -100,13 +123,7 @@ class CustomFields:
             max_in_flight = self._xmlrpc.http.max_in_flight
             results = self._call(edits, max_in_flight, writing=True)
             pages = self._call(reads, max_in_flight, writing=False)
-        if not all(isinstance(result, PressonceError) for result in results):
-            self._has_saved_a_post = True
-            raise FaultMissing(_FAULT_MISSING)
-        for result in results:
-            was_turned_away = isinstance(result, Deferred) and not isinstance(result, Unanswered)
-            if was_turned_away or isinstance(result, LoginRefused):
-                raise result
+        self._check_faults(results)
 
         listed = [post for page in pages if isinstance(page, list) for post in page]
         listed += [post for post in pages if isinstance(post, dict)]
@@ -188,7 +205,7 @@ def _edits(
 
 
 def _changes(
-    stored: list[dict[str, Any]], wanted: Mapping[str, str | None], *, only_doubles: bool
+    stored: list[dict[str, Any]], wanted: Mapping[str, Any], *, only_doubles: bool
 ) -> list[dict[str, Any]]:
     """An entry with no id adds a row, one with an id changes it, and an id alone deletes it."""
     changes: list[dict[str, Any]] = []
@@ -198,8 +215,8 @@ def _changes(
             changes += [{"id": row["id"]} for row in rows if not only_doubles]
             continue
         oldest = rows[0] if rows else {}
-        if oldest.get("value") != value and not only_doubles:
-            changes.append({**oldest, "key": name, "value": value})
+        if not is_same(oldest.get("value"), value) and not only_doubles:
+            changes.append({**oldest, "key": name, "value": for_xmlrpc(value)})
         for double in rows[1:]:
             changes.append({"id": double["id"]})
     return changes

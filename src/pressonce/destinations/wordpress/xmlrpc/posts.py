@@ -85,6 +85,22 @@ class XmlRpcApi:
             return self.can(post_type, capability)
         return is_granted
 
+    def is_hierarchical(self, post_type: str) -> bool:
+        def ask() -> bool:
+            return bool(self.xmlrpc.read("wp.getPostType", post_type, [])["hierarchical"])
+
+        return self._memory.fact(f"{post_type} is hierarchical", ask)
+
+    def template_refusal(self, post_type: str, template: str) -> str | None:
+        """XML-RPC sets no template, which the read-back reports."""
+        return None
+
+    def watch(self, post_type: str, taxonomies: Collection[str], extra: Collection[str]) -> None:
+        """A post comes with all its terms, and there are no extra fields."""
+
+    def with_other_fields(self, rows: Sequence[Row]) -> list[Row]:
+        return list(rows)
+
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
         return set(names)
 

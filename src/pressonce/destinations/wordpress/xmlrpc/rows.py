@@ -11,6 +11,7 @@ from pressonce.content.key_pattern import KEY
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.api import TIMES, Fields, Row, times_of
 from pressonce.destinations.wordpress.library.terms import TAXONOMIES
+from pressonce.destinations.wordpress.write.meta_values import for_xmlrpc
 from pressonce.destinations.wordpress.xmlrpc.custom_fields import as_meta
 
 _DATES = ("date_gmt", "date")
@@ -22,6 +23,9 @@ _NAMES = {
     "password": "post_password",
     "author": "post_author",
     "featured_media": "post_thumbnail",
+    "parent": "post_parent",
+    "comment_status": "comment_status",
+    "sticky": "sticky",
 }
 
 
@@ -36,6 +40,7 @@ def as_row(post: dict[str, Any]) -> Row:
     if "post_modified" not in post:  # it came from a listing of ids
         return row
     thumbnail = dict(post["post_thumbnail"])  # an empty list where there is none
+    terms = _term_ids(post)
     times = [_as_iso(post[f"post_{name}"]) for name in TIMES]
     return replace(
         row,
@@ -46,8 +51,13 @@ def as_row(post: dict[str, Any]) -> Row:
         password=post["post_password"],
         author=int(post["post_author"]),
         featured_media=int(thumbnail.get("attachment_id") or 0),
-        categories=_term_ids(post, "categories"),
-        tags=_term_ids(post, "tags"),
+        categories=terms.pop("category", ()),
+        tags=terms.pop("post_tag", ()),
+        terms=terms,
+        parent=int(post["post_parent"]),
+        menu_order=int(post["menu_order"]),
+        sticky=bool(post["sticky"]),
+        comment_status=post["comment_status"],
         meta=as_meta(post["custom_fields"]),
         has_all_fields=True,
         **times_of(times),
@@ -62,13 +72,14 @@ def may_be_scheduled(row: Row) -> bool:
 def create_struct(post_type: str, fields: Fields) -> dict[str, Any]:
     """Return what `wp.newPost` takes."""
     meta = fields.get("meta", {})
-    custom_fields = [{"key": name, "value": value} for name, value in meta.items()]
+    custom_fields = [{"key": name, "value": for_xmlrpc(value)} for name, value in meta.items()]
     return _struct(fields) | {"post_type": post_type, "custom_fields": custom_fields}
 
 
 def edit_struct(fields: Fields) -> dict[str, Any]:
     """Return what `wp.editPost` takes. It has no custom fields, as each edit would add a row."""
     struct = _struct(fields)
+    struct.pop("sticky", None)  # an author who sent it would be refused the whole promote
     is_staged = "password" in fields or KEY.fullmatch(fields.get("slug", ""))
     has_date = any(name in fields for name in _DATES)
     if is_staged and not has_date:
@@ -95,14 +106,17 @@ def _struct(fields: Fields) -> dict[str, Any]:
         if fields.get(name):
             struct[f"post_{name}"] = DateTime(datetime.fromisoformat(fields[name]))
     terms = {taxonomy: fields[name] for name, taxonomy in TAXONOMIES.items() if name in fields}
+    terms |= fields.get("terms", {})
     if terms:
         struct["terms"] = terms
     return struct
 
 
-def _term_ids(post: dict[str, Any], field: str) -> tuple[int, ...]:
-    taxonomy = TAXONOMIES[field]
-    return tuple(int(term["term_id"]) for term in post["terms"] if term["taxonomy"] == taxonomy)
+def _term_ids(post: dict[str, Any]) -> dict[str, tuple[int, ...]]:
+    ids: dict[str, tuple[int, ...]] = {}
+    for term in post["terms"]:
+        ids[term["taxonomy"]] = (*ids.get(term["taxonomy"], ()), int(term["term_id"]))
+    return ids
 
 
 def _as_iso(time: DateTime) -> str:

@@ -24,17 +24,26 @@ class XmlRpcTerms:
         about = self._xmlrpc.read("wp.getPostType", post_type, ["taxonomies"])
         return list(about["taxonomies"])
 
-    def terms(self, field: str, names: Collection[str] | None) -> list[Term]:
+    def in_language(self, language: str) -> XmlRpcTerms:
+        """XML-RPC has no way to name a language."""
+        return self
+
+    def is_tree(self, taxonomy: str) -> bool:
+        if taxonomy in TAXONOMIES.values():
+            return taxonomy == "category"
+        return bool(self._xmlrpc.read("wp.getTaxonomy", taxonomy, [])["hierarchical"])
+
+    def terms(self, taxonomy: str, names: Collection[str] | None) -> list[Term]:
         queries: list[dict[str, str]] = [{}]
         if names is not None and len(names) <= _MOST_SEARCHES:
             queries = [{"search": _searchable_part(name)} for name in names]
         pages = self._xmlrpc.call_in_batches(
-            [Method("wp.getTerms", (TAXONOMIES[field], query)) for query in queries]
+            [Method("wp.getTerms", (taxonomy, query)) for query in queries]
         )
         return [_as_term(term) for page in pages for term in result_of(page)]
 
-    def terms_by_id(self, field: str, ids: Collection[int]) -> list[Term]:
-        calls = [Method("wp.getTerm", (TAXONOMIES[field], term_id)) for term_id in ids]
+    def terms_by_id(self, taxonomy: str, ids: Collection[int]) -> list[Term]:
+        calls = [Method("wp.getTerm", (taxonomy, term_id)) for term_id in ids]
         return [
             _as_term(result_of(term))
             for term in self._xmlrpc.call_in_batches(calls)
@@ -42,18 +51,18 @@ class XmlRpcTerms:
         ]
 
     def create_terms(
-        self, field: str, terms: Sequence[tuple[str, int]]
+        self, taxonomy: str, terms: Sequence[tuple[str, int]]
     ) -> list[tuple[int, bool] | PressonceError]:
         calls = []
         for name, parent in terms:
-            struct = {"taxonomy": TAXONOMIES[field], "name": html.escape(name, quote=False)}
+            struct = {"taxonomy": taxonomy, "name": html.escape(name, quote=False)}
             if parent:
                 struct["parent"] = str(parent)
             calls.append(Method("wp.newTerm", (struct,)))
         return [_new_term(result) for result in self._xmlrpc.call_in_batches(calls, writing=True)]
 
-    def delete_terms(self, field: str, ids: Collection[int]) -> None:
-        calls = [Method("wp.deleteTerm", (TAXONOMIES[field], term_id)) for term_id in ids]
+    def delete_terms(self, taxonomy: str, ids: Collection[int]) -> None:
+        calls = [Method("wp.deleteTerm", (taxonomy, term_id)) for term_id in ids]
         self._xmlrpc.call_in_batches(calls, writing=True)
 
     def users(self, name: str) -> list[User]:
@@ -70,7 +79,9 @@ def _searchable_part(name: str) -> str:
 
 
 def _as_term(term: dict[str, Any]) -> Term:
-    return Term(int(term["term_id"]), html.unescape(term["name"]), int(term["parent"]))
+    return Term(
+        int(term["term_id"]), html.unescape(term["name"]), int(term["parent"]), term["slug"]
+    )
 
 
 def _new_term(result: Any) -> tuple[int, bool] | PressonceError:

@@ -36,6 +36,7 @@ require_once __DIR__ . '/includes/clones.php';
 require_once __DIR__ . '/includes/display.php';
 require_once __DIR__ . '/includes/rest.php';
 require_once __DIR__ . '/includes/rest-fields.php';
+require_once __DIR__ . '/includes/sticky.php';
 
 require_once __DIR__ . '/routes/about.php';
 require_once __DIR__ . '/routes/lookup.php';

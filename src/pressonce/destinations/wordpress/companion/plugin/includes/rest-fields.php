@@ -82,11 +82,7 @@ function version_of( $post ) {
 }
 
 function write_custom_fields( $fields, $post, $name, $request ) {
-	$schema   = array(
-		'type'                 => 'object',
-		'additionalProperties' => array( 'type' => 'string' ),
-	);
-	$is_valid = rest_validate_value_from_schema( $fields, $schema, REST_FIELD );
+	$is_valid = rest_validate_value_from_schema( $fields, array( 'type' => 'object' ), REST_FIELD );
 	if ( is_wp_error( $is_valid ) ) {
 		$is_valid->add_data( array( 'status' => 400 ) );
 		return $is_valid;

@@ -78,7 +78,7 @@ function write_change( $item, $commit ) {
 
 	$before_row   = function ( $prepared, $request ) use ( $post ) {
 		$is_ours = $post->ID === ( $prepared->ID ?? 0 );
-		return $is_ours ? write_terms_and_cover( $prepared, $request ) : $prepared;
+		return $is_ours ? write_late_fields( $prepared, $request ) : $prepared;
 	};
 	$before_hooks = function ( $new_status, $old_status, $saved ) use ( $post, $finish ) {
 		if ( $saved->ID === $post->ID ) {
@@ -108,7 +108,7 @@ function write_meta( $post, $values ) {
 }
 
 /** Core saves these only after the hooks. By now it has checked them, and the user's rights. */
-function write_terms_and_cover( $prepared, $request ) {
+function write_late_fields( $prepared, $request ) {
 	$post = get_post( $prepared->ID );
 	foreach ( get_object_taxonomies( $post, 'objects' ) as $taxonomy ) {
 		$name = $taxonomy->rest_base ?: $taxonomy->name;
@@ -130,7 +130,28 @@ function write_terms_and_cover( $prepared, $request ) {
 	} elseif ( isset( $request['featured_media'] ) ) {
 		delete_post_thumbnail( $post );
 	}
-	return $prepared;
+	if ( isset( $request['template'] ) ) {
+		update_post_meta( $post->ID, '_wp_page_template', wp_slash( $request['template'] ) );
+	}
+	if ( 'post' === $post->post_type && isset( $request['sticky'] ) ) {
+		$request['sticky'] ? stick_post( $post->ID ) : unstick_post( $post->ID );
+	}
+	return write_plugin_fields( $post, $request ) ?? $prepared;
+}
+
+/** Saves the fields that other plugins add to a post, such as `acf`. Returns the first error. */
+function write_plugin_fields( $post, $request ) {
+	global $wp_rest_additional_fields;
+	foreach ( $wp_rest_additional_fields[ $post->post_type ] ?? array() as $name => $field ) {
+		if ( $field['update_callback'] && isset( $request[ $name ] ) ) {
+			$result = call_user_func( $field['update_callback'], $request[ $name ], $post, $name, $request, $post->post_type );
+			if ( is_wp_error( $result ) ) {
+				return $result;
+			}
+			unset( $request[ $name ] );
+		}
+	}
+	return null;
 }
 
 function register_change() {
@@ -149,7 +170,7 @@ function register_change() {
 			),
 			'seen' => $object,
 			'post' => $object,
-			'meta' => $object + array( 'additionalProperties' => array( 'type' => array( 'string', 'null' ) ) ),
+			'meta' => $object,
 			'memo' => array(
 				'type'     => 'string',
 				'required' => true,

@@ -1,0 +1,130 @@
+"""Which terms an article gets, in which of the site's taxonomies."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from pressonce.destinations.wordpress.api import Fields
+from pressonce.destinations.wordpress.library.terms import TAXONOMIES
+from pressonce.destinations.wordpress.site import Site
+from pressonce.destinations.wordpress.write.plugins import language
+from pressonce.destinations.wordpress.write.terms import TermResolver
+from pressonce.errors import Failed, PressonceError
+from pressonce.model.article import Article
+
+_Group = tuple[str, str]
+"""A taxonomy and a language. A name means one term only within both."""
+_CORE_FIELDS = {taxonomy: field for field, taxonomy in TAXONOMIES.items()}
+
+
+class ArticleTerms:
+    """Checks, finds and creates the terms of a call's articles."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._resolvers: dict[_Group, TermResolver] = {}
+        self._ids: defaultdict[_Group, dict[str, int | PressonceError]] = defaultdict(dict)
+        self._existing: set[tuple[str, int]] = set()
+
+    def check(self, article: Article) -> None:
+        """Raise `Failed` if the article names a taxonomy or an id that the site does not have."""
+        for taxonomy in article.terms:
+            if taxonomy not in self._taxonomies(article) and self._site.memory.is_recalled():
+                self._site.start_afresh()  # no job is refused on what is only remembered
+            if taxonomy not in self._taxonomies(article):
+                known = ", ".join(sorted(self._taxonomies(article))) or "none"
+                raise Failed(
+                    f"A {article.post_type} on {self._site.home.host} has no taxonomy "
+                    f"{taxonomy!r}. Nothing was written. It has: {known}."
+                )
+        for taxonomy, terms in self._given(article).items():
+            self._check_ids(taxonomy, {term for term in terms if isinstance(term, int)})
+
+    def resolving(self, articles: Sequence[Article]) -> list[Callable[[], None]]:
+        """Return tasks, which may run together, that find or create every term by its name."""
+
+        def resolve(group: _Group, names: list[str]) -> None:
+            self._ids[group].update(self._resolver(group).resolve(names))
+
+        return [partial(resolve, group, names) for group, names in self._names(articles).items()]
+
+    def find(self, articles: Sequence[Article]) -> None:
+        """Find the terms that exist, and create none."""
+        for group, names in self._names(articles).items():
+            found = self._resolver(group).find(names)
+            for name in names:
+                self._ids[group].pop(name, None)
+            self._ids[group].update(found)
+
+    def fields(self, article: Article, *, missing: int) -> Fields:
+        """Return the article's terms by id, with `missing` for each that is not made yet."""
+        fields: Fields = {}
+        for taxonomy, terms in self._given(article).items():
+            known = self._ids[taxonomy, self._language(article)]
+            ids = set()
+            for term in terms:
+                term_id = term if isinstance(term, int) else known.get(term, missing)
+                if isinstance(term_id, PressonceError):
+                    raise term_id
+                ids.add(term_id)
+            if taxonomy in _CORE_FIELDS:
+                fields[_CORE_FIELDS[taxonomy]] = sorted(ids)
+            else:
+                fields.setdefault("terms", {})[taxonomy] = sorted(ids)
+        return fields
+
+    def left_out(self, article: Article) -> list[str]:
+        """Return a warning for tags or categories that this type of post cannot have."""
+        return [
+            f"The {field} were left out: a {article.post_type} has none on this site."
+            for field, taxonomy in TAXONOMIES.items()
+            if getattr(article, field) and taxonomy not in self._taxonomies(article)
+        ]
+
+    def _given(self, article: Article) -> dict[str, tuple[int | str, ...]]:
+        """Return the terms that the article names and can have, by taxonomy."""
+        core = {taxonomy: getattr(article, field) for field, taxonomy in TAXONOMIES.items()}
+        return {
+            taxonomy: terms
+            for taxonomy, terms in (core | article.terms).items()
+            if terms and taxonomy in self._taxonomies(article)
+        }
+
+    def _names(self, articles: Sequence[Article]) -> dict[_Group, list[str]]:
+        names: defaultdict[_Group, list[str]] = defaultdict(list)
+        for article in articles:
+            for taxonomy, terms in self._given(article).items():
+                group = (taxonomy, self._language(article))
+                names[group] += [term for term in terms if isinstance(term, str)]
+        return {group: list(dict.fromkeys(some)) for group, some in names.items() if some}
+
+    def _language(self, article: Article) -> str:
+        return language.of(self._site, article)
+
+    def _resolver(self, group: _Group) -> TermResolver:
+        if group not in self._resolvers:
+            taxonomy, code = group
+            library = self._site.terms.in_language(code)
+            self._resolvers[group] = TermResolver(library, taxonomy)
+        return self._resolvers[group]
+
+    def _taxonomies(self, article: Article) -> Collection[str]:
+        post_type = article.post_type
+        return self._site.ttl_cache(
+            ("taxonomies", post_type), lambda: self._site.terms.taxonomies(post_type)
+        )
+
+    def _check_ids(self, taxonomy: str, ids: set[int]) -> None:
+        unchecked = {term_id for term_id in ids if (taxonomy, term_id) not in self._existing}
+        if not unchecked:
+            return
+        found = {term.id for term in self._site.terms.terms_by_id(taxonomy, unchecked)}
+        self._existing.update((taxonomy, term_id) for term_id in found)
+        if unchecked - found:
+            unknown = min(unchecked - found)
+            raise Failed(
+                f"{self._site.home.host} has no term with the id {unknown} in {taxonomy}. "
+                f'Nothing was written. For a term of that name, write it as text: "{unknown}".'
+            )
