@@ -20,6 +20,7 @@ from pressonce.sources.dates import read_zone
 from pressonce.sources.documents import read_document
 from pressonce.sources.entry import Entry, Origin, Problem
 from pressonce.sources.fields import read_fields
+from pressonce.sources.format_1 import Format1
 from pressonce.sources.inherited_drafts import InheritedDrafts
 from pressonce.sources.queues import read_csv, read_json_lines
 from pressonce.sources.status import read_word, status_of
@@ -185,6 +186,8 @@ class _Batch:
         if self.revision is not None:
             fields["revision"] = self.revision
         fields["fetch_images_from"] = self.fetch_images_from
+        format_1 = Format1(origin.path, self.status, self.zone)
+        fields["former_fingerprint"] = format_1.fingerprint(entry.kind, entry.source)
         title = fields.pop("title", None)
         if not title:
             yield Problem("It has no title. Give one, or start with a heading.", line=entry.line)

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from pressonce.content.markup import text_of, with_unix_line_ends
-from pressonce.sources.entry import Entry, Problem, by_plain_name, plain
+from pressonce.sources.entry import Entry, Problem, Unquoted, by_plain_name, plain
 
 MAX_FRONT_MATTER = 100_000
 # The line of --- or +++ that opens front matter.
@@ -41,6 +41,8 @@ _LIQUID = re.compile(r"\{[{%]")  # {{ or {%
 
 def read_document(text: str, *, is_html: bool, is_jekyll: bool) -> Entry:
     entry, body = _front_matter(text)
+    entry.kind = "html" if is_html else "markdown"
+    entry.source = text
     first_line = text[: len(text) - len(body)].count("\n") + 1
     _refuse_stray_settings(body, first_line)
     _refuse_template_tags(body, first_line, _LIQUID if is_jekyll else _SHORTCODE)
@@ -49,7 +51,7 @@ def read_document(text: str, *, is_html: bool, is_jekyll: bool) -> Entry:
         entry.values["title"] = title
     for name in ("html", "markdown", "content", "postcontent", "bodymarkdown"):
         entry.values.pop(name, None)  # in front matter these are a site generator's own settings
-    entry.values["html" if is_html else "markdown"] = body
+    entry.values[entry.kind] = body
     return entry
 
 
@@ -83,12 +85,19 @@ def _front_matter(text: str) -> tuple[Entry, str]:
     for number, setting in enumerate(matter.split("\n"), line):
         name = re.split("[:=]", setting)[0]
         lines.setdefault(plain(name), number)
-    return Entry(by_plain_name(pairs, line), line, lines), text[closing.end() :]
+    entry = Entry(by_plain_name(pairs, line), line, lines, is_toml=not is_yaml)
+    return entry, text[closing.end() :]
+
+
+class _TextLoader(yaml.BaseLoader):
+    def construct_scalar(self, node: Any) -> str:
+        text = str(super().construct_scalar(node))
+        return text if node.style else Unquoted(text)
 
 
 def _yaml(matter: str) -> list[tuple[Any, Any]] | None:
     """Every value stays text, so `007` and `1.10` are kept, and a name given twice is not lost."""
-    loader = yaml.BaseLoader(matter)
+    loader = _TextLoader(matter)
     node = loader.get_single_node()
     if node is None:
         return []

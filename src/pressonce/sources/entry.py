@@ -17,6 +17,10 @@ class Problem(InvalidInput):
     line: int = 1
 
 
+class Unquoted(str):
+    """Text as it was typed, with no quotes, so that it may stand for a number or a boolean."""
+
+
 @dataclass
 class Entry:
     """The names and values of one document, or of one row of a queue."""
@@ -26,7 +30,15 @@ class Entry:
     line: int = 1
     lines: dict[str, int] = field(default_factory=dict)
     """Where each value is, if not on `line`."""
-    is_row: bool = False
+    kind: str = "markdown"
+    """The format of its file."""
+    source: object = None
+    """What it was read from, as `Format1.fingerprint` takes it."""
+    is_toml: bool = False
+
+    @property
+    def is_row(self) -> bool:
+        return self.kind in ("csv", "jsonl")
 
     def line_of(self, name: str) -> int:
         return self.lines.get(name, self.line)
@@ -52,11 +64,14 @@ class Origin:
 
 
 def plain(name: object) -> str:
-    """`Job ID`, `job-id` and `jobId` are one name. A custom field keeps its own spelling."""
+    """`Job ID`, `job-id` and `jobId` are one name. Custom fields and taxonomies keep theirs."""
     # meta.NAME or custom_fields.NAME, with a dot or a colon.
     custom = re.fullmatch(r"\s*(?:meta|custom_fields)[.:]\s*(.*?)\s*", str(name), re.I)
     if custom:
         return f"meta:{custom[1]}"
+    taxonomy = re.fullmatch(r"\s*terms[.:]\s*(.*?)\s*", str(name), re.I)
+    if taxonomy:
+        return f"terms:{taxonomy[1]}"
     # Anything but letters and digits.
     return re.sub(r"[\W_]+", "", str(name)).casefold()
 

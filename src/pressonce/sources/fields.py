@@ -12,6 +12,8 @@ from zoneinfo import ZoneInfo
 from pressonce.errors import InvalidInput
 from pressonce.sources.dates import read_date, read_zone
 from pressonce.sources.entry import Entry, Origin, Problem
+from pressonce.sources.scalars import NOTHING, as_json, as_terms, as_text
+from pressonce.sources.site_fields import read_site_fields, read_table
 
 # Where an entry has several names for one field, the first of these that has a value is used.
 _ALIASES = {
@@ -37,7 +39,6 @@ _ALIASES = {
     "revision": "jobrevision",
 }
 NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
-NOTHING = ("", "~", "null", "NULL", "0000-00-00 00:00:00")
 
 
 def read_fields(
@@ -46,25 +47,26 @@ def read_fields(
     """Return the entry's values under an Article's names, and what was wrong with any of them."""
     values = entry.values
     if values.get("timezone"):
-        zone = read_zone(_text(values["timezone"]))
+        zone = read_zone(as_text(values["timezone"]))
     readers = _readers(entry, origin, zone)
 
-    fields: dict[str, Any] = {}
-    problems: list[Problem] = []
+    fields, problems = read_site_fields(entry)
     for alias, name in NAMES.items():
         value = values.get(alias)
         if name in fields or _is_blank(name, value):
             continue
-        read = readers.get(alias) or readers.get(name, _text)
+        read = readers.get(alias) or readers.get(name, as_text)
         try:
             fields[name] = read(value)
         except InvalidInput as error:
             problems.append(Problem(f"{name}: {error}", line=entry.line_of(alias)))
 
     for name, value in values.items():
-        if name.startswith("meta:") and value:
-            custom_fields = fields.setdefault("custom_fields", {})
-            custom_fields[name.removeprefix("meta:")] = str(value)
+        if name.startswith("meta:") and value not in (None, ""):
+            # A cell cannot show whether it holds a number or text.
+            typed = str(value) if entry.kind == "csv" else as_json(value)
+            if typed is not None:
+                fields.setdefault("custom_fields", {})[name.removeprefix("meta:")] = typed
     # Hugo's `type` names a layout, so only this one value is taken from it.
     if values.get("type") == "page":
         fields.setdefault("post_type", "page")
@@ -92,13 +94,13 @@ def _readers(
         "postexcerpt": _unescaped,
         "html": _body,
         "markdown": _body,
-        "date": lambda value: read_date(_text(value), zone),
-        "date_gmt": lambda value: read_date(_text(value), ZoneInfo("UTC")).astimezone(UTC),
-        "tags": lambda value: _names(value, by_spaces=is_jekyll),
-        "categories": lambda value: _names(value, by_spaces=split_categories),
+        "date": lambda value: read_date(as_text(value), zone),
+        "date_gmt": lambda value: read_date(as_text(value), ZoneInfo("UTC")).astimezone(UTC),
+        "tags": lambda value: as_terms(value, by_spaces=is_jekyll),
+        "categories": lambda value: as_terms(value, by_spaces=split_categories),
         "featured_image": _cover,
         "author": _author,
-        "custom_fields": _custom_fields,
+        "custom_fields": read_table,
         "revision": _revision,
     }
 
@@ -114,11 +116,11 @@ def _is_blank(name: str, value: object) -> bool:
 def _cover(value: object) -> str | None:
     if isinstance(value, dict):
         value = value.get("image", "")
-    return _text(value) or None
+    return as_text(value) or None
 
 
 def _revision(value: object) -> int:
-    text = _text(value)
+    text = as_text(value)
     if not re.fullmatch("[0-9]{1,19}", text):
         raise InvalidInput(f"job_revision must be a whole number, such as 7, and not {text!r}.")
     return int(text)
@@ -127,36 +129,14 @@ def _revision(value: object) -> int:
 def _author(value: object) -> str:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
-    return _text(value)
-
-
-def _text(value: object) -> str:
-    if isinstance(value, list | dict):
-        raise InvalidInput("It must be text, not a list or a table. Put it in quotes.")
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value).strip()
+    return as_text(value)
 
 
 def _unescaped(value: object) -> str:
     """WordPress's own columns hold entities where ours hold plain text."""
     # Only an entity with its semicolon, so that "&copy=1" in a URL stays.
-    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), _text(value))
+    return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), as_text(value))
 
 
 def _body(value: object) -> str:
-    return value if isinstance(value, str) else _text(value)
-
-
-def _names(value: object, *, by_spaces: bool) -> tuple[str, ...]:
-    if not isinstance(value, list):
-        text = _text(value)
-        value = text.split() if by_spaces and "," not in text else re.split("[,|]", text)
-    names = [_text(each) for each in value]
-    return tuple(dict.fromkeys(name for name in names if name))
-
-
-def _custom_fields(value: object) -> dict[str, str]:
-    if not isinstance(value, dict):
-        raise InvalidInput("It must be a table of names and values.")
-    return {name: _text(each) for name, each in value.items()}
+    return str(value) if isinstance(value, str) else as_text(value)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from pressonce.model.article import MAX_BODY
-from pressonce.sources.entry import Entry, Problem, by_plain_name, plain
+from pressonce.sources.entry import Entry, Problem, Unquoted, by_plain_name, plain
 from pressonce.sources.fields import NAMES
 from pressonce.sources.status import STATUS_NAMES
 
@@ -21,10 +21,10 @@ def read_json_lines(lines: Iterable[str]) -> Iterator[Entry | Problem]:
             continue
         try:
             # Numbers stay as they were typed, since one may be a job id.
-            row = json.loads(text, object_pairs_hook=_Pairs, parse_float=str)
+            row = json.loads(text, object_pairs_hook=_Pairs, parse_float=Unquoted)
             if not isinstance(row, _Pairs):
                 raise Problem("Each line must be one JSON object.", line=line)
-            yield Entry(by_plain_name(row.pairs, line), line, is_row=True)
+            yield Entry(by_plain_name(row.pairs, line), line, kind="jsonl", source=text)
         except Problem as problem:
             yield problem
         except (ValueError, RecursionError) as error:
@@ -60,7 +60,7 @@ def read_csv(text: Iterable[str]) -> Iterator[Entry | Problem]:
             is_blank = not any(cell.strip() for cell in cells)
             repeats_header = [plain(cell) for cell in cells[:3]] == header[:3]
             if not is_blank and not repeats_header:
-                yield _row(header, cells, line)
+                yield _row(names, header, cells, line)
             line = above + rows.line_num + 1
     except csv.Error as error:
         yield Problem(f"The row cannot be read: {error}. Check its quotes.", line=line)
@@ -80,7 +80,7 @@ def _find_header(top: list[str]) -> tuple[int, str]:
     )
 
 
-def _row(header: list[str], cells: list[str], line: int) -> Entry | Problem:
+def _row(names: list[str], header: list[str], cells: list[str], line: int) -> Entry | Problem:
     unnamed = cells[len(header) :]
     if header[0]:
         unnamed += [cell for name, cell in zip(header, cells, strict=False) if not name]
@@ -91,4 +91,5 @@ def _row(header: list[str], cells: list[str], line: int) -> Entry | Problem:
     cut_off = STATUS_NAMES.intersection(header[len(cells) :])
     if cut_off:
         return Problem(f"The row ends before its {min(cut_off)} cell.", line=line)
-    return Entry(dict(zip(header, cells, strict=False)), line, is_row=True)
+    values = dict(zip(header, map(Unquoted, cells), strict=False))
+    return Entry(values, line, kind="csv", source=list(zip(names, cells, strict=False)))

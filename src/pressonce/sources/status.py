@@ -9,11 +9,8 @@ from typing import Any
 from pressonce.model.article import PUBLIC
 from pressonce.sources.entry import Entry, Problem, plain
 from pressonce.sources.fields import NAMES
+from pressonce.sources.scalars import TRUTH
 
-_TRUTH = {
-    **dict.fromkeys(("true", "yes", "y", "on", "1"), True),
-    **dict.fromkeys(("false", "no", "n", "off", "0"), False),
-}
 # What each flag means when true and when false.
 _FLAGS = {
     **dict.fromkeys(("draft", "isdraft", "hidden", "unlisted", "unpublished"), ("draft", None)),
@@ -81,10 +78,10 @@ def _read(name: str, value: Any, line: int, *, may_be_empty: bool, is_row: bool)
         )
     if name not in _FLAGS:
         return read_word(value, line)
-    if text not in _TRUTH:
+    if text not in TRUTH:
         raise Problem(f"{name} must be true or false, not {value!r}.", line=line)
     when_true, when_false = _FLAGS[name]
-    return when_true if _TRUTH[text] else when_false
+    return when_true if TRUTH[text] else when_false
 
 
 @lru_cache(maxsize=1024)
@@ -93,7 +90,7 @@ def _near_miss(name: str) -> str | None:
         return None
     # With no space after its colon, `draft:true` is read as one name.
     for known in ("draft", "status"):
-        if name.startswith(known) and name.removeprefix(known) in (*_TRUTH, *_WORDS):
+        if name.startswith(known) and name.removeprefix(known) in (*TRUTH, *_WORDS):
             return known
     close = get_close_matches(name, ("draft", "published", "status"), n=1, cutoff=0.8)
     return close[0] if close else None

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from pressonce.sources.entry import Entry, Problem
-from pressonce.sources.fields import NAMES, NOTHING
+from pressonce.sources.fields import NAMES
+from pressonce.sources.scalars import NOTHING
 from pressonce.sources.status import STATUS_NAMES
 
 # A name, a value, and what they ask for. No message quotes a value, as it may be a password.
