@@ -242,3 +242,36 @@ def test_a_posts_status_changes_without_its_body_and_it_is_mailed_once(ghost, wo
     publish(publisher, changed(job, excerpt="Fixed."), if_changed="update")
     assert stored(ghost, job)[0]["status"] == "published"
     assert len(ghost.sql("SELECT * FROM emails WHERE post_id = ?", post_id)) == 1
+
+
+def test_seo_fields_and_featured_arrive_change_and_clear(ghost, worker):
+    def shown():
+        [post] = ghost.admin.get(f"posts/{receipt.post_id}/").json()["posts"]
+        names = ("meta_title", "meta_description", "featured", "custom_template")
+        return tuple(post[name] for name in names)
+
+    job = new_job(seo_title="One & all", seo_description="First.", sticky=True, template="custom-a")
+    receipt = publish(worker(), job)
+    assert (shown(), receipt.warnings) == (("One & all", "First.", True, "custom-a"), ())
+
+    edit(ghost, receipt.post_id, meta_description="An editor's.")
+    job = changed(job, seo_title="Two", sticky=None, template=None)
+    publish(worker(), job, if_changed="update")
+    assert shown() == ("Two", "An editor's.", False, None)
+    with pytest.raises(Conflict, match="SEO description"):
+        publish(worker(), changed(job, seo_description="Second."), if_changed="update")
+
+
+def test_a_linked_file_is_uploaded_once_and_other_new_fields_are_reported(ghost, worker, tmp_path):
+    (tmp_path / "menu.pdf").write_bytes(b"%PDF-1.4\n%%EOF\n")
+    fields = {"tags": [7], "menu_order": 0, "language": "fr", "template": "wide.php"}
+    jobs = [
+        new_job(html='<p><a href="menu.pdf">Menu</a></p>', folder=tmp_path, **fields) for _ in "ab"
+    ]
+    receipts = [publish(worker(job.job_id), job) for job in jobs]
+    bodies = [BeautifulSoup(stored(ghost, job)[0]["html"], "html.parser") for job in jobs]
+    [link] = {body.a["href"] for body in bodies}
+    assert httpx.get(link.replace("__GHOST_URL__", ghost.url)).content.startswith(b"%PDF")
+    for name in ("tag id 7", "menu order", "language", "template"):
+        assert name in " ".join(receipts[0].warnings)
+    assert not ghost.sql("SELECT * FROM tags WHERE name = '7'")

@@ -1,5 +1,6 @@
 """Key, marker, fingerprint and errors."""
 
+import json
 import pickle
 import re
 from datetime import UTC, datetime, timedelta, timezone
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 import pressonce
 from pressonce import Article, InvalidInput, PressonceError, key_for
 from pressonce.content.marker import add_marker, check_label, read_markers, strip_markers
+from pressonce.model.key import field_digest
 
 KEY = key_for("order-521")
 SCRAPS = [
@@ -182,3 +184,53 @@ def test_every_public_name_loads_and_every_error_survives_pickling(name):
             "https://example.com/7",
         )
         assert twin.retryable == (twin.exit_code == 75)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        *({name: "x"} for name in ("status", "post_status", "Status", "content", "slug", "ID")),
+        *({name: "x"} for name in ("password", "date_gmt", "featured_media", "lang", "_method")),
+        *({name: "x"} for name in ("sticky", "menuOrder", "meta[publication_key]", "meta.x")),
+        {"meta": {"colour": "red"}},
+        {"pressonce_fields": {}},
+        {"acf": {"rows": [{"Publication_Key": "x"}]}},
+        {"acf": {"_pressonce_state": "x"}},
+    ],
+)
+def test_extra_cannot_set_what_is_ours_or_has_a_name(extra):
+    with pytest.raises(InvalidInput, match="extra: "):
+        Article(title="A", extra=extra)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"tags": [True]},
+        {"tags": [0]},
+        {"parent": ""},
+        {"menu_order": 2**31},
+        {"terms": {"genre": "Jazz"}},
+        {"terms": {"post_tag": ["a"]}},
+        {"custom_fields": {"a": None}},
+        {"custom_fields": {"a": [float("nan")]}},
+        {"custom_fields": {"a": {1: 2}}},
+        {"custom_fields": {"a": ["\0"]}},
+        {"custom_fields": {"a": b"x"}},
+        {"custom_fields": {"a": json.loads("[" * 30 + "]" * 30)}},
+    ],
+)
+def test_a_wrong_value_is_refused_by_its_fields_name(fields):
+    with pytest.raises(InvalidInput, match=next(iter(fields))):
+        Article(title="A", **fields)
+
+
+def test_unset_false_zero_and_text_are_different_inputs():
+    inputs = [{}, {"sticky": False}, {"menu_order": 0}, {"tags": [7]}, {"tags": ["7"]}]
+    assert len({Article(title="A", **fields).fingerprint for fields in inputs}) == len(inputs)
+
+
+def test_custom_fields_are_compared_by_value():
+    assert field_digest({"a": 5.0, "b": ["x\r\ny"]}) == field_digest({"b": ["x\ny"], "a": "5"})
+    different = [[1, 2], [2, 1], "[1, 2]", True, "true", False, 0, "", []]
+    assert len(set(map(field_digest, different))) == len(different)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from temporalio import activity
@@ -25,14 +26,24 @@ _ERROR_DETAILS = ("outcome", "job_id", "key", "post_id", "url", "status")
 Activity = Callable[[dict[str, Any]], Coroutine[Any, Any, dict[str, Any]]]
 
 
-def publish_activity(publisher: AsyncPublisher, *, name: str = ACTIVITY) -> Activity:
+def publish_activity(
+    publisher: AsyncPublisher,
+    *,
+    name: str = ACTIVITY,
+    folder: str | Path | None = None,
+    fetch_images_from: Sequence[str] = (),
+) -> Activity:
     """Return an activity that publishes one job.
 
     The activity takes `job_id`, `Article`'s fields (`revision` among them) and `publish`'s options
     in one dict, and returns the receipt as a dict, so a workflow needs no import from pressonce and
     no data converter. It raises `ApplicationError`, retryable only where a retry can help.
+
+    The fields may be all of `article.model_dump(mode="json")`, with its images. `folder` and
+    `fetch_images_from` are those of `Article.from_json`.
     """
-    return _activity(name, partial(_publish, publisher))
+    read = partial(Article.from_json, folder=folder, fetch_images_from=fetch_images_from)
+    return _activity(name, partial(_publish, publisher, read))
 
 
 def set_status_activity(publisher: AsyncPublisher, *, name: str = SET_STATUS_ACTIVITY) -> Activity:
@@ -59,13 +70,15 @@ def _activity(name: str, work: Callable[[dict[str, Any]], Awaitable[Receipt]]) -
     return run
 
 
-async def _publish(publisher: AsyncPublisher, job: dict[str, Any]) -> Receipt:
+async def _publish(
+    publisher: AsyncPublisher, read: Callable[[dict[str, Any]], Article], job: dict[str, Any]
+) -> Receipt:
     _require(job, "job_id")
     fields = dict(job)
     job_id = fields.pop("job_id")
     options = {name: fields.pop(name) for name in _OPTIONS if name in fields}
     # Making an article may read images and render Markdown, which would stall the heartbeat.
-    article = await asyncio.to_thread(lambda: Article(**fields))
+    article = await asyncio.to_thread(read, fields)
     return await publisher.publish(article, job_id=job_id, **options)
 
 

@@ -12,6 +12,8 @@ from typing import Any, Unpack
 
 from pressonce._util.batches import each
 from pressonce._util.ttl_cache import TtlCache
+from pressonce.content.files import identities
+from pressonce.content.images import Image
 from pressonce.content.marker import strip_markers
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.note import NOTE
@@ -137,7 +139,7 @@ class DevTo(Destination):
 
 class _DevToSession(SimpleSession):
     carries = frozenset(
-        {"excerpt", "date", "local_date", "tags", "featured_image", "canonical_url"}
+        {"excerpt", "date", "local_date", "tags", "featured_image", "images", "canonical_url"}
     )
     statuses = ("publish", "draft", "future")
     has_metadata = False
@@ -212,11 +214,12 @@ class _DevToSession(SimpleSession):
             fields["published"] = is_published
         article = changes.article
         if article:
+            cover = article.featured_image
             fields |= {
                 "title": article.title,
                 "description": article.excerpt,
                 "tags": tag_names(article),
-                "main_image": article.featured_image,
+                "main_image": cover.url if isinstance(cover, Image) else cover,
                 "canonical_url": article.canonical_url,
             }
         date = changes.placing.date if changes.placing else None
@@ -252,8 +255,11 @@ class _DevToSession(SimpleSession):
         return self._site.http.page(self._site.home, post.url)
 
     def _check_limits(self, article: Article) -> None:
-        if article.files:
-            raise _refusal("takes no uploads: give each image as a URL")
+        # A file that was fetched from its own address in the body can stay where it is.
+        cover = article.featured_image
+        has_local_cover = isinstance(cover, Image) and not cover.url
+        if has_local_cover or identities(article.images) or identities(article.linked_files):
+            raise _refusal("takes no uploads: give each image and file as a URL")
         if len(article.title) > 128:
             raise _refusal("takes a title of 128 characters at most")
         tags = tag_names(article)

@@ -53,6 +53,8 @@ _TEXTS = {
     "SEO title": ("seo_title", "meta_title"),
     "SEO description": ("seo_description", "meta_description"),
 }
+# Where Ghost keeps uploads, by the first part of their type. All others go to "files".
+_STORES = {"image": "images", "audio": "media", "video": "media"}
 _PAGE_SIZE = 100
 _KEYS_PER_SEARCH = 20
 _ADMIN_KEY = re.compile(r"[0-9a-f]+:(?:[0-9a-f]{2})+")
@@ -167,6 +169,7 @@ class _GhostSession(SimpleSession):
             "tags",
             "featured_image",
             "images",
+            "linked_files",
             "canonical_url",
             "seo_title",
             "seo_description",
@@ -182,7 +185,7 @@ class _GhostSession(SimpleSession):
         super().__init__()
         self._ghost = ghost
         self._call = ghost.call
-        self._image_urls: dict[str, str] = {}
+        self._file_urls: dict[str, str] = {}
         self._users: list[dict[str, Any]] = []
 
     def now(self) -> datetime:
@@ -213,9 +216,9 @@ class _GhostSession(SimpleSession):
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
         def upload(submission: Submission) -> None:
-            for image in submission.article.files:
-                if image.sha256 not in self._image_urls:
-                    self._image_urls[image.sha256] = self._upload(image)
+            for file in submission.article.files:
+                if file.sha256 not in self._file_urls:
+                    self._file_urls[file.sha256] = self._upload(file)
 
         return each(upload, submissions)
 
@@ -228,7 +231,8 @@ class _GhostSession(SimpleSession):
         return warnings
 
     def body_of(self, article: Article) -> str:
-        urls = {src: self._image_urls[image.sha256] for src, image in article.images.items()}
+        files = {**article.images, **article.linked_files}
+        urls = {address: self._file_urls[file.sha256] for address, file in files.items()}
         return with_urls(article.html, urls)
 
     def marker_of(self, submission: Submission) -> str:
@@ -251,14 +255,14 @@ class _GhostSession(SimpleSession):
 
     def wanted_of(self, article: Article) -> Mapping[str, Wanted]:
         body = cover = author = None
-        if all(image.sha256 in self._image_urls for image in article.files):
+        if all(file.sha256 in self._file_urls for file in article.files):
             body = shown_digest(self.body_of(article))
             cover = text_value(self._cover_url(article))
         with suppress(Failed):  # `check` refuses an unknown author, for that job alone
             author = self._author_id(article)
         tags = frozenset(map(_tag_value, tag_names(article)))
         wanted = {
-            BODY: Wanted(input_digest(article, "html", "images"), body),
+            BODY: Wanted(input_digest(article, "html", "images", "linked_files"), body),
             _TAGS: Wanted(input_digest(article, "tags"), tags),
             _STICKY: Wanted(input_digest(article, "sticky"), _flag_value(article.sticky)),
             _TEMPLATE: Wanted(input_digest(article, "template"), text_value(_template_of(article))),
@@ -409,7 +413,7 @@ class _GhostSession(SimpleSession):
 
     def _cover_url(self, article: Article) -> str | None:
         cover = article.featured_image
-        return self._image_urls[cover.sha256] if isinstance(cover, Image) else cover
+        return self._file_urls[cover.sha256] if isinstance(cover, Image) else cover
 
     def _date_of(self, article: Article) -> datetime | None:
         if not article.local_date:
@@ -430,18 +434,19 @@ class _GhostSession(SimpleSession):
                 return str(user["id"])
         raise Failed(f"The site has no author called {article.author!r}. Nothing was written.")
 
-    def _upload(self, image: File) -> str:
-        """Return the image's URL on the site, uploading it unless it is there."""
-        # Images cannot be listed, but one named by its content can be found in this month's folder.
-        name = f"{image.sha256[:32]}.{image.extension}"
-        url = self._ghost.home.join(f"content/images/{self.now():%Y/%m}/{name}")
+    def _upload(self, file: File) -> str:
+        """Return the file's URL on the site, uploading it unless it is there."""
+        store = _STORES.get(file.mime.partition("/")[0], "files")
+        # Files cannot be listed, but one named by its content can be found in this month's folder.
+        name = f"{file.sha256[:32]}.{file.extension}"
+        url = self._ghost.home.join(f"content/{store}/{self.now():%Y/%m}/{name}")
         existing = self._ghost.http.read("HEAD", url)
-        content_type = existing.headers.get("content-type", "")
-        if existing.status_code == 200 and content_type.startswith("image/"):
+        content_type = existing.headers.get("content-type", "text/html")
+        if existing.status_code == 200 and not content_type.startswith("text/"):
             return str(url)
-        files = {"file": (name, image.read(), image.mime)}
-        reply = self._call("POST", "images/upload/", files=files)
-        return str(reply["images"][0]["url"])
+        upload = {"file": (name, file.read(), file.mime)}
+        reply = self._call("POST", f"{store}/upload/", files=upload)
+        return str(reply[store][0]["url"])
 
 
 def _first_slug(article: Article, post: Post) -> dict[str, str]:

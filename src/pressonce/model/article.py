@@ -12,11 +12,15 @@ from pydantic import (
     Field,
     NaiveDatetime,
     StrictBool,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_serializer,
     field_validator,
     model_validator,
 )
 
 from pressonce._util.digest import digest
+from pressonce.content.addresses import is_remote
 from pressonce.content.files import File, identities
 from pressonce.content.gathering import gather_files
 from pressonce.content.images import Image
@@ -117,7 +121,7 @@ class Article(Value):
     revision: Revision | None = None
     """It orders changes, and is no part of the input: the fingerprint leaves it out."""
     former_fingerprint: str | None = Field(default=None, repr=False)
-    """The fingerprint that format 1 gave the same file, where it read the file differently.
+    """The fingerprint that format 1 gave the same file, which it may have read differently.
 
     `read_jobs` sets it, so that a post made then is still known to come from this input.
     """
@@ -166,6 +170,42 @@ class Article(Value):
     ) -> None:
         """Check the fields, render Markdown and find local images. Raises InvalidInput."""
 
+    @classmethod
+    def from_json(
+        cls,
+        message: str | bytes | Mapping[str, Any],
+        *,
+        folder: str | Path | None = None,
+        fetch_images_from: Sequence[str] = (),
+    ) -> Self:
+        """Return the article in a queue's message: its JSON, or that JSON parsed.
+
+        The message holds its files' bytes. It can name a local file only inside the project of
+        `folder`, and have one fetched only from `fetch_images_from`, which the worker chooses.
+
+        Raises InvalidInput if it tries more, or is not a valid article.
+        """
+        try:
+            fields = json.loads(message) if isinstance(message, str | bytes) else message
+        except (ValueError, RecursionError) as error:
+            raise InvalidInput(f"The message is not JSON: {error}.") from None
+        _check_message(fields, may_name_files=folder is not None)
+        return cls(**fields, folder=folder, fetch_images_from=fetch_images_from)
+
+    @field_serializer("html", when_used="json")
+    def _only_if_given(self, html: str) -> str:
+        # The worker may have another release, which renders the same Markdown differently.
+        return html if self.markdown is None else ""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _json_is_a_message(
+        cls, given: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> Any:
+        if info.mode == "json":
+            _check_message(given, may_name_files=False)
+        return validate(given)
+
     @model_validator(mode="before")
     @classmethod
     def _from_sources(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -203,6 +243,14 @@ class Article(Value):
         check_custom_field_names(self.custom_fields)
         check_taxonomies(self.terms)
         check_extra(self.extra, type(self).model_fields)
+        return self
+
+    @model_validator(mode="after")
+    def _with_former_fingerprint(self) -> Self:
+        if self.linked_files and not self.former_fingerprint:
+            # Format 1 left linked files alone.
+            former = self.model_copy(update={"linked_files": {}}).fingerprint
+            object.__setattr__(self, "former_fingerprint", former)
         return self
 
     @property
@@ -262,6 +310,22 @@ class Job(NamedTuple):
 
     job_id: str
     article: Article
+
+
+def _check_message(fields: object, *, may_name_files: bool) -> None:
+    """Raise InvalidInput if a message would choose what the worker reads from its disk."""
+    if not (isinstance(fields, Mapping) and all(isinstance(name, str) for name in fields)):
+        raise InvalidInput("The message must be a JSON object of an article's fields.")
+    for name in ("folder", "fetch_images_from"):
+        if name in fields:
+            raise InvalidInput(f"A message cannot set {name}. Set it on the worker.")
+    cover = fields.get("featured_image")
+    is_local = isinstance(cover, Path) or (isinstance(cover, str) and not is_remote(cover))
+    if is_local and not may_name_files:
+        raise InvalidInput(
+            "featured_image: a message cannot name a local file. Send the JSON of an Article, "
+            "which holds the image, or set folder on the worker."
+        )
 
 
 def _render_markdown(fields: dict[str, Any]) -> None:

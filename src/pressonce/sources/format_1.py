@@ -102,7 +102,9 @@ class Format1:
             fields = self._fields(values, is_row=kind in ("csv", "jsonl"))
         except (ValueError, LookupError, OSError, OverflowError, RuntimeError, yaml.YAMLError):
             return None
-        given = {name: each for name, each in fields.items() if each and each != _DEFAULTS.get(name)}
+        given = {
+            name: each for name, each in fields.items() if each and each != _DEFAULTS.get(name)
+        }
         if fields.get("markdown") == "":
             given["markdown"] = ""
         return digest(json.dumps(given, sort_keys=True))
