@@ -32,7 +32,9 @@ class ArticleTerms:
         """Raise `Failed` if the article names a taxonomy or an id that the site does not have."""
         for taxonomy in article.terms:
             if taxonomy not in self._taxonomies(article) and self._site.memory.is_recalled():
-                self._site.start_afresh()  # no job is refused on what is only remembered
+                self._site.memory.drop()  # no job is refused on what is only remembered
+                current = self._site.terms.taxonomies(article.post_type)
+                self._site.ttl_cache.set(("taxonomies", article.post_type), current)
             if taxonomy not in self._taxonomies(article):
                 known = ", ".join(sorted(self._taxonomies(article))) or "none"
                 raise Failed(
