@@ -1,6 +1,7 @@
 """Parents and children in one batch."""
 
 import pytest
+from support import assert_one_post, new_job
 
 from pressonce import Article, Conflict, Deferred, Failed, InvalidInput, Publisher
 from pressonce.engine.families import Families
@@ -75,3 +76,12 @@ def test_a_parent_in_conflict_still_has_a_post_for_its_child(worker):
     worker.publish(page("About"), job_id="a")
     child, parent = worker.publish_many({"b": page("Team", "a"), "a": page("About, anew")})
     assert (child.outcome, type(parent)) == ("created", Conflict)
+
+
+def test_wordpress_previews_and_links_a_family_that_comes_in_one_batch(site, publisher):
+    parent = new_job(post_type="page")
+    child = new_job(post_type="page", parent=parent.job_id)
+    worker = publisher()
+    assert [each.outcome for each in worker.preview([child, parent])] == ["would-create"] * 2
+    worker.publish_many([child, parent])
+    assert assert_one_post(site, child)["post_parent"] == assert_one_post(site, parent)["ID"]
