@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:58 GMT
+      - Mon, 04 Jan 2027 16:25:34 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:58 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:59 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:59 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -377,7 +377,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:59 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:59 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -483,7 +483,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:59 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -536,7 +536,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:59 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -589,7 +589,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:59 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -642,7 +642,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:59 GMT
+      - Mon, 04 Jan 2027 16:25:35 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 +0000
+      - Mon, 04 Jan 2027 16:25:35 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 +0000
+      - Mon, 04 Jan 2027 16:25:36 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 GMT
+      - Mon, 04 Jan 2027 16:25:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 GMT
+      - Mon, 04 Jan 2027 16:25:36 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 +0000
+      - Mon, 04 Jan 2027 16:25:36 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 GMT
+      - Mon, 04 Jan 2027 16:25:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1281,7 +1281,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 GMT
+      - Mon, 04 Jan 2027 16:25:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1320,7 +1320,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 GMT
+      - Mon, 04 Jan 2027 16:25:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1365,7 +1365,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 GMT
+      - Mon, 04 Jan 2027 16:25:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1387,16 +1387,16 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+    body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
       pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799078580.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799079936.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
       pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799078580.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799079936.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
       pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799078580.1"}}]}'
+      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799079936.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -1414,18 +1414,18 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799078580.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799079936.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799078580.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
+        POST"}},{"body":{"id":5,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799079936.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799078580.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
+        POST"}},{"body":{"id":6,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799079936.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
         POST"}}]}'
     headers:
       access-control-allow-headers:
@@ -1441,7 +1441,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:00 GMT
+      - Mon, 04 Jan 2027 16:25:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1538,7 +1538,8 @@ interactions:
       <name>value</name>
 
       <value><string>{"serial":1,"token":"77777777","fingerprint":"hr6d6ftqe5jvkckq","marker":"hr6d6ftqe5jvkckq","fields":{"title":["2g5vathnvjwcqrly","yvkmeg332erg4d2t"],"body":["dca55zdveomo72wb","4sou3hgooifvl6cr"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
-      image":["",""],"tags":["",[]],"categories":["",[]]},"asked":"publish","status":"publish","was_public":true,"past":["hr6d6ftqe5jvkckq"]}</string></value>
+      image":["",""],"tags":["",[]],"categories":["",[]],"parent":[null,""],"menu
+      order":[null,""],"sticky setting":[null,""],"comment status":[null,null],"template":[null,""]},"asked":"publish","status":"publish","was_public":true,"past":["hr6d6ftqe5jvkckq"]}</string></value>
 
       </member>
 
@@ -1643,7 +1644,8 @@ interactions:
       <name>value</name>
 
       <value><string>{"serial":1,"token":"77777777","fingerprint":"35vuhcqzqzjrfsl3","marker":"35vuhcqzqzjrfsl3","fields":{"title":["gcjsr4jcsw7coeci","2prcte57efxk4ayi"],"body":["x5bkwv2n2k3plvph","ehsxw4d77yv5fwe3"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
-      image":["",""],"tags":["",[]],"categories":["",[]]},"asked":"publish","status":"publish","was_public":true,"past":["35vuhcqzqzjrfsl3"]}</string></value>
+      image":["",""],"tags":["",[]],"categories":["",[]],"parent":[null,""],"menu
+      order":[null,""],"sticky setting":[null,""],"comment status":[null,null],"template":[null,""]},"asked":"publish","status":"publish","was_public":true,"past":["35vuhcqzqzjrfsl3"]}</string></value>
 
       </member>
 
@@ -1748,7 +1750,8 @@ interactions:
       <name>value</name>
 
       <value><string>{"serial":1,"token":"77777777","fingerprint":"zezu4asoab3khsdp","marker":"zezu4asoab3khsdp","fields":{"title":["xslt4bhmjlyq4zps","lgnhisc2533hpgar"],"body":["xt2tkgmdr5krbpzt","3zxyk7cc4jo6v4qq"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
-      image":["",""],"tags":["",[]],"categories":["",[]]},"asked":"publish","status":"publish","was_public":true,"past":["zezu4asoab3khsdp"]}</string></value>
+      image":["",""],"tags":["",[]],"categories":["",[]],"parent":[null,""],"menu
+      order":[null,""],"sticky setting":[null,""],"comment status":[null,null],"template":[null,""]},"asked":"publish","status":"publish","was_public":true,"past":["zezu4asoab3khsdp"]}</string></value>
 
       </member>
 
@@ -1912,7 +1915,9 @@ interactions:
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;marker&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;xslt4bhmjlyq4zps&quot;,&quot;lgnhisc2533hpgar&quot;],&quot;body&quot;:[&quot;xt2tkgmdr5krbpzt&quot;,&quot;3zxyk7cc4jo6v4qq&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;zezu4asoab3khsdp&quot;]}</string></value></member>\n</struct></value>\n
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;zezu4asoab3khsdp&quot;]}</string></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>id</name><value><string>7</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
@@ -1920,7 +1925,9 @@ interactions:
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>6</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;marker&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;gcjsr4jcsw7coeci&quot;,&quot;2prcte57efxk4ayi&quot;],&quot;body&quot;:[&quot;x5bkwv2n2k3plvph&quot;,&quot;ehsxw4d77yv5fwe3&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;35vuhcqzqzjrfsl3&quot;]}</string></value></member>\n</struct></value>\n
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;35vuhcqzqzjrfsl3&quot;]}</string></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>id</name><value><string>5</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1b5yzwhz2ikfe3vj4mgz33roc5q</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
@@ -1928,7 +1935,9 @@ interactions:
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;marker&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;2g5vathnvjwcqrly&quot;,&quot;yvkmeg332erg4d2t&quot;],&quot;body&quot;:[&quot;dca55zdveomo72wb&quot;,&quot;4sou3hgooifvl6cr&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;hr6d6ftqe5jvkckq&quot;]}</string></value></member>\n</struct></value>\n
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;hr6d6ftqe5jvkckq&quot;]}</string></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array></value>\n</data></array></value>\n</data></array>\n
@@ -1940,7 +1949,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:01 +0000
+      - Mon, 04 Jan 2027 16:25:36 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1983,7 +1992,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:01 GMT
+      - Mon, 04 Jan 2027 16:25:36 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2018,19 +2027,19 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799078580.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799079936.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799078580.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799079936.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T16:03:00","date_gmt":"2027-01-04T16:03:00","modified":"2027-01-04T16:03:00","modified_gmt":"2027-01-04T16:03:00","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799078580.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799079936.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2045,7 +2054,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:01 GMT
+      - Mon, 04 Jan 2027 16:25:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2098,7 +2107,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:01 GMT
+      - Mon, 04 Jan 2027 16:25:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2151,7 +2160,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:01 GMT
+      - Mon, 04 Jan 2027 16:25:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2188,13 +2197,13 @@ interactions:
       user-agent:
       - pressonce
     method: POST
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T16:03:02","date_gmt":"2027-01-04T16:03:02","modified":"2027-01-04T16:03:02","modified_gmt":"2027-01-04T16:03:02","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"id":4,"date":"2027-01-04T16:25:37","date_gmt":"2027-01-04T16:25:37","modified":"2027-01-04T16:25:37","modified_gmt":"2027-01-04T16:25:37","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2209,7 +2218,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:02 GMT
+      - Mon, 04 Jan 2027 16:25:37 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2227,7 +2236,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"requests":[{"method":"POST","path":"/wp/v2/posts/5?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"slug":"","password":"","status":"publish"}},{"method":"POST","path":"/wp/v2/posts/6?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"slug":"","password":"","status":"publish"}}]}'
+    body: '{"requests":[{"method":"POST","path":"/wp/v2/posts/5?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"slug":"","password":"","status":"publish"}},{"method":"POST","path":"/wp/v2/posts/6?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"slug":"","password":"","status":"publish"}}]}'
     headers:
       accept:
       - '*/*'
@@ -2245,14 +2254,14 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T16:03:02","date_gmt":"2027-01-04T16:03:02","modified":"2027-01-04T16:03:02","modified_gmt":"2027-01-04T16:03:02","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T16:25:37","date_gmt":"2027-01-04T16:25:37","modified":"2027-01-04T16:25:37","modified_gmt":"2027-01-04T16:25:37","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T16:03:02","date_gmt":"2027-01-04T16:03:02","modified":"2027-01-04T16:03:02","modified_gmt":"2027-01-04T16:03:02","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T16:25:38","date_gmt":"2027-01-04T16:25:38","modified":"2027-01-04T16:25:38","modified_gmt":"2027-01-04T16:25:38","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
         POST, PUT, PATCH, DELETE"}}]}'
     headers:
       access-control-allow-headers:
@@ -2268,7 +2277,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:02 GMT
+      - Mon, 04 Jan 2027 16:25:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2311,7 +2320,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:02 GMT
+      - Mon, 04 Jan 2027 16:25:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2340,13 +2349,13 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-04T16:03:02","date_gmt":"2027-01-04T16:03:02","modified":"2027-01-04T16:03:02","modified_gmt":"2027-01-04T16:03:02","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-04T16:25:37","date_gmt":"2027-01-04T16:25:37","modified":"2027-01-04T16:25:37","modified_gmt":"2027-01-04T16:25:37","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2361,7 +2370,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:02 GMT
+      - Mon, 04 Jan 2027 16:25:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2408,7 +2417,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:02 GMT
+      - Mon, 04 Jan 2027 16:25:38 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2435,7 +2444,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2453,7 +2462,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:03 GMT
+      - Mon, 04 Jan 2027 16:25:39 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2488,7 +2497,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2506,7 +2515,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:03 GMT
+      - Mon, 04 Jan 2027 16:25:39 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2541,7 +2550,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2559,7 +2568,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:03 GMT
+      - Mon, 04 Jan 2027 16:25:39 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2594,7 +2603,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1ctutoe6wzesfxppnvludmtnbhg&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2612,7 +2621,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:03 GMT
+      - Mon, 04 Jan 2027 16:25:40 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2753,7 +2762,9 @@ interactions:
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;marker&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;xslt4bhmjlyq4zps&quot;,&quot;lgnhisc2533hpgar&quot;],&quot;body&quot;:[&quot;xt2tkgmdr5krbpzt&quot;,&quot;3zxyk7cc4jo6v4qq&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;zezu4asoab3khsdp&quot;]}</string></value></member>\n</struct></value>\n
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;zezu4asoab3khsdp&quot;]}</string></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>id</name><value><string>7</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
@@ -2761,7 +2772,9 @@ interactions:
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>6</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;marker&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;gcjsr4jcsw7coeci&quot;,&quot;2prcte57efxk4ayi&quot;],&quot;body&quot;:[&quot;x5bkwv2n2k3plvph&quot;,&quot;ehsxw4d77yv5fwe3&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;35vuhcqzqzjrfsl3&quot;]}</string></value></member>\n</struct></value>\n
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;35vuhcqzqzjrfsl3&quot;]}</string></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>id</name><value><string>5</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1b5yzwhz2ikfe3vj4mgz33roc5q</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
@@ -2769,7 +2782,9 @@ interactions:
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;marker&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;2g5vathnvjwcqrly&quot;,&quot;yvkmeg332erg4d2t&quot;],&quot;body&quot;:[&quot;dca55zdveomo72wb&quot;,&quot;4sou3hgooifvl6cr&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;hr6d6ftqe5jvkckq&quot;]}</string></value></member>\n</struct></value>\n
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;hr6d6ftqe5jvkckq&quot;]}</string></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array>\n
@@ -2781,7 +2796,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:03 +0000
+      - Mon, 04 Jan 2027 16:25:40 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2915,7 +2930,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:03:03 +0000
+      - Mon, 04 Jan 2027 16:25:41 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

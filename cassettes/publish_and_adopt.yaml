@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:48 GMT
+      - Mon, 04 Jan 2027 16:25:22 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:48 GMT
+      - Mon, 04 Jan 2027 16:25:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:48 GMT
+      - Mon, 04 Jan 2027 16:25:22 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,7 +342,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 GMT
+      - Mon, 04 Jan 2027 16:25:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -377,7 +377,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -395,7 +395,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 GMT
+      - Mon, 04 Jan 2027 16:25:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -448,7 +448,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 GMT
+      - Mon, 04 Jan 2027 16:25:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -483,7 +483,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -501,7 +501,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 GMT
+      - Mon, 04 Jan 2027 16:25:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -536,7 +536,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -554,7 +554,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 GMT
+      - Mon, 04 Jan 2027 16:25:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -589,7 +589,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -607,7 +607,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 GMT
+      - Mon, 04 Jan 2027 16:25:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -642,7 +642,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -660,7 +660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 GMT
+      - Mon, 04 Jan 2027 16:25:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -760,7 +760,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 +0000
+      - Mon, 04 Jan 2027 16:25:24 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -894,7 +894,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:49 +0000
+      - Mon, 04 Jan 2027 16:25:24 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -935,7 +935,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 GMT
+      - Mon, 04 Jan 2027 16:25:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1065,7 +1065,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 GMT
+      - Mon, 04 Jan 2027 16:25:24 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1207,7 +1207,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 +0000
+      - Mon, 04 Jan 2027 16:25:24 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1242,7 +1242,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 GMT
+      - Mon, 04 Jan 2027 16:25:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1287,7 +1287,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 GMT
+      - Mon, 04 Jan 2027 16:25:24 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1311,7 +1311,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pk-r pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\\\">[caption]<sub>Ref:
-      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799078570.1\"}"
+      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799079924.1\"}"
     headers:
       accept:
       - '*/*'
@@ -1326,13 +1326,13 @@ interactions:
       user-agent:
       - pressonce
     method: POST
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T16:02:50","date_gmt":"2027-01-04T16:02:50","modified":"2027-01-04T16:02:50","modified_gmt":"2027-01-04T16:02:50","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799078570.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799079924.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1347,7 +1347,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 GMT
+      - Mon, 04 Jan 2027 16:25:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1446,7 +1446,8 @@ interactions:
       <name>value</name>
 
       <value><string>{"serial":1,"token":"77777777","fingerprint":"f3nvd6zdcwlpa6zu","marker":"f3nvd6zdcwlpa6zu","fields":{"title":["waywc6o5qcclyd7z","ccs6hztt23dqetsf"],"body":["qokfkvcwhbu3fvtt","wtmahga624j2zfvo"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
-      image":["",""],"tags":["",[]],"categories":["",[]]},"asked":"publish","status":"publish","was_public":true,"past":["f3nvd6zdcwlpa6zu"]}</string></value>
+      image":["",""],"tags":["",[]],"categories":["",[]],"parent":[null,""],"menu
+      order":[null,""],"sticky setting":[null,""],"comment status":[null,null],"template":[null,""]},"asked":"publish","status":"publish","was_public":true,"past":["f3nvd6zdcwlpa6zu"]}</string></value>
 
       </member>
 
@@ -1604,7 +1605,9 @@ interactions:
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;marker&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;waywc6o5qcclyd7z&quot;,&quot;ccs6hztt23dqetsf&quot;],&quot;body&quot;:[&quot;qokfkvcwhbu3fvtt&quot;,&quot;wtmahga624j2zfvo&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;f3nvd6zdcwlpa6zu&quot;]}</string></value></member>\n</struct></value>\n
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;f3nvd6zdcwlpa6zu&quot;]}</string></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array></value>\n</data></array></value>\n</data></array>\n
@@ -1616,7 +1619,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 +0000
+      - Mon, 04 Jan 2027 16:25:25 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1657,7 +1660,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 GMT
+      - Mon, 04 Jan 2027 16:25:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1692,13 +1695,13 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:02:50","date_gmt":"2027-01-04T16:02:50","modified":"2027-01-04T16:02:50","modified_gmt":"2027-01-04T16:02:50","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799078570.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799079924.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1713,7 +1716,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:50 GMT
+      - Mon, 04 Jan 2027 16:25:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1766,7 +1769,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:51 GMT
+      - Mon, 04 Jan 2027 16:25:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1819,7 +1822,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:51 GMT
+      - Mon, 04 Jan 2027 16:25:25 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1856,13 +1859,13 @@ interactions:
       user-agent:
       - pressonce
     method: POST
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1877,7 +1880,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:51 GMT
+      - Mon, 04 Jan 2027 16:25:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1908,13 +1911,13 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1929,7 +1932,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:51 GMT
+      - Mon, 04 Jan 2027 16:25:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1980,7 +1983,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:51 GMT
+      - Mon, 04 Jan 2027 16:25:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2084,7 +2087,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:51 GMT
+      - Mon, 04 Jan 2027 16:25:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2244,7 +2247,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:51 GMT
+      - Mon, 04 Jan 2027 16:25:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2293,7 +2296,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 GMT
+      - Mon, 04 Jan 2027 16:25:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2328,13 +2331,13 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2349,7 +2352,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 GMT
+      - Mon, 04 Jan 2027 16:25:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2402,7 +2405,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 GMT
+      - Mon, 04 Jan 2027 16:25:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2437,7 +2440,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2455,7 +2458,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 GMT
+      - Mon, 04 Jan 2027 16:25:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2490,13 +2493,13 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2511,7 +2514,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 GMT
+      - Mon, 04 Jan 2027 16:25:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2564,7 +2567,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 GMT
+      - Mon, 04 Jan 2027 16:25:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2599,13 +2602,13 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2620,7 +2623,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 GMT
+      - Mon, 04 Jan 2027 16:25:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2655,7 +2658,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -2673,7 +2676,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 GMT
+      - Mon, 04 Jan 2027 16:25:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2773,7 +2776,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:52 +0000
+      - Mon, 04 Jan 2027 16:25:27 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2902,7 +2905,9 @@ interactions:
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;marker&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;waywc6o5qcclyd7z&quot;,&quot;ccs6hztt23dqetsf&quot;],&quot;body&quot;:[&quot;qokfkvcwhbu3fvtt&quot;,&quot;wtmahga624j2zfvo&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;f3nvd6zdcwlpa6zu&quot;]}</string></value></member>\n</struct></value>\n
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;f3nvd6zdcwlpa6zu&quot;]}</string></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array>\n
@@ -2914,7 +2919,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:53 +0000
+      - Mon, 04 Jan 2027 16:25:27 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2955,7 +2960,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:53 GMT
+      - Mon, 04 Jan 2027 16:25:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3085,7 +3090,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:53 GMT
+      - Mon, 04 Jan 2027 16:25:27 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -3227,7 +3232,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:53 +0000
+      - Mon, 04 Jan 2027 16:25:27 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -3250,13 +3255,13 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -3271,7 +3276,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:53 GMT
+      - Mon, 04 Jan 2027 16:25:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3318,7 +3323,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:53 GMT
+      - Mon, 04 Jan 2027 16:25:28 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3347,13 +3352,13 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:02:51","date_gmt":"2027-01-04T16:02:51","modified":"2027-01-04T16:02:51","modified_gmt":"2027-01-04T16:02:51","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"meta":[],"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -3368,7 +3373,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:53 GMT
+      - Mon, 04 Jan 2027 16:25:28 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3421,7 +3426,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:02:53 GMT
+      - Mon, 04 Jan 2027 16:25:28 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
