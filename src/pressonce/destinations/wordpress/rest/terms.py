@@ -47,6 +47,8 @@ class RestTerms:
             # another slug shows up when we try to create it.
             terms = []
             slugs = sorted({slug_for(name) for name in names} - {""})
+            if self._language:
+                slugs += [self._with_language(slug) for slug in slugs]
             groups = chunks(slugs, _SLUGS_PER_REQUEST)
             pages = in_parallel(
                 lambda group: self._term_page(taxonomy, slug=",".join(group)), groups
@@ -75,11 +77,40 @@ class RestTerms:
     def create_terms(
         self, taxonomy: str, terms: Sequence[tuple[str, int]]
     ) -> list[tuple[int, bool] | PressonceError]:
+        replies = self._create(taxonomy, terms)
+        if not self._language:
+            return replies
+        # If a term of another language has the slug, WordPress answers with that term.
+        ids = {place: reply[0] for place, reply in enumerate(replies) if isinstance(reply, tuple)}
+        in_language = self._in_this_language(taxonomy, ids.values())
+        taken = [place for place, term_id in ids.items() if term_id not in in_language]
+        again = self._create(taxonomy, [terms[place] for place in taken], is_slug_taken=True)
+        for place, reply in zip(taken, again, strict=True):
+            replies[place] = reply
+        return replies
+
+    def _in_this_language(self, taxonomy: str, ids: Collection[int]) -> set[int]:
+        found: set[int] = set()
+        for group in chunks(sorted(ids), PAGE):
+            include = ",".join(map(str, group))
+            terms, _ = self._term_page(taxonomy, include=include, **self._language)
+            found |= {term.id for term in terms}
+        return found
+
+    def _with_language(self, slug: str) -> str:
+        """Return the slug that Polylang's own screens give a term whose slug is taken."""
+        return f"{slug}-{self._language['lang']}"
+
+    def _create(
+        self, taxonomy: str, terms: Sequence[tuple[str, int]], *, is_slug_taken: bool = False
+    ) -> list[tuple[int, bool] | PressonceError]:
         calls = []
         for name, parent in terms:
             body: dict[str, Any] = {"name": html.escape(name, quote=False)} | self._language
             if parent:
                 body["parent"] = parent
+            if is_slug_taken:
+                body["slug"] = self._with_language(slug_for(name))
             calls.append(Call(self._route(taxonomy), {"_fields": "id"}, body))
         batches = in_parallel(self._rest.post_all, chunks(calls, BATCH))
         return [_term_id(reply) for replies in batches for reply in replies]
