@@ -18,6 +18,7 @@ from pressonce.model.change import (
     CUSTOM_FIELD,
     DATE,
     SLUG,
+    TITLE,
     FieldValue,
     UnheardWrite,
     custom_field,
