@@ -231,7 +231,7 @@ class Attempt:
             return Do.UPDATE
         is_forced = self._options.if_changed == "force"
         if not (pending or is_forced) and is_only_read_anew(base, self.record, self.article):
-            return Do.COMPLETE if post.lacks else None
+            return None
         # A new revision of the same input still counts, against late ones that lie in between.
         has_news = pending or base.fingerprint != fingerprint or self.revision is not None
         is_just_made = self.has_promoted(post) and base.fingerprint == fingerprint
