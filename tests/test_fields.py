@@ -283,3 +283,11 @@ def test_a_custom_field_is_compared_by_value():
     assert is_same("5", 5.0)
     assert not is_same("", 0)
     assert is_same("a:1:{broken", "a:1:{broken")
+
+
+def test_a_post_whose_input_was_read_without_sticky_is_adopted_with_no_write(site, publisher, job):
+    post_id = publish(publisher(), job).post_id
+    read_anew = changed(job, sticky=True, former_fingerprint=job.article.fingerprint)
+    assert publish(publisher("another"), read_anew).outcome == "adopted"
+    assert not site.php(f"return is_sticky({post_id});")
+    assert len(site.publish_hooks(job.job_id)) == 1

@@ -34,15 +34,18 @@ _GIVEN_UP = "The post was left without the custom field "
 
 def with_sticky_lack(post: Copy, row: Row, query: Query) -> Copy:
     """Return the post, marked if its first publish stopped before it was made sticky."""
+    marked = replace(post, lacks=(*post.lacks, sticky.NAME))
     if query.receipt:
-        is_lacking = query.receipt.post_id == post.id and sticky.DELAYED in query.receipt.warnings
-    else:
-        is_lacking = bool(query.article and sticky.was_never_set(row, query.article))
-    if is_lacking and not row.sticky:
-        return replace(post, lacks=(*post.lacks, sticky.NAME))
-    if not query.receipt and query.article and sticky.is_lacking(row, query.article):
-        return replace(post, warnings=(*post.warnings, sticky.IN_DOUBT))
-    return post
+        was_delayed = query.receipt.post_id == post.id and sticky.DELAYED in query.receipt.warnings
+        return marked if was_delayed and not row.sticky else post
+    article = query.article
+    if not (article and sticky.is_lacking(row, article)):
+        return post
+    if post.fingerprint not in (None, article.fingerprint):
+        return post  # the input that made it may not have asked for that
+    if post.fingerprint and sticky.was_never_set(row, article):
+        return marked
+    return replace(post, warnings=(*post.warnings, sticky.IN_DOUBT))
 
 
 def with_recorded_lacks(site: Site, post: Copy, receipt: Receipt) -> Copy:
