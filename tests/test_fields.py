@@ -191,7 +191,9 @@ def test_what_a_person_set_stays_when_the_input_never_named_it(site, theme, publ
     edit_post(site, post_id, comment_status="closed", page_template="wide.php")
     site.php(f"stick_post({post_id}); wp_set_object_terms({post_id}, 'Theirs', 'genre');")
     before = stored(site, post_id)
-    assert publish(publisher(), changed(job, excerpt="New."), if_changed="update").outcome == "updated"
+    assert (
+        publish(publisher(), changed(job, excerpt="New."), if_changed="update").outcome == "updated"
+    )
     assert stored(site, post_id) == before
 
 
