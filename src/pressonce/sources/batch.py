@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import Any, TextIO
 from zoneinfo import ZoneInfo
 
-from pressonce._util.project import project_folder
 from pressonce.errors import InvalidInput
 from pressonce.model.article import MAX_BODY, PUBLIC, Article, Job
 from pressonce.model.key import key_for
@@ -20,6 +18,7 @@ from pressonce.sources.dates import read_zone
 from pressonce.sources.documents import read_document
 from pressonce.sources.entry import Entry, Origin, Problem
 from pressonce.sources.fields import read_fields
+from pressonce.sources.folders import DOCUMENTS, find_inputs
 from pressonce.sources.format_1 import Format1
 from pressonce.sources.inherited_drafts import InheritedDrafts
 from pressonce.sources.queues import read_csv, read_json_lines
@@ -28,12 +27,7 @@ from pressonce.sources.withheld import reasons_to_withhold
 
 MAX_JOBS = 100_000
 MAX_QUEUE = 2**30  # bytes
-_DOCUMENTS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
-_FORMATS = _DOCUMENTS | {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
-# A hidden name, one with a leading _ (but for Jekyll's two folders), or a repository's own file.
-_NOT_ARTICLES = re.compile(
-    r"\..*|_(?!posts$|drafts$).*|node_modules|(readme|changelog|license|contributing)\.\w+", re.I
-)
+_FORMATS = DOCUMENTS | {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
 
 
 def read_jobs(
@@ -70,10 +64,7 @@ def read_jobs(
         revision,
         fetch_images_from,
     )
-    origins: list[Origin] = []
-    for path in paths:
-        origins += _expand(path)
-    for origin in dict.fromkeys(origins):  # a file that is named twice is read once
+    for origin in find_inputs([Path(path) for path in paths]).origins:
         batch.read(origin, format)
     if job_id is not None and batch.count > 1:
         raise InvalidInput(
@@ -87,19 +78,6 @@ def read_jobs(
     if batch.problems:
         raise InvalidInput("\n".join(["Nothing was published:", *batch.problems]))
     return batch.jobs
-
-
-def _expand(path: Path) -> Iterator[Origin]:
-    if str(path) == "-":
-        yield Origin("standard input", None)
-    elif not path.is_dir():
-        yield Origin(str(path), path)
-    for folder, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if not _NOT_ARTICLES.fullmatch(name))
-        for name in sorted(names):
-            file = Path(folder, name)
-            if file.suffix.lower() in _DOCUMENTS and not _NOT_ARTICLES.fullmatch(name):
-                yield Origin(str(file), file)
 
 
 def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
@@ -124,7 +102,7 @@ def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
     if not path and re.match(r'\s*\{\s*"', text):
         raise Problem("This looks like JSON Lines. Pass --format jsonl.")
     text = re.sub("\r(?!\n)", "\n", text)  # a carriage return that ends a line by itself
-    yield read_document(text, is_html=format == "html", is_jekyll=origin.is_jekyll)
+    yield read_document(text, origin, is_html=format == "html")
 
 
 def _open(path: Path | None) -> TextIO:
@@ -223,10 +201,8 @@ class _Batch:
 
     def _job_id(self, own: object, entry: Entry, origin: Origin, place: str) -> str:
         job_id = own if self.job_id is None else self.job_id
-        if job_id is None and origin.path and not entry.is_row:
-            path = origin.folder.resolve() / origin.path.name
-            project = project_folder(origin.folder)
-            job_id = path.relative_to(project).as_posix() if project else path.name
+        if job_id is None and not entry.is_row:
+            job_id = origin.job_id
         if not isinstance(job_id, str):
             if entry.is_row:
                 raise InvalidInput("It has no job_id.")

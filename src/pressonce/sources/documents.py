@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from pressonce.content.markup import text_of, with_unix_line_ends
-from pressonce.sources.entry import Entry, Problem, Unquoted, by_plain_name, plain
+from pressonce.sources.entry import Entry, Origin, Problem, Unquoted, by_plain_name, plain
 
 MAX_FRONT_MATTER = 100_000
 # The line of --- or +++ that opens front matter.
@@ -39,13 +39,13 @@ _SHORTCODE = re.compile(r"\{\{[<%]")  # Hugo's {{< or {{%
 _LIQUID = re.compile(r"\{[{%]")  # {{ or {%
 
 
-def read_document(text: str, *, is_html: bool, is_jekyll: bool) -> Entry:
+def read_document(text: str, origin: Origin, *, is_html: bool, runs_liquid: bool = False) -> Entry:
     entry, body = _front_matter(text)
     entry.kind = "html" if is_html else "markdown"
     entry.source = text
     first_line = text[: len(text) - len(body)].count("\n") + 1
     _refuse_stray_settings(body, first_line)
-    _refuse_template_tags(body, first_line, _LIQUID if is_jekyll else _SHORTCODE)
+    _refuse_template_tags(body, first_line, _LIQUID if origin.is_jekyll else _SHORTCODE)
     title, body = _from_html(body, entry) if is_html else _from_markdown(body, entry)
     if title and not entry.values.get("title"):
         entry.values["title"] = title
@@ -86,6 +86,7 @@ def _front_matter(text: str) -> tuple[Entry, str]:
         name = re.split("[:=]", setting)[0]
         lines.setdefault(plain(name), number)
     entry = Entry(by_plain_name(pairs, line), line, lines, is_toml=not is_yaml)
+    entry.typed_names = {plain(name): str(name) for name, _ in pairs}
     return entry, text[closing.end() :]
 
 

@@ -35,6 +35,8 @@ class Entry:
     source: object = None
     """What it was read from, as `Format1.fingerprint` takes it."""
     is_toml: bool = False
+    typed_names: dict[str, str] = field(default_factory=dict)
+    """Each plain name as the file spells it."""
 
     @property
     def is_row(self) -> bool:
@@ -50,6 +52,8 @@ class Origin:
 
     name: str
     path: Path | None
+    job_id: str | None = None
+    """The id that its path gives, for a document that has none of its own."""
 
     @property
     def folder(self) -> Path:

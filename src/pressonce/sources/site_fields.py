@@ -20,9 +20,7 @@ _GENERATORS_TEMPLATE = re.compile(r".*\.(html?|xml|njk|liquid|twig|j2|jinja2?|pu
 
 def read_site_fields(entry: Entry) -> tuple[dict[str, Any], list[Problem]]:
     """Return these fields under an Article's names, and what was wrong with any of them."""
-    listed = entry.values.get("jobignore") or []
-    names = listed if isinstance(listed, list) else re.split("[,|]", str(listed))
-    ignored = {plain(name) for name in names}
+    ignored = ignored_names(entry)
     if entry.is_toml:
         ignored.add("extra")  # Zola's table for its themes
 
@@ -50,6 +48,18 @@ def read_site_fields(entry: Entry) -> tuple[dict[str, Any], list[Problem]]:
             if terms:
                 fields.setdefault("terms", {})[column.removeprefix("terms:")] = terms
     return fields, problems
+
+
+def ignored_names(entry: Entry) -> set[str]:
+    """Return the plain names that the entry lists in `job_ignore`."""
+    listed = entry.values.get("jobignore") or []
+    names = listed if isinstance(listed, list) else re.split("[,|]", str(listed))
+    return {plain(name) for name in names}
+
+
+def site_field_names(entry: Entry) -> set[str]:
+    """Return the plain names that `read_site_fields` looks at."""
+    return {"jobignore", *_readers(entry)}
 
 
 def _readers(entry: Entry) -> dict[str, tuple[str, Callable[[Any], Any]]]:
