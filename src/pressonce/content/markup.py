@@ -17,7 +17,7 @@ _NOT_TEXT = re.compile(r"<!--.*?(?:-->|\Z)|</?[a-zA-Z][^<>]*>", re.S)
 _NOT_WORD = re.compile(r"[\W_]+")
 # In this order: a comment, an element whose content is not markup, a tag, or a declaration.
 # The groups named open_* match where the text ends inside one.
-_TOKEN = re.compile(
+HTML_TOKEN = re.compile(
     r"""<!--(?:-?>|.*?(?:--!?>|(?P<open_comment>\Z)))
       | <(?P<raw>script|style|textarea|title|xmp|iframe|noembed|noframes|noscript)(?=[\s/>])
         [^<>]*>.*?(?:</(?P=raw)\s*>|(?P<open_raw>\Z))
@@ -32,6 +32,15 @@ _NEEDS_NO_END = re.compile(
     "area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
     "|body|dd|dt|head|html|li|option|p|tbody|td|tfoot|th|thead|tr"
 )
+
+
+class UnreadableBody(ValueError):
+    """A body that cannot be published whole, or not without showing what its author hid."""
+
+    def __init__(self, reason: str, line: int) -> None:
+        super().__init__(f"Line {line} of the body: {reason}")
+        self.reason = reason
+        self.line = line
 
 
 def with_unix_line_ends(text: str) -> str:
@@ -53,7 +62,7 @@ def words_digest(title: str, body: str) -> str:
 
 def elements_in(markup: str) -> set[str]:
     names = set()
-    for token in _TOKEN.finditer(markup):
+    for token in HTML_TOKEN.finditer(markup):
         name = token["raw"] or token["name"]
         if name:
             names.add(name.lower())
@@ -65,7 +74,7 @@ def closers(markup: str) -> str:
     stack: list[str] = []
     depth: Counter[str] = Counter()
     ending = ""
-    for token in _TOKEN.finditer(markup):
+    for token in HTML_TOKEN.finditer(markup):
         if token["open_comment"] is not None:
             ending = "-->"
         elif token["open_raw"] is not None:

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 
 from pressonce._util.digest import digest
 from pressonce.content.marker import strip_markers
-from pressonce.content.markup import _TOKEN, with_unix_line_ends
+from pressonce.content.markup import HTML_TOKEN, with_unix_line_ends
 
 _SAME_AS = {"b": "strong", "i": "em", "del": "s", "strike": "s"}
 _INLINE = re.compile("a|abbr|cite|code|em|ins|kbd|mark|q|s|small|span|strong|sub|sup|u")
@@ -44,7 +44,7 @@ def shown_digest(body: str) -> str:
     markup = with_unix_line_ends(strip_markers(body))
     reader = _Reader()
     position = 0
-    for token in _TOKEN.finditer(markup):
+    for token in HTML_TOKEN.finditer(markup):
         reader.read_text(markup[position : token.start()])
         reader.read_token(token)
         position = token.end()
