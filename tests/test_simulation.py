@@ -21,6 +21,10 @@ def test_every_promise_holds_through_seeded_faults():
     simulate(range(400))
 
 
+def test_a_restore_goes_through_after_the_takedown_of_another_ledger_overtook_it():
+    simulate([70021])
+
+
 def test_a_seed_replays_the_same_story():
     def story():
         lines = []

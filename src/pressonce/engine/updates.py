@@ -279,7 +279,8 @@ def _objection_to_status_change(
     if not pending:
         return None
     is_retry = pending.change == change.fingerprint and pending.after.revision == change.revision
-    if is_retry and post.was_dated and pending.saw_save != last_save_of(post):
+    is_saved_since = pending.saw_save != last_save_of(post)
+    if is_retry and post.was_dated and is_saved_since and not _rival_set_it(post, base, pending):
         why = "an earlier try may have made it public, and a person has saved it since."
         return _conflict(post, f"{why} {order.ON_PURPOSE}")
     if pending.fields and base.fingerprint is None:
@@ -288,6 +289,12 @@ def _objection_to_status_change(
             "Publish that update again to finish it, and then set the status."
         )
     return None
+
+
+def _rival_set_it(post: Copy, base: Baseline, pending: Pending) -> bool:
+    """Whether a worker with another ledger gave the post its status while this change was open."""
+    own_writes = [each.token for each in (pending.before, pending.after) if each]
+    return base.token not in own_writes and bool(base.status_change) and post.status == base.status
 
 
 def _conflict(post: Copy, why: str) -> Conflict:
