@@ -16,7 +16,7 @@ FILES = {
     "images.md": "---\ntitle: I\ncover: a.gif\n---\n![A](a.gif) `![B](b.gif)` [C](c.pdf)",
     "page.html": '<html><title>P</title><body><h1>H</h1><img srcset="/a.gif 2x"></body></html>',
     "ids.jsonl": '{"job_id":1,"title":"N","html":"x","categories":[1],"meta:a":true,"meta:b":0}',
-    "queue.csv": 'job_id;post_title;content;tags;parent;status\n'
+    "queue.csv": "job_id;post_title;content;tags;parent;status\n"
     '1;"A &amp; B";x;7|a;p;Pending Review',
 }
 # As the release that wrote format 1 computed them. They can never change.

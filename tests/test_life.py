@@ -75,12 +75,6 @@ class Delivery(NamedTuple):
     def is_article(self):
         return self.stage not in (APPROVAL, TAKEDOWN)
 
-    @property
-    def writes_over_a_save(self):
-        life = self.life
-        is_same_field = life.edited_field == "body" and self.stage == life.edited_before
-        return self.is_first and self.is_article and is_same_field and life.is_edit_last_minute
-
 
 class Queue:
     def __init__(self, lives, chance):
@@ -162,14 +156,13 @@ def edit_as_a_person(site, life):
 class Orchestrator:
     """Feeds the queue to real processes, kills some as they write, and lets the person act."""
 
-    def __init__(self, site, lives, ledger, *, is_stock):
+    def __init__(self, site, lives, ledger):
         self._chance = random.Random(15)
         self.queue = Queue(lives, self._chance)
         self.kills = 0
         self.deferred = 0
         self._site = site
         self._ledger = ledger
-        self._is_stock = is_stock
         self._give_up_at = time.monotonic() + 180 + 10 * len(lives)
 
     def keep_a_worker_busy(self, _slot):
@@ -211,14 +204,12 @@ class Orchestrator:
         by_job = {delivery.job_id: delivery for delivery in batch}
         for delivery in batch:
             self._let_the_person_act(delivery, is_last_minute=False)
-        # A stock site loses such a save unless its worker lives to put it back (docs/updates.md).
-        is_spared = self._is_stock and any(each.writes_over_a_save for each in batch)
         pipe.send(batch)
         while isinstance(heard := pipe.recv(), str):
             self._let_the_person_act(by_job[heard], is_last_minute=True)
             pipe.send("go on")
             is_kill_due = self.kills * DELIVERIES_FOR_EACH_KILL < len(self.queue.done)
-            if is_kill_due and not is_spared:
+            if is_kill_due:
                 self.kills += 1
                 time.sleep(self._chance.uniform(0, 0.1))  # before, during or after the write
                 return None
@@ -258,7 +249,7 @@ def test_each_post_ends_as_last_intended_with_one_publish_hook_and_no_edit_lost(
     site, way, tmp_path, request
 ):
     lives = [new_life(number) for number in range(request.config.getoption("--jobs"))]
-    orchestrator = Orchestrator(site, lives, tmp_path / "ledger", is_stock=way == "rest")
+    orchestrator = Orchestrator(site, lives, tmp_path / "ledger")
     side_by_side(orchestrator.keep_a_worker_busy, range(WORKERS), threads=WORKERS)
 
     done = orchestrator.queue.done

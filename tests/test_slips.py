@@ -279,3 +279,24 @@ def test_an_edit_made_while_an_update_is_on_its_way_is_kept(site, proxy, connect
     with pytest.raises(Conflict, match="body"):
         publish(worker, changed(job, html=f"{job.article.html}<p>Ours.</p>"), if_changed="update")
     assert stored(site, post_id)["post_content"] == hers
+
+
+@pytest.mark.parametrize("xmlrpc", [False, True])
+def test_an_edit_under_an_update_whose_reply_is_lost_is_put_back(site, proxy, publisher, xmlrpc):
+    job = new_job()
+    worker = publisher(destination=site.destination(url=proxy.url, xmlrpc=xmlrpc), grace=20)
+    post_id = publish(worker, job).post_id
+    edits = ["Her title"]
+
+    def edit_first_and_lose_the_reply(request):
+        if not (request.is_write and edits):
+            return request.forward()
+        edit_post(site, post_id, post_title=edits.pop())
+        request.forward()
+        return None
+
+    proxy.rule = edit_first_and_lose_the_reply
+    for _ in range(2):
+        with pytest.raises(Conflict, match="title"):
+            publish(worker, changed(job, title="Our title"), if_changed="update")
+        assert stored(site, post_id)["post_title"] == "Her title"

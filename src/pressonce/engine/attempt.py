@@ -21,7 +21,7 @@ from pressonce.engine.patience import TOO_SLOW, Patience
 from pressonce.engine.phases import Electing, Following, InDoubt, Owning, Settling, Unseen
 from pressonce.engine.staleness import DraftWatch
 from pressonce.engine.timing import LedgerReading, Span
-from pressonce.errors import Deferred, Failed, Held, PressonceError, Unanswered
+from pressonce.errors import Conflict, Deferred, Failed, Held, PressonceError, Unanswered
 from pressonce.ledger import Intent, Record, Write
 from pressonce.ledger.records import WriteKind
 from pressonce.model.article import Article, Job
@@ -327,6 +327,10 @@ class Attempt:
             self.sent.add(do)
         if not isinstance(answer, Unanswered):
             intent.sent = None
+        begun = self.intent.unfinished_change
+        if isinstance(answer, Conflict) and begun and begun.change == self.request.fingerprint:
+            # What this try took for landed may have been put back to a person's text since.
+            intent.pending = begun
         # The reply to a claim may show a rival's later one.
         if isinstance(answer, Copy) and intent.pending:
             is_our_claim = do is Do.CLAIM and answer.owner == write.token

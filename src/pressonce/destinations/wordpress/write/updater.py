@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pressonce._util.batches import answers, each
 from pressonce.destinations.protocol import Answer, Submission
 from pressonce.destinations.requests import Pairs
 from pressonce.destinations.wordpress.api import MEMO_FIELD, Fields, Row, SiteError
@@ -16,6 +17,7 @@ from pressonce.destinations.wordpress.write.changer import PostChanger
 from pressonce.destinations.wordpress.write.composer import Composer
 from pressonce.destinations.wordpress.write.plugins import language, seo
 from pressonce.destinations.wordpress.write.read_back import in_full
+from pressonce.destinations.wordpress.write.slips import put_back_unheard_slip
 from pressonce.destinations.wordpress.write.writer import PostWriter
 from pressonce.errors import Deferred, PressonceError
 from pressonce.model.change import StatusChange, Wanted
@@ -70,6 +72,17 @@ class PostUpdater:
         return copies
 
     def update(self, posts: Pairs) -> list[Answer]:
+        slips = each(self._check_unheard_write, posts)
+        clear = [pair for pair, slip in zip(posts, slips, strict=True) if not slip]
+        replies = iter(answers(self._update, clear))
+        return [slip or next(replies) for slip in slips]
+
+    def _check_unheard_write(self, pair: tuple[Copy, Submission]) -> None:
+        post, submission = pair
+        if submission.edit and submission.edit.unheard:
+            put_back_unheard_slip(self._site, self._row_of(post), submission.edit.unheard)
+
+    def _update(self, posts: Pairs) -> list[Answer]:
         changes = []
         for post, submission in posts:
             seen = self._row_of(post)
