@@ -65,6 +65,7 @@ class DevTo(Destination):
     )
     first_wave = 4
     can_delete = False
+    runs_liquid = True
 
     def __init__(
         self,

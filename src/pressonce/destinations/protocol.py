@@ -69,6 +69,8 @@ class Destination(ABC):
     """What it guarantees, for `pressonce adapters`."""
     can_delete: ClassVar[bool] = True
     needs_login: ClassVar[bool] = True
+    runs_liquid: ClassVar[bool] = False
+    """Whether the site runs the Liquid tags in Markdown, so that a file may hold them."""
     stamp_advice: ClassVar[str] = ""
     """How to get a metadata stamp where it does not hold."""
 
