@@ -3,19 +3,11 @@
 from __future__ import annotations
 
 import re
-import tomllib
-from typing import Any
-
-import yaml
 
 from pressonce.content.markup import text_of, with_unix_line_ends
-from pressonce.sources.entry import Entry, Origin, Problem, Unquoted, by_plain_name, plain
+from pressonce.sources.entry import Entry, Origin, Problem
+from pressonce.sources.front_matter import split_front_matter
 
-MAX_FRONT_MATTER = 100_000
-# The line of --- or +++ that opens front matter.
-_OPENING = re.compile(r"[\s\ufeff]*+(---|\+\+\+)[^\S\n]*\n")
-_YAML_CLOSING = re.compile(r"^(?:---|\.\.\.)[^\S\n]*$\n?", re.M)  # a line of --- or ...
-_TOML_CLOSING = re.compile(r"^\+\+\+[^\S\n]*$\n?", re.M)  # a line of +++
 # Settings outside front matter would be published as text, and a draft with them.
 # This matches one that can hide a post, such as `draft: true`, in YAML, TOML, JSON or a comment.
 _STRAY_SETTING = re.compile(
@@ -40,9 +32,10 @@ _LIQUID = re.compile(r"\{[{%]")  # {{ or {%
 
 
 def read_document(text: str, origin: Origin, *, is_html: bool, runs_liquid: bool = False) -> Entry:
-    entry, body = _front_matter(text)
+    entry, body = split_front_matter(text)
     entry.kind = "html" if is_html else "markdown"
     entry.source = text
+    _move_published_date(entry)
     first_line = text[: len(text) - len(body)].count("\n") + 1
     _refuse_stray_settings(body, first_line)
     _refuse_template_tags(body, first_line, _LIQUID if origin.is_jekyll else _SHORTCODE)
@@ -55,57 +48,14 @@ def read_document(text: str, origin: Origin, *, is_html: bool, runs_liquid: bool
     return entry
 
 
-def _front_matter(text: str) -> tuple[Entry, str]:
-    """Split a document into its front matter and its body."""
-    opening = _OPENING.match(text)
-    if not opening:
-        return Entry({}), text
-    line = opening[0].count("\n") + 1
-    is_yaml = opening[1] == "---"
-    fence = _YAML_CLOSING if is_yaml else _TOML_CLOSING
-    closing = fence.search(text, opening.end(), opening.end() + MAX_FRONT_MATTER)
-    if not closing:
-        raise Problem(
-            f"The front matter is not closed by a line of {opening[1]}, or is over 100 KB.",
-            line=line - 1,
-        )
-    matter = text[opening.end() : closing.start()]
-    try:
-        pairs = _yaml(matter) if is_yaml else list(tomllib.loads(matter).items())
-    except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        reason = getattr(error, "problem", None) or error
-        raise Problem(
-            f"The front matter cannot be read: {reason}. A value with a colon in it needs quotes.",
-            line=line + (mark.line if mark else 0),
-        ) from None
-    if pairs is None:
-        raise Problem("The front matter is not a list of `name: value` lines.", line=line)
-    lines: dict[str, int] = {}
-    for number, setting in enumerate(matter.split("\n"), line):
-        name = re.split("[:=]", setting)[0]
-        lines.setdefault(plain(name), number)
-    entry = Entry(by_plain_name(pairs, line), line, lines, is_toml=not is_yaml)
-    entry.typed_names = {plain(name): str(name) for name, _ in pairs}
-    return entry, text[closing.end() :]
-
-
-class _TextLoader(yaml.BaseLoader):
-    def construct_scalar(self, node: Any) -> str:
-        text = str(super().construct_scalar(node))
-        return text if node.style else Unquoted(text)
-
-
-def _yaml(matter: str) -> list[tuple[Any, Any]] | None:
-    """Every value stays text, so `007` and `1.10` are kept, and a name given twice is not lost."""
-    loader = _TextLoader(matter)
-    node = loader.get_single_node()
-    if node is None:
-        return []
-    if not isinstance(node, yaml.MappingNode):
-        return None
-    pairs: list[tuple[Any, Any]] = loader.construct_pairs(node, deep=True)
-    return pairs
+def _move_published_date(entry: Entry) -> None:
+    """In some themes `published` is the date, and says nothing of the status."""
+    value = entry.values.get("published")
+    # Only a date has a year. Whether it is a valid one is for the reader of dates to say.
+    if isinstance(value, list | dict) or not re.search(r"\d{4}", str(value)):
+        return
+    entry.values.setdefault("publishedat", entry.values.pop("published"))
+    entry.lines.setdefault("publishedat", entry.line_of("published"))
 
 
 def _refuse_stray_settings(body: str, first_line: int) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pressonce.errors import InvalidInput
+from pressonce.sources.generators import NO_SITE, GeneratedSite
 
 
 class Problem(InvalidInput):
@@ -37,6 +38,8 @@ class Entry:
     is_toml: bool = False
     typed_names: dict[str, str] = field(default_factory=dict)
     """Each plain name as the file spells it."""
+    also_read: set[str] = field(default_factory=set)
+    """The names that are read only for some values, and were. A dot leads into a table."""
 
     @property
     def is_row(self) -> bool:
@@ -44,6 +47,22 @@ class Entry:
 
     def line_of(self, name: str) -> int:
         return self.lines.get(name, self.line)
+
+    @property
+    def ignored(self) -> set[str]:
+        """The plain names that it lists in `job_ignore`."""
+        listed = self.values.get("jobignore") or []
+        names = listed if isinstance(listed, list) else re.split("[,|]", str(listed))
+        return {plain(name) for name in names}
+
+    def nested(self, dotted_name: str) -> Any:
+        """Return the value at plain names such as `header.image`, unless it is `ignored`."""
+        first, *inner_names = dotted_name.split(".")
+        value = self.values.get(first)
+        for name in inner_names:
+            table = value if isinstance(value, dict) else {}
+            value = next((each for key, each in table.items() if plain(key) == name), None)
+        return None if value is None or first in self.ignored else value
 
 
 @dataclass(frozen=True)
@@ -54,6 +73,7 @@ class Origin:
     path: Path | None
     job_id: str | None = None
     """The id that its path gives, for a document that has none of its own."""
+    site: GeneratedSite = NO_SITE
 
     @property
     def folder(self) -> Path:

@@ -10,10 +10,13 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from pressonce.errors import InvalidInput
+from pressonce.sources.covers import address_in, read_cover
 from pressonce.sources.dates import read_date, read_zone
 from pressonce.sources.entry import Entry, Origin, Problem
+from pressonce.sources.paths import read_paths
 from pressonce.sources.scalars import NOTHING, as_json, as_terms, as_text
 from pressonce.sources.site_fields import read_site_fields, read_table
+from pressonce.sources.taxonomies import add_nested_terms
 
 # Where an entry has several names for one field, the first of these that has a value is used.
 _ALIASES = {
@@ -70,11 +73,13 @@ def read_fields(
     # Hugo's `type` names a layout, so only this one value is taken from it.
     if values.get("type") == "page":
         fields.setdefault("post_type", "page")
-    # Jekyll dates a post by the YYYY-MM-DD that starts its name, and holds it back until then.
-    if origin.path and origin.is_jekyll and not entry.is_row:
-        date_in_name = re.match(r"\d{4}-\d\d?-\d\d?", origin.path.name)
-        if date_in_name and "date" not in fields:
-            fields["date"] = read_date(date_in_name[0], zone)
+        entry.also_read.add("type")
+    problems += add_nested_terms(entry, fields)
+    cover = read_cover(entry, origin, fields.get("featured_image"))
+    if cover:
+        fields["featured_image"] = cover
+    if not entry.is_row:
+        fields |= read_paths(entry, origin, zone, fields)
     date = fields.pop("date", None)
     date = fields.pop("date_gmt", date)
     if date:
@@ -86,9 +91,9 @@ def _readers(
     entry: Entry, origin: Origin, zone: ZoneInfo | None
 ) -> dict[str, Callable[[Any], Any]]:
     """How to read each value that is not plain text, by its alias or else by its field."""
-    is_jekyll = origin.is_jekyll
+    by_spaces = origin.is_jekyll and not origin.site.generator.allows_spaces_in_terms
     # Jekyll splits `categories` at spaces, but not `category`.
-    split_categories = is_jekyll and "category" not in entry.values
+    split_categories = by_spaces and "category" not in entry.values
     return {
         "posttitle": _unescaped,
         "postexcerpt": _unescaped,
@@ -96,8 +101,8 @@ def _readers(
         "markdown": _body,
         "date": lambda value: read_date(as_text(value), zone),
         "date_gmt": lambda value: read_date(as_text(value), ZoneInfo("UTC")).astimezone(UTC),
-        "tags": lambda value: as_terms(value, by_spaces=is_jekyll),
-        "categories": lambda value: as_terms(value, by_spaces=split_categories),
+        "tags": lambda value: as_terms(value, by_spaces=by_spaces),
+        "categories": lambda value: as_terms(_as_paths(value), by_spaces=split_categories),
         "featured_image": _cover,
         "author": _author,
         "custom_fields": read_table,
@@ -114,9 +119,22 @@ def _is_blank(name: str, value: object) -> bool:
 
 
 def _cover(value: object) -> str | None:
-    if isinstance(value, dict):
-        value = value.get("image", "")
-    return as_text(value) or None
+    address = as_text(address_in(value))
+    # Some themes have a switch by this name.
+    return None if address.lower() in ("", "true", "false") else address
+
+
+def _as_paths(categories: object) -> object:
+    """Hexo writes a category and its child as a list within the list."""
+    if not isinstance(categories, list):
+        return categories
+    paths = []
+    for category in categories:
+        if isinstance(category, list):
+            paths.append("/".join(as_text(name).replace("/", r"\/") for name in category))
+        else:
+            paths.append(category)
+    return paths
 
 
 def _revision(value: object) -> int:

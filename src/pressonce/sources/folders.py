@@ -5,12 +5,17 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from pressonce._util.project import project_folder
-from pressonce.sources.entry import Origin
+from pressonce.sources.entry import Origin, Problem
+from pressonce.sources.front_matter import MAX_FRONT_MATTER, split_front_matter
+from pressonce.sources.generators import site_of
+from pressonce.sources.paths import BUNDLE_INDEX
+from pressonce.sources.scalars import TRUTH
 
 DOCUMENTS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
 # What tools keep for themselves. Nobody expects it to be published, so it is not reported.
@@ -38,51 +43,120 @@ class Inputs(NamedTuple):
 
 def find_inputs(paths: Sequence[Path]) -> Inputs:
     """Return these files, and those in these folders, each once. `-` is standard input."""
-    found: list[Path | Skipped] = []
+    finder = _Finder()
     for path in paths:
-        found += _walk(path) if path.is_dir() else [path]
-    found = list(dict.fromkeys(found))
-    files = [each for each in found if isinstance(each, Path)]
-    skipped = [each for each in found if isinstance(each, Skipped) and Path(each.name) not in files]
-    name_counts = Counter(file.name for file in files)
-    return Inputs([_origin(file, name_counts) for file in files], skipped)
+        if path.is_dir():
+            finder.add_folder(path)
+        else:
+            finder.add_file(path)
+    return finder.inputs()
 
 
-def _origin(file: Path, name_counts: Counter[str]) -> Origin:
-    if str(file) == "-":
-        return Origin("standard input", None)
+class _Finder:
+    def __init__(self) -> None:
+        self._files: dict[Path, None] = {}  # a set that keeps its order
+        self._reasons: dict[Path, str] = {}
+        self._site_of = cache(site_of)
+        self._bundle_of = cache(self._find_bundle)
+
+    def add_folder(self, folder: Path) -> None:
+        for parent, folders, names in os.walk(folder):
+            for name in sorted(names):
+                file = Path(parent, name)
+                if file.suffix.lower() in DOCUMENTS and self._keeps(file):
+                    self.add_file(file)
+            folders[:] = [name for name in sorted(folders) if self._keeps(Path(parent, name))]
+
+    def add_file(self, file: Path) -> None:
+        """Being named does not make a hidden file public, since a shell's * names them all."""
+        is_document = file.suffix.lower() in DOCUMENTS and file.is_file()
+        if is_document and self._is_part_of_a_bundle(file):
+            self._reasons[file] = "part of a bundle, with no page of its own"
+        elif is_document and _says_to_skip(file):
+            self._reasons[file] = "skip_file"
+        else:
+            self._files[file] = None
+
+    def inputs(self) -> Inputs:
+        name_counts = Counter(file.name for file in self._files)
+        origins = []
+        for file in self._files:
+            if str(file) == "-":
+                origins.append(Origin("standard input", None))
+            else:
+                job_id = _job_id(file, name_clashes=name_counts[file.name] > 1)
+                origins.append(Origin(str(file), file, job_id, self._site_of(file.parent)))
+        skipped = [
+            Skipped(str(path), reason)
+            for path, reason in self._reasons.items()
+            if path not in self._files
+        ]
+        return Inputs(origins, skipped)
+
+    def _keeps(self, path: Path) -> bool:
+        """Whether the name of a file or folder allows it to be read. If not, note why."""
+        if _HIDDEN.fullmatch(path.name):
+            return False
+        for reason, name in _NOT_ARTICLES.items():
+            if name.fullmatch(path.name):
+                self._reasons[path] = reason
+                return False
+        site = self._site_of(path.parent)
+        if path.name in site.generator.own_folders and path.parent.resolve() == site.root:
+            self._reasons[path] = "the generator's own folder"
+            return False
+        return True
+
+    def _is_part_of_a_bundle(self, file: Path) -> bool:
+        bundle = self._bundle_of(file.parent)
+        if not bundle:
+            return False
+        return not (bundle == file.parent.resolve() and BUNDLE_INDEX.fullmatch(file.stem))
+
+    def _find_bundle(self, start: Path) -> Path | None:
+        """The outermost folder with an index page, from `start` up to the site's content."""
+        site = self._site_of(start)
+        if site.root and not site.generator.has_bundles:
+            return None
+        project = project_folder(start)
+        innermost = start.resolve()
+        bundle = None
+        for folder in (innermost, *innermost.parents):
+            # Content that was copied without its settings is still known by these.
+            if folder == site.root or folder.name == "content" or _has(folder, "_index"):
+                return bundle
+            if folder == project:
+                break
+            if _has(folder, "index"):
+                bundle = folder
+        return None
+
+
+def _has(folder: Path, stem: str) -> bool:
+    """Whether the folder holds a Markdown page of this name, in any language."""
+    return any(DOCUMENTS.get(file.suffix) == "markdown" for file in folder.glob(f"{stem}.*"))
+
+
+def _says_to_skip(file: Path) -> bool:
+    """Git it Write's `skip_file`. A file that cannot be read is left for its reader to report."""
+    try:
+        with file.open(encoding="utf-8-sig") as opened:
+            start = opened.read(2 * MAX_FRONT_MATTER)
+        # Parsing is slow, and few files have the word.
+        if "skip" not in start.lower():
+            return False
+        entry, _ = split_front_matter(start)
+    except (OSError, UnicodeDecodeError, Problem):
+        return False
+    return TRUTH.get(str(entry.values.get("skipfile")).lower(), False)
+
+
+def _job_id(file: Path, *, name_clashes: bool) -> str:
     path = file.parent.resolve() / file.name
     project = project_folder(file.parent)
     if project:
-        job_id = path.relative_to(project).as_posix()
-    elif path.stem == "index" and name_counts[path.name] > 1:
-        # Ledgers hold a lone index.md under that name, so only those that clash get a longer one.
-        job_id = f"{path.parent.name}/{path.name}"
-    else:
-        job_id = path.name
-    return Origin(str(file), file, job_id)
-
-
-def _walk(folder: Path) -> Iterator[Path | Skipped]:
-    for parent, folders, names in os.walk(folder):
-        documents = [name for name in names if Path(name).suffix.lower() in DOCUMENTS]
-        kept_folders = []
-        for name in sorted(documents) + sorted(folders):
-            if _HIDDEN.fullmatch(name):
-                continue
-            path = Path(parent, name)
-            reason = _reason_to_skip(path)
-            if reason:
-                yield Skipped(str(path), reason)
-            elif path.is_dir():
-                kept_folders.append(name)
-            else:
-                yield path
-        folders[:] = kept_folders
-
-
-def _reason_to_skip(path: Path) -> str | None:
-    for reason, name in _NOT_ARTICLES.items():
-        if name.fullmatch(path.name):
-            return reason
-    return None
+        return path.relative_to(project).as_posix()
+    # Ledgers hold a lone index.md under that name, so only those that clash get a longer one.
+    if name_clashes and BUNDLE_INDEX.fullmatch(path.stem):
+        return f"{path.parent.name}/{path.name}"
+    return path.name

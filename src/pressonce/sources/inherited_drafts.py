@@ -13,6 +13,8 @@ import yaml
 
 from pressonce._util.project import project_folder
 from pressonce.sources.entry import Problem
+from pressonce.sources.scalars import NOTHING, TRUTH
+from pressonce.sources.yaml_text import read_pairs
 
 # A Hugo setting that hides a page: draft or headless set to true, or render turned off.
 _HIDES = r"""\b(?:(?:draft|headless)\W+true|render\W+(?:never|link|false))\b"""
@@ -83,12 +85,13 @@ def _unpublished_by_default(config: Path) -> list[str]:
         return []
     patterns = []
     try:
-        for default in yaml.safe_load(text).get("defaults") or ():
-            if default["values"].get("published") is not False:
+        for default in dict(read_pairs(text) or ()).get("defaults") or ():
+            if TRUTH.get(str(default["values"].get("published")).lower(), True):
                 continue
             scope = default.get("scope") or {}
             if scope.get("type") != "drafts":
-                path = str(scope.get("path") or "").strip("/")
+                path = scope.get("path", "")
+                path = "" if path in NOTHING else path.strip("/")
                 patterns += [path, f"{path}/*".lstrip("/")]
     except (yaml.YAMLError, ValueError, AttributeError, LookupError, TypeError):
         raise Problem(

@@ -14,7 +14,6 @@ TRUTH = {
     **dict.fromkeys(("true", "yes", "y", "on", "1"), True),
     **dict.fromkeys(("false", "no", "n", "off", "0"), False),
 }
-_MAX_PARTS = 100_000
 _ID = re.compile("[1-9][0-9]{0,17}")
 _YEAR = re.compile("(19|20)[0-9][0-9]")
 
@@ -29,13 +28,8 @@ def as_text(value: object) -> str:
 
 def as_json(value: object) -> Any:
     """Return the value with the types that its spelling shows, at any depth."""
-    parts = 0
 
     def convert(part: object) -> Any:
-        nonlocal parts
-        parts += 1
-        if parts > _MAX_PARTS:  # YAML's aliases let a few lines stand for billions
-            raise InvalidInput(f"It has over {_MAX_PARTS:,} parts.")
         if isinstance(part, dict):
             return {str(name): convert(each) for name, each in part.items()}
         if isinstance(part, list):

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pressonce.errors import InvalidInput
-from pressonce.sources.entry import Entry, Problem, plain
+from pressonce.sources.entry import Entry, Problem
 from pressonce.sources.scalars import NOTHING, TRUTH, as_id_or_text, as_json, as_terms, as_text
 
 # A template of Zola, Eleventy, Pelican and the like. No site that we publish to has such a one.
@@ -20,7 +20,7 @@ _GENERATORS_TEMPLATE = re.compile(r".*\.(html?|xml|njk|liquid|twig|j2|jinja2?|pu
 
 def read_site_fields(entry: Entry) -> tuple[dict[str, Any], list[Problem]]:
     """Return these fields under an Article's names, and what was wrong with any of them."""
-    ignored = ignored_names(entry)
+    ignored = entry.ignored
     if entry.is_toml:
         ignored.add("extra")  # Zola's table for its themes
 
@@ -50,16 +50,10 @@ def read_site_fields(entry: Entry) -> tuple[dict[str, Any], list[Problem]]:
     return fields, problems
 
 
-def ignored_names(entry: Entry) -> set[str]:
-    """Return the plain names that the entry lists in `job_ignore`."""
-    listed = entry.values.get("jobignore") or []
-    names = listed if isinstance(listed, list) else re.split("[,|]", str(listed))
-    return {plain(name) for name in names}
-
-
 def site_field_names(entry: Entry) -> set[str]:
     """Return the plain names that `read_site_fields` looks at."""
-    return {"jobignore", *_readers(entry)}
+    names = {"jobignore", *_readers(entry)}
+    return names - {"extra"} if entry.is_toml else names
 
 
 def _readers(entry: Entry) -> dict[str, tuple[str, Callable[[Any], Any]]]:

@@ -25,6 +25,10 @@ _SIGNS = [
         # Hugo's two ways to build no page.
         ("headless", "^true$", "says that it has no page"),
         ("build", r"'render': '?(never|link|false)", "says that it has no page"),
+        # Eleventy's, Zola's and that of Obsidian's Digital Garden.
+        ("permalink|render|dgpublish", "^false$", "says that it has no page"),
+        # Git it Write's. A file that plainly says yes is skipped before it comes here.
+        ("skipfile", "^(?!(false|no|n|off|0)$)", "says to skip it"),
         # An embargo or schedule that holds a year, or a day and month.
         (
             ".*(embargo|schedul|golive).*",
