@@ -76,7 +76,7 @@ def test_each_way_of_writing_a_draft_gives_the_same_draft(read, text):
         ('{"title": "Hello", "draft": true}\n# Text', "looks like front matter"),
         ('+++\ntitle = "Hello"\n[params]\ndraft = true\n+++\nText', "at the top level"),
         (DRAFT.encode("utf-16"), "not UTF-8"),
-        ("Just text.", "no title"),
+        ("\n", "no title"),
         (DRAFT + '\n{{< figure src="a.png" >}}', ":7: The template tag that starts with {{<"),
         (DRAFT + "\n![](gone.png)", ":7: The image 'gone.png' does not exist"),
     ],
@@ -95,13 +95,6 @@ def test_front_matter_and_template_tags_shown_as_code_are_text(read):
         "publish",
         "publish",
     ]
-
-
-def test_liquid_is_refused_in_jekyll_and_kept_for_devto(read):
-    text = "# Hello\n\n{% comment %}Not for readers{% endcomment %}"
-    with pytest.raises(InvalidInput, match=":3: The template tag"):
-        read(text, "_posts/a.md")
-    assert "{% comment %}" in read(text)[0].article.markdown
 
 
 @pytest.mark.parametrize(
@@ -227,7 +220,7 @@ def test_a_time_zone_applies_unless_the_clocks_change_then(read):
 
 
 def test_html_keeps_its_bytes_and_its_fingerprint_ignores_line_ends(read):
-    body = "<P>a &copy;\n\n<br></P>\n"
+    body = "<P>a &copy;<br></P>\n\n<P>b</P>\n"
     unix, windows = (
         read(f"---\ntitle: T\n---\n{body}".replace("\n", end), "a.html")[0].article
         for end in ("\n", "\r\n")

@@ -20,6 +20,9 @@ _SIGNS_OF_A_SITE = [
     *(("Astro", [f"astro.config.{ending}"]) for ending in _SCRIPTS),
     *(("Eleventy", [f"eleventy.config.{ending}"]) for ending in _SCRIPTS),
     ("Eleventy", [".eleventy.js"]),
+    *(("Docusaurus", [f"docusaurus.config.{ending}"]) for ending in _SCRIPTS),
+    *(("Gatsby", [f"gatsby-config.{ending}"]) for ending in _SCRIPTS),
+    *(("Nuxt", [f"nuxt.config.{ending}"]) for ending in _SCRIPTS),
     ("Obsidian", [".obsidian"]),
 ]
 # Where in a site the generators keep what is served from /.
@@ -50,7 +53,7 @@ def site_folders(start: Path) -> list[Path]:
     """
     start = start.resolve()
     project = project_folder(start)
-    roots = []
+    roots: list[Path] = []
     for folder in (start, *start.parents):
         if generator_at(folder):
             return [*roots, folder]

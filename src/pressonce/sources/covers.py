@@ -11,12 +11,20 @@ from pressonce.sources.scalars import NOTHING
 
 # Themes also use these for icons, colours and switches. So a value that names no image is passed
 # over, where one under `featured_image` or `cover` is an error. A dot leads into a table.
-_THEME_NAMES = ["featureimage", "heroimage", "hero", "image", "bannerimage", "banner", "headerimage", "headerimg", "coverimg", "mainimage", "socialimage", "ogimage", "thumbnail", "thumbnailimage", "indeximg", "bannerimg", "topimg", "img", "images", "photos", "header.image", "header.overlayimage", "header.teaser"]
+_THEME_NAMES = (
+    *("featureimage", "heroimage", "hero", "image", "bannerimage", "banner", "headerimage"),
+    *("headerimg", "coverimg", "mainimage", "socialimage", "ogimage", "thumbnail"),
+    *("thumbnailimage", "indeximg", "bannerimg", "topimg", "img", "images", "photos"),
+    *("header.image", "header.overlayimage", "header.teaser"),
+)
 _OWN_NAMES = ("featuredimage", "coverimage", "cover")
 _THEME_TABLES = ("", "extra.", "params.")  # the top level, Zola's and Hugo's
 _ADDRESS_KEYS = ("image", "src", "path", "url", "feature")
 _ALT_KEYS = ("alt", "alttext")
-_ALT_NAMES = ["featuredimagealt", "coveralt", "coverimagealt", "imagealt", "heroalt", "alttext", "alt", "header.imagedescription"]
+_ALT_NAMES = (
+    *("featuredimagealt", "coveralt", "coverimagealt", "imagealt", "heroalt", "alttext", "alt"),
+    "header.imagedescription",
+)
 
 
 def address_in(value: object) -> object:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 
-from pressonce.content.markup import text_of, with_unix_line_ends
+from pressonce.content.dialects import without_comments, without_raw_tags
+from pressonce.content.links import with_plain_links
+from pressonce.content.markup import UnreadableBody, text_of, with_unix_line_ends
+from pressonce.content.wrapping import with_lines_joined
 from pressonce.sources.entry import Entry, Origin, Problem
 from pressonce.sources.front_matter import split_front_matter
+from pressonce.sources.templates import refuse_template_tags
 
 # Settings outside front matter would be published as text, and a draft with them.
 # This matches one that can hide a post, such as `draft: true`, in YAML, TOML, JSON or a comment.
@@ -24,22 +28,23 @@ _BROKEN_FENCE = re.compile(
 )
 # A fenced block of code, or a <pre> element.
 _CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|<pre\b.*?(?:</pre>|\Z)", re.S | re.M)
-# Text in backticks, or a <code> element.
-_CODE_IN_LINE = re.compile(r"`[^`\n]++`|<code\b.*?(?:</code>|\Z)", re.S)
-# Elsewhere than in Jekyll, Liquid may be meant for dev.to, which runs it.
-_SHORTCODE = re.compile(r"\{\{[<%]")  # Hugo's {{< or {{%
-_LIQUID = re.compile(r"\{[{%]")  # {{ or {%
 
 
 def read_document(text: str, origin: Origin, *, is_html: bool, runs_liquid: bool = False) -> Entry:
+    """Return a document's fields and its body, less comments. Raises Problem."""
     entry, body = split_front_matter(text)
     entry.kind = "html" if is_html else "markdown"
     entry.source = text
     _move_published_date(entry)
     first_line = text[: len(text) - len(body)].count("\n") + 1
     _refuse_stray_settings(body, first_line)
-    _refuse_template_tags(body, first_line, _LIQUID if origin.is_jekyll else _SHORTCODE)
-    title, body = _from_html(body, entry) if is_html else _from_markdown(body, entry)
+    try:
+        body = with_plain_links(body)
+        refuse_template_tags(body, first_line, entry, origin, runs_liquid=runs_liquid)
+        body = without_comments(body, is_html=is_html)
+        title, body = _from_html(body, entry) if is_html else _from_markdown(body, entry)
+    except UnreadableBody as error:
+        raise Problem(error.reason, line=first_line + error.line - 1) from None
     if title and not entry.values.get("title"):
         entry.values["title"] = title
     for name in ("html", "markdown", "content", "postcontent", "bodymarkdown"):
@@ -71,20 +76,6 @@ def _refuse_stray_settings(body: str, first_line: int) -> None:
         )
 
 
-def _refuse_template_tags(body: str, first_line: int, tag: re.Pattern[str]) -> None:
-    """No destination runs them, so readers would see them, and what a comment tag was hiding."""
-    if not tag.search(body):
-        return
-    prose = _without(_CODE_IN_LINE, _without(_CODE, body))
-    found = tag.search(prose)
-    if found:
-        raise Problem(
-            f"The template tag that starts with {found[0]} would be published as text. "
-            "Put what it stands for in its place, or mark it as code.",
-            line=first_line + prose.count("\n", 0, found.start()),
-        )
-
-
 def _without(code: re.Pattern[str], text: str) -> str:
     """Line numbers stay the same."""
     return code.sub(lambda found: "\n" * found[0].count("\n"), text)
@@ -101,6 +92,7 @@ def _from_markdown(body: str, entry: Entry) -> tuple[str | None, str]:
 
 def _from_html(body: str, entry: Entry) -> tuple[str | None, str]:
     """Return the title that the markup gives, if any, and the body of the article."""
+    body = with_lines_joined(without_raw_tags(body, is_html=True))
     title = None
     is_whole_page = re.match(r"\s*<(!doctype|html)\b", body, re.I)
     body_tag = is_whole_page and re.search(r"<body\b[^>]*>", body, re.I)

@@ -14,7 +14,7 @@ class Generator(NamedTuple):
     has_bundles: bool = False
     """Whether the files beside an index.md are parts of that page, with no page of their own."""
     runs_every_tag: bool = False
-    """Whether the whole file is a template, code blocks included, as with Liquid or Nunjucks."""
+    """Whether the whole file is a template, so that even {{ name }} is filled in."""
     allows_spaces_in_terms: bool = False
     """Whether `tags: a b` in its `_posts` is one tag, where Jekyll would see two."""
     own_folders: tuple[str, ...] = ()
@@ -23,6 +23,9 @@ class Generator(NamedTuple):
 
 _GENERATORS = {
     "Astro": Generator(own_folders=("dist", "public")),
+    "Docusaurus": Generator(own_folders=("build", "static")),
+    "Gatsby": Generator(own_folders=("public", "static")),
+    "Nuxt": Generator(own_folders=("dist", "public")),
     "Eleventy": Generator(runs_every_tag=True, own_folders=("dist", "public")),
     "Hexo": Generator(
         runs_every_tag=True,
