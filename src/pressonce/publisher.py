@@ -16,6 +16,7 @@ from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.protocol import Destination, Session
 from pressonce.engine.families import Families
 from pressonce.engine.held import held_jobs
+from pressonce.engine.linking import Linking, Steps
 from pressonce.engine.options import IfChanged, MarkerStyle, RunOptions
 from pressonce.engine.preview import Planned, Preview
 from pressonce.engine.recorder import announce_held
@@ -129,7 +130,9 @@ class Publisher:
         """Publish a mapping of job ids to articles, or pairs of them, as `publish` does.
 
         A job goes after its parent, if that is among them, and not at all if the parent gets no
-        post. Returns a receipt or an error for each job, in the order given: a job's error is not
+        post. It also goes after those that it links to.
+
+        Returns a receipt or an error for each job, in the order given: a job's error is not
         raised. Raises `InvalidInput`, before any write, for a bad job or option, or a circle of
         parents.
         """
@@ -141,14 +144,11 @@ class Publisher:
         except Refused as refusal:
             return [self._refuse(job, refusal) for job in checked]
 
-        def publish_generation(generation: Sequence[Job]) -> list[Result]:
-            return Run(self.destination, self.ledger, options).publish(generation)
-
         memory = self.destination.memory
         if not memory:
-            return families.run(publish_generation, self._refuse)
+            return self._publish_in_order(checked, families, options)
         with memory.saving():
-            results = families.run(publish_generation, self._refuse)
+            results = self._publish_in_order(checked, families, options)
             if memory.is_recalled() and any(isinstance(result, Failed) for result in results):
                 memory.drop()  # the site may have changed, so the next call asks it
         return results
@@ -368,6 +368,26 @@ class Publisher:
 
     def __exit__(self, *exc_info: object) -> None:
         self.close()
+
+    def _publish_in_order(
+        self, jobs: Sequence[Job], families: Families, options: RunOptions
+    ) -> list[Result]:
+        """Publish parents before their children, and posts before those that link to them."""
+
+        def publish(some: Sequence[Job]) -> list[Result]:
+            return Run(self.destination, self.ledger, options).publish(some)
+
+        def preview(some: Sequence[Job]) -> list[Result | Planned]:
+            return Families(some).preview(Preview(self.destination, self.ledger, options))
+
+        def give_up(job: Job, error: PressonceError) -> Result:
+            result = self._refuse(job, error)
+            linking.note(job, result)
+            return result
+
+        steps = Steps(publish, preview, self.find_many, give_up)
+        linking = Linking(jobs, self.destination, self.ledger, steps, options.timeout)
+        return linking.checked(jobs, families.run(linking.publish, give_up))
 
     def _open_for_writing(self) -> Session:
         self.check_writer()

@@ -80,6 +80,11 @@ class Address(NamedTuple):
         """Whether it names what a post is made from, which no site serves."""
         return self.is_by_name or bool(_MARKDOWN_NAME.search(self.path))
 
+    @property
+    def may_be_on_the_site(self) -> bool:
+        """Whether it could be one of the site's own pages, such as /contact/."""
+        return self.path.startswith("/") and not self.names_a_source
+
     def __str__(self) -> str:
         return self.path + unquote(self.anchor)
 
@@ -88,6 +93,13 @@ def local_links(body: str) -> list[str]:
     """Return each `href` that leads neither to another site nor to a place in this body."""
     hrefs = dict.fromkeys(found.address for found in references(body) if found.role == "link")
     return [href for href in hrefs if not is_remote(href) and Address.of(href).path]
+
+
+def source_links(body: str) -> list[str]:
+    """Return each `href` that names a source, and so would be dead on any site."""
+    if not re.search(rf"\.(?:md|markdown)|\?{_BY_NAME}", body, re.I):
+        return []
+    return [href for href in local_links(body) if Address.of(href).names_a_source]
 
 
 def with_plain_links(source: str) -> str:

@@ -14,6 +14,7 @@ from pressonce._util.batches import each
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.content.files import identities
 from pressonce.content.images import Image
+from pressonce.content.links import markdown_with_link_urls
 from pressonce.content.marker import strip_markers
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.note import NOTE
@@ -175,8 +176,8 @@ class _DevToSession(SimpleSession):
 
     def body_of(self, article: Article) -> str:
         if article.markdown is None:
-            return article.html
-        return strip_markers(article.markdown)
+            return article.linked_html
+        return markdown_with_link_urls(strip_markers(article.markdown), article.settled_links)
 
     def marked(self, submission: Submission) -> str:
         if submission.article.markdown is None:

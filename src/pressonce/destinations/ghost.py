@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from base64 import urlsafe_b64encode
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -33,7 +34,7 @@ from pressonce.destinations.simple_values import (
     text_value,
 )
 from pressonce.errors import Deferred, Failed, InvalidInput, LoginRefused, PressonceError
-from pressonce.model.article import PUBLIC, Article
+from pressonce.model.article import PUBLIC, Article, Job
 from pressonce.model.change import BODY, DATE, SLUG, TITLE, Edit, FieldValue, Wanted
 from pressonce.model.copy import Copy
 
@@ -118,6 +119,12 @@ class Ghost(Destination):
         args, options = self._arguments
         quiet_options: dict[str, Any] = options | {"newsletter": None}
         return Ghost(*args, **quiet_options)
+
+    def urls_in_advance(self, jobs: Sequence[Job]) -> Sequence[str | None]:
+        """Return the address that each job's slug has under Ghost's default routes."""
+        slugs = [_plain_slug(job.article) for job in jobs]
+        uses = Counter(slugs)
+        return [f"{self.home}{slug}/" if slug and uses[slug] == 1 else None for slug in slugs]
 
     def close(self) -> None:
         """Close the connections to the site."""
@@ -233,7 +240,7 @@ class _GhostSession(SimpleSession):
     def body_of(self, article: Article) -> str:
         files = {**article.images, **article.linked_files}
         urls = {address: self._file_urls[file.sha256] for address, file in files.items()}
-        return with_urls(article.html, urls)
+        return with_urls(article.linked_html, urls)
 
     def marker_of(self, submission: Submission) -> str:
         return _MARKER_CARD.format(marker=super().marker_of(submission))
@@ -447,6 +454,14 @@ class _GhostSession(SimpleSession):
         upload = {"file": (name, file.read(), file.mime)}
         reply = self._call("POST", f"{store}/upload/", files=upload)
         return str(reply[store][0]["url"])
+
+
+def _plain_slug(article: Article) -> str | None:
+    """Return the slug that Ghost will make, if the words are so plain that there is no doubt."""
+    words = (article.slug or article.title).lower()
+    if not re.fullmatch(r"[a-z0-9 ,:?!-]{1,180}", words):
+        return None
+    return "-".join(re.findall("[a-z0-9]+", words))
 
 
 def _first_slug(article: Article, post: Post) -> dict[str, str]:

@@ -21,10 +21,10 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.optional import OptionalMethods
 from pressonce.destinations.requests import Answer, Query, Submission
-from pressonce.model.article import Article, Status
+from pressonce.model.article import NOT_INPUT, Article, Job, Status
 from pressonce.model.copy import Look
 from pressonce.model.key import key_for
-from pressonce.model.receipt import Stamp
+from pressonce.model.receipt import Receipt, Stamp
 
 __all__ = ["Answer", "Destination", "Diagnosis", "Query", "Session", "Submission"]
 
@@ -116,6 +116,17 @@ class Destination(ABC):
         """Return this destination, set up to tell nobody of a new post, as by a newsletter."""
         return self
 
+    def urls_in_advance(self, jobs: Sequence[Job]) -> Sequence[str | None]:
+        """Return for each job a URL that will lead to its post once that is live, or None.
+
+        It is for posts that link to each other. No URL may hold a key as a search would find it.
+        """
+        return [None] * len(jobs)
+
+    def leads_to(self, url: str, receipt: Receipt) -> bool:
+        """Whether a URL that was given in advance does lead to this post, now that it is live."""
+        return url == receipt.url
+
     def close(self) -> None:  # noqa: B027
         """Let go of connections."""
 
@@ -130,11 +141,8 @@ class Destination(ABC):
 
 
 def left_out(article: Article, carried: Collection[str]) -> tuple[str, ...]:
-    """A warning for each field that a destination has no place for."""
-    lost = sorted(
-        article.given.difference(
-            carried,
-            ("title", "html", "markdown", "status", "source_id", "revision", "former_fingerprint"),
-        )
-    )
-    return tuple(f"The {name.replace('_', ' ')} had no place at this destination." for name in lost)
+    """A warning for each field that a destination has no place for, and for each lost link."""
+    always_carried = ("title", "html", "markdown", "status")
+    lost = sorted(article.given.difference(carried, always_carried, NOT_INPUT))
+    warnings = [f"The {name.replace('_', ' ')} had no place at this destination." for name in lost]
+    return (*warnings, *article.link_warnings)

@@ -27,7 +27,7 @@ from pressonce.destinations.simple_values import (
     text_value,
 )
 from pressonce.errors import Deferred, Failed, PressonceError
-from pressonce.model.article import PUBLIC, Article
+from pressonce.model.article import NOT_INPUT, PUBLIC, Article
 from pressonce.model.change import BODY, DATE, TITLE, FieldValue, StatusChange, Wanted
 from pressonce.model.copy import Copy, Look
 from pressonce.model.receipt import Stamp
@@ -36,9 +36,7 @@ __all__ = ["Changes", "Post", "SimpleSession"]
 
 # Leaving a date out would publish early, and leaving a type out would publish in the wrong place.
 _NEVER_LEFT_OUT = frozenset({"date", "local_date", "post_type"})
-_NOT_CONTENT = frozenset(
-    {"status", "date", "local_date", "source_id", "revision", "former_fingerprint"}
-)
+_NOT_CONTENT = NOT_INPUT | {"status", "date", "local_date"}
 
 
 class SimpleSession(Session):
@@ -94,7 +92,7 @@ class SimpleSession(Session):
 
     def body_of(self, article: Article) -> str:
         """Return the body to send, without its marker."""
-        return article.html
+        return article.linked_html
 
     def marked(self, submission: Submission) -> str:
         """Return the body to send, with its marker."""

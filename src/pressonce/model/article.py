@@ -24,11 +24,12 @@ from pressonce.content.addresses import is_remote
 from pressonce.content.files import File, identities
 from pressonce.content.gathering import gather_files
 from pressonce.content.images import Image
+from pressonce.content.links import source_links, with_link_urls
 from pressonce.content.marker import strip_markers
 from pressonce.content.markup import with_unix_line_ends
 from pressonce.errors import InvalidInput
 from pressonce.model.change import Revision
-from pressonce.model.key import MAX_JOB_ID
+from pressonce.model.key import MAX_JOB_ID, key_for
 from pressonce.model.open_fields import (
     JsonField,
     check_custom_field_names,
@@ -48,6 +49,10 @@ MAX_BODY = 10_000_000
 MAX_MARKDOWN = 2_000_000
 Status = Literal["publish", "draft", "pending", "private", "future"]
 PUBLIC = ("publish", "future")
+NOT_INPUT = frozenset(
+    {"source_id", "revision", "former_fingerprint", "links", "link_urls", "link_warnings"}
+)
+"""The fields that say how an article is handled. A change to them is no change to the input."""
 TermName = Annotated[int | str, id_or_text(200)]
 """A term's name or slug or, as a number, its id. The text "7" is a name."""
 
@@ -75,6 +80,7 @@ class Article(Value):
         revision: Your number for this version. A lower one never replaces a higher one.
         images: The files to upload, by their `src` in the body.
         linked_files: The PDFs, audio, video and linked images to upload, by their address.
+        links: The job id of each post that the body links to, by the link's `href`.
         folder: Where the body's local files are. It fills in `images` and `linked_files`.
         fetch_images_from: The hosts whose images are downloaded now, and uploaded too.
 
@@ -129,6 +135,12 @@ class Article(Value):
     """The files to upload, by their `src`. Passing `folder=` fills it in."""
     linked_files: dict[str, File] = Field(default_factory=dict, repr=False)
     """Likewise, the files that the body plays or links to."""
+    links: dict[str, str | None] = Field(default_factory=dict, repr=False)
+    """The job that each `href` leads to, or None if none was found. `read_jobs` fills it in."""
+    link_urls: dict[str, str | None] = Field(default_factory=dict, repr=False, exclude=True)
+    """Set by `Publisher`: each link's URL, or None where only its text is kept."""
+    link_warnings: tuple[str, ...] = Field(default=(), repr=False, exclude=True)
+    """Set by `Publisher`, for the receipt."""
 
     # The constructor takes more than the fields hold: lists, paths and `folder`.
     @signature_only
@@ -165,6 +177,7 @@ class Article(Value):
         former_fingerprint: str | None = None,
         images: Mapping[str, Image] = {},
         linked_files: Mapping[str, File] = {},
+        links: Mapping[str, str | None] = {},
         folder: str | Path | None = None,
         fetch_images_from: Sequence[str] = (),
     ) -> None:
@@ -222,6 +235,14 @@ class Article(Value):
             raise ValueError("<plaintext> cannot be closed and would swallow the marker; use <pre>")
         return strip_markers(html)
 
+    @field_validator("links")
+    @classmethod
+    def _to_job_ids(cls, links: dict[str, str | None]) -> dict[str, str | None]:
+        for job_id in links.values():
+            if job_id is not None:
+                key_for(job_id)  # Raises for a bad id.
+        return links
+
     @field_validator("date", "local_date")
     @classmethod
     def _to_the_second(cls, date: datetime | None) -> datetime | None:
@@ -268,6 +289,19 @@ class Article(Value):
         return self.source_id and digest(self.source_id)
 
     @property
+    def settled_links(self) -> dict[str, str | None]:
+        """The URL for each link to another post, or None where only its text is to be kept."""
+        for_upload = self.images.keys() | self.linked_files.keys()
+        unsettled = [href for href in source_links(self.html) if href not in for_upload]
+        unsettled += [href for href, job_id in self.links.items() if job_id]
+        return dict.fromkeys(unsettled) | self.link_urls
+
+    @property
+    def linked_html(self) -> str:
+        """The body to send: `html`, with its links to other posts settled."""
+        return with_link_urls(self.html, self.settled_links)
+
+    @property
     def files(self) -> list[File]:
         """Every file to upload, the cover included."""
         files = [*self.images.values(), *self.linked_files.values()]
@@ -282,15 +316,7 @@ class Article(Value):
         Fields left at their default add nothing, so new fields never change it. Nor do line
         ends, blank space around the body, where the files lie, or how Markdown is rendered.
         """
-        not_as_given = {
-            "source_id",
-            "revision",
-            "former_fingerprint",
-            "images",
-            "linked_files",
-            "featured_image",
-            "html",
-        }
+        not_as_given = {*NOT_INPUT, "images", "linked_files", "featured_image", "html"}
         fields = self.model_dump(mode="json", exclude_defaults=True, exclude=not_as_given)
         html = self.html.replace("\r\n", "\n").strip()
         if html and self.markdown is None:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import itertools
 import threading
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Literal, get_args
+from urllib.parse import quote
 
 from pressonce.destinations.note import Note
 from pressonce.destinations.protocol import Destination, Session
 from pressonce.destinations.simple import Changes, Post, SimpleSession
 from pressonce.errors import Deferred, Failed, InvalidInput, Unanswered
-from pressonce.model.article import PUBLIC, Article
+from pressonce.model.article import PUBLIC, Article, Job
+from pressonce.model.receipt import Receipt
 
 Step = Literal["look", "stage", "promote", "discard"]
 Fault = Literal["down", "refuse", "lose_reply", "crash"]
@@ -63,6 +65,14 @@ class MemoryDestination(Destination):
     def open(self, *, writing: bool) -> Session:
         """Return a new session on these posts."""
         return _MemorySession(self)
+
+    def urls_in_advance(self, jobs: Sequence[Job]) -> Sequence[str | None]:
+        """Return `memory://job/` and the id, for each job."""
+        return [_url_of_job(job.job_id) for job in jobs]
+
+    def leads_to(self, url: str, receipt: Receipt) -> bool:
+        """Return whether that is the URL of this receipt's job."""
+        return url == _url_of_job(receipt.job_id or "")
 
     @contextmanager
     def _request(self, step: Step) -> Iterator[None]:
@@ -119,6 +129,10 @@ class _MemorySession(SimpleSession):
     def delete(self, post: Post) -> None:
         with self._site._request("discard"):
             self._site.posts.pop(post.id, None)
+
+
+def _url_of_job(job_id: str) -> str:
+    return f"memory://job/{quote(job_id)}"
 
 
 def _blank_post(number: int) -> Post:

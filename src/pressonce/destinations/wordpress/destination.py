@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Unpack
 
 import httpx
@@ -11,10 +11,13 @@ import httpx
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.protocol import Destination, Diagnosis, Session
 from pressonce.destinations.wordpress.address import home_of
+from pressonce.destinations.wordpress.lookup import in_advance
 from pressonce.destinations.wordpress.rest.site import RestSite
 from pressonce.destinations.wordpress.session import WordPressSession
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import InvalidInput
+from pressonce.model.article import Job
+from pressonce.model.receipt import Receipt
 
 
 class _AnyWordPress(Destination):
@@ -32,6 +35,12 @@ class _AnyWordPress(Destination):
         from pressonce.destinations.wordpress.doctor import diagnose
 
         return diagnose(self.site, self.stamp_advice)
+
+    def urls_in_advance(self, jobs: Sequence[Job]) -> Sequence[str | None]:
+        return in_advance.urls_in_advance(self.site, jobs)
+
+    def leads_to(self, url: str, receipt: Receipt) -> bool:
+        return in_advance.leads_to(self.site, url, receipt)
 
     def close(self) -> None:
         self.site.http.close()

@@ -29,7 +29,7 @@ def body_with_uploads(article: Article, media_of: Callable[[File], Media]) -> st
     ids = {src: media_of(image).id for src, image in article.images.items()}
     files = {**article.images, **article.linked_files}
     urls = {address: media_of(file).url for address, file in files.items()}
-    return with_urls(with_attachment_ids(article.html, ids), urls)
+    return with_urls(with_attachment_ids(article.linked_html, ids), urls)
 
 
 class Uploads:
