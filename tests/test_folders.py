@@ -99,6 +99,15 @@ def test_bundles_outside_a_project_get_longer_ids_only_where_they_would_clash(wr
     assert job_ids("blog") == job_ids(".") == ["plain.md", "one/index.md", "two/index.md"]
 
 
+def test_an_index_that_is_alone_in_having_no_job_id_keeps_its_name_as_one(write):
+    write({"one/index.md": page("Job-ID: first"), "two/index.md": page()})
+    assert job_ids(".") == ["first", "index.md"]
+
+
+def test_an_author_may_be_a_table_with_a_name(article):
+    assert article(page("author: {name: editor, picture: a.png}")).author == "editor"
+
+
 def test_a_site_below_the_repository_keeps_job_ids_from_the_repository(write):
     write({".git/HEAD": "", "www/_config.yml": "", "www/_posts/2021-05-06-a.md": page()})
     assert job_ids("www") == ["www/_posts/2021-05-06-a.md"]
@@ -222,7 +231,7 @@ def test_a_missing_cover_is_an_error_only_under_our_own_names(article):
     ],
 )
 def test_a_date_is_found_where_generators_keep_it(article, name, matter):
-    assert article(page(matter), name).local_date == datetime(2021, 5, 6)
+    assert article(page(matter), name, ["pressonce.toml"]).local_date == datetime(2021, 5, 6)
 
 
 def test_published_as_a_date_does_not_publish_a_draft(article):

@@ -147,6 +147,8 @@ def _revision(value: object) -> int:
 def _author(value: object) -> str:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
+    if isinstance(value, dict):
+        value = value.get("name", value)
     return as_text(value)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -78,13 +78,13 @@ class _Finder:
             self._files[file] = None
 
     def inputs(self) -> Inputs:
-        name_counts = Counter(file.name for file in self._files)
+        clashing = _clashing_indexes(self._files)
         origins = []
         for file in self._files:
             if str(file) == "-":
                 origins.append(Origin("standard input", None))
             else:
-                job_id = _job_id(file, name_clashes=name_counts[file.name] > 1)
+                job_id = _job_id(file, name_clashes=file in clashing)
                 origins.append(Origin(str(file), file, job_id, self._site_of(file.parent)))
         skipped = [
             Skipped(str(path), reason)
@@ -138,17 +138,38 @@ def _has(folder: Path, stem: str) -> bool:
 
 
 def _says_to_skip(file: Path) -> bool:
-    """Git it Write's `skip_file`. A file that cannot be read is left for its reader to report."""
+    """Git it Write's `skip_file`."""
+    return TRUTH.get(str(_peek(file, "skipfile")).lower(), False)
+
+
+def _peek(file: Path, name: str) -> object:
+    """A value in front matter. A file that cannot be read is left for its reader to report."""
     try:
         with file.open(encoding="utf-8-sig") as opened:
             start = opened.read(2 * MAX_FRONT_MATTER)
-        # Parsing is slow, and few files have the word.
-        if "skip" not in start.lower():
-            return False
+        # Parsing is slow, and few files have the name.
+        if not re.search(r"[\W_]*".join(name), start, re.I):
+            return None
         entry, _ = split_front_matter(start)
     except (OSError, UnicodeDecodeError, Problem):
-        return False
-    return TRUTH.get(str(entry.values.get("skipfile")).lower(), False)
+        return None
+    return entry.values.get(name)
+
+
+def _clashing_indexes(files: Iterable[Path]) -> set[Path]:
+    """The index pages whose names alone would give them one job id.
+
+    Ledgers hold a lone index.md under that name, so no other may get a longer id.
+    """
+    known_by_name = [
+        file
+        for file in files
+        if BUNDLE_INDEX.fullmatch(file.stem)
+        and not project_folder(file.parent)
+        and not _peek(file, "jobid")
+    ]
+    counts = Counter(file.name for file in known_by_name)
+    return {file for file in known_by_name if counts[file.name] > 1}
 
 
 def _job_id(file: Path, *, name_clashes: bool) -> str:
@@ -156,7 +177,4 @@ def _job_id(file: Path, *, name_clashes: bool) -> str:
     project = project_folder(file.parent)
     if project:
         return path.relative_to(project).as_posix()
-    # Ledgers hold a lone index.md under that name, so only those that clash get a longer one.
-    if name_clashes and BUNDLE_INDEX.fullmatch(path.stem):
-        return f"{path.parent.name}/{path.name}"
-    return path.name
+    return f"{path.parent.name}/{path.name}" if name_clashes else path.name

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from datetime import date
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
+from pressonce._util.project import project_folder
 from pressonce.sources.dates import read_date
 from pressonce.sources.entry import Entry, Origin
 
@@ -27,14 +27,14 @@ def read_paths(
     entry: Entry, origin: Origin, zone: ZoneInfo | None, given: dict[str, Any]
 ) -> dict[str, Any]:
     """Return the date, slug and title that the document's paths give, where `given` has none."""
-    name = _page_name(origin.path) if origin.path else ""
+    name = _page_name(origin)
     dated = _DATED_NAME.match(name)
     undated_name = name[dated.end() :] if dated else name
     address = _own_address(entry)
 
     fields: dict[str, Any] = {}
-    folders = "/".join(origin.folder.absolute().parts[-4:]) + "/" if origin.path else ""
-    found = dated or _DATED_FOLDERS.search(address) or _DATED_FOLDERS.search(folders)
+    # Only the path within the project counts, so that where it is checked out changes nothing.
+    found = dated or _DATED_FOLDERS.search(address) or _DATED_FOLDERS.search(origin.job_id or "")
     # Jekyll holds a post back until the date in its name, so there a wrong one is an error.
     if found and "date" not in given and (origin.is_jekyll or _is_a_day(found)):
         fields["date"] = read_date("-".join(found.groups()), zone)
@@ -53,10 +53,14 @@ def read_paths(
     return fields
 
 
-def _page_name(file: Path) -> str:
-    if BUNDLE_INDEX.fullmatch(file.stem):
-        return file.parent.resolve().name
-    return file.stem
+def _page_name(origin: Origin) -> str:
+    if not origin.path:
+        return ""
+    if not BUNDLE_INDEX.fullmatch(origin.path.stem):
+        return origin.path.stem
+    folder = origin.folder.resolve()
+    # The name of a checkout is no part of the site.
+    return "" if folder in (origin.site.root, project_folder(folder)) else folder.name
 
 
 def _own_address(entry: Entry) -> str:

@@ -66,6 +66,7 @@ def _readers(entry: Entry) -> dict[str, tuple[str, Callable[[Any], Any]]]:
         "parent": ("parent", as_text if entry.kind == "csv" else _parent),
         "menuorder": ("menu_order", _whole_number),
         "sticky": ("sticky", _sticky),
+        "stickpost": ("sticky", _sticky),
         "commentstatus": ("comment_status", _comment_status),
         "pagetemplate": ("template", as_text),
         "template": ("template", _template),
