@@ -5,45 +5,43 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
-from functools import cache
 from html import escape
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
-from mdit_py_plugins.footnote import footnote_plugin
 
+from pressonce.content.as_typed import TEX_BLOCKS
+from pressonce.content.dialects import without_comments, without_raw_tags
 from pressonce.content.markup import BLOCK_TAGS, closers, text_of
+from pressonce.content.parser import parser
+from pressonce.content.rendering import code_html, language_class
 
 _DEEPEST = 1000  # characters of end tags
 # The start or end tag of a block-level element other than <br>.
 _BLOCK_TAG = re.compile(rf"</?(?!br\b)(?:{BLOCK_TAGS})\b", re.I)
-
-
-@cache
-def _markdown() -> MarkdownIt:
-    markdown = (
-        MarkdownIt("commonmark", {"maxNesting": 100})
-        .enable(["table", "strikethrough"])
-        .use(footnote_plugin)
-    )
-    markdown.add_render_rule(
-        "code_inline", lambda _, tokens, n, *rest: f"<code>{_code(tokens[n].content)}</code>"
-    )
-    return markdown
+# An address that WordPress shows as a player or a card, if it stands alone and is not a link.
+_EMBEDDED = re.compile(
+    r"""https?://(?:[\w-]+\.)?(?:youtu\.be|dai\.ly|flic\.kr|wordpress\.tv|bsky\.app
+      |(?:youtube|vimeo|dailymotion|videopress|ted|tiktok|twitter|x|reddit|tumblr|flickr|imgur
+         |spotify|soundcloud|mixcloud|speakerdeck|scribd|kickstarter)\.com)/\S+
+      | https?://\S+\.(?:mp3|m4a|ogg|wav|flac|mp4|m4v|webm|ogv)""",
+    re.X,
+)
 
 
 def to_blocks(source: str) -> str:
-    return _blocks(Node(_markdown().parse(source)).children)
+    """Return the HTML, less comments. Raises UnreadableBody if it cannot be read whole."""
+    visible = without_raw_tags(without_comments(source))
+    return _blocks(Node(parser().parse(visible)).children)
 
 
 def split_heading(source: str) -> tuple[str | None, str]:
     """The text of the heading that the document opens with, if it does, and the rest."""
-    lines = source.lstrip("\n").split("\n")
-    tokens = _markdown().parse("\n".join(lines[:3]))
+    lines = without_comments(source).lstrip("\n").split("\n")
+    tokens = parser().parse("\n".join(lines[:3]))
     if not (tokens and tokens[0].type == "heading_open" and tokens[0].map):
         return None, source
-    heading = _markdown().renderInline(tokens[1].content)
+    heading = parser().renderInline(without_raw_tags(tokens[1].content))
     title = " ".join(text_of(heading).split())
     first_line_after = tokens[0].map[1]
     return title, "\n".join(lines[first_line_after:])
@@ -83,22 +81,15 @@ def _block(name: str, inner: str, **attributes: Any) -> str:
 
 
 def _render(*nodes: Node) -> str:
-    markdown = _markdown()
+    markdown = parser()
     tokens = [token for node in nodes for token in node.to_tokens()]
     return str(markdown.renderer.render(tokens, markdown.options, {})).strip()
 
 
-def _code(text: str) -> str:
-    """WordPress would run a shortcode, or embed a lone URL, even inside code."""
-    escaped = escape(text, quote=False).replace("[", "&#91;")
-    # The two slashes of a URL that starts a line.
-    return re.sub(r"(?m)^(\s*https?:)//", r"\1&#47;&#47;", escaped)
-
-
 def _as_html(markup: str) -> str:
     """For whatever has no block of its own."""
-    if markup == "<!--more-->":
-        return _block("more", markup)
+    if markup.replace(" ", "") == "<!--more-->":
+        return _block("more", "<!--more-->")
     if "<!-- wp:" in markup or "<!-- /wp:" in markup:
         return markup
     return _block("html", markup + closers(markup))
@@ -121,8 +112,11 @@ def _paragraph(node: Node) -> str | None:
     text = _rich_text(node)
     if text is None:
         return None
-    if [child.type for child in node.children[0].children] == ["image"]:
-        return _figure(node.children[0].children[0])
+    inline = node.children[0]
+    if [child.type for child in inline.children] == ["image"]:
+        return _figure(inline.children[0])
+    if _EMBEDDED.fullmatch(inline.content):
+        text = escape(inline.content)
     return _block("paragraph", f"<p>{text}</p>")
 
 
@@ -131,7 +125,7 @@ def _figure(image: Node) -> str:
     title = str(image.attrs.pop("title", ""))
     inner = _render(image)
     if title:
-        inner += f'<figcaption class="wp-element-caption">{_code(title)}</figcaption>'
+        inner += f'<figcaption class="wp-element-caption">{code_html(title)}</figcaption>'
     return _block("image", f'<figure class="wp-block-image">{inner}</figure>')
 
 
@@ -139,7 +133,8 @@ def _heading(node: Node) -> str | None:
     text = _rich_text(node)
     if not text:
         return None
-    heading = f'<{node.tag} class="wp-block-heading">{text}</{node.tag}>'
+    anchor = f' id="{node.attrs["id"]}"' if "id" in node.attrs else ""
+    heading = f'<{node.tag} class="wp-block-heading"{anchor}>{text}</{node.tag}>'
     return _block("heading", heading, level=int(node.tag[1]))
 
 
@@ -176,17 +171,20 @@ def _list_item(node: Node) -> str | None:
 
 
 def _quote(node: Node) -> str:
-    return _block(
-        "quote", f'<blockquote class="wp-block-quote">{_blocks(node.children)}</blockquote>'
-    )
+    alert = node.attrs.get("class")
+    classes = f"wp-block-quote {alert or ''}".strip()
+    quote = f'<blockquote class="{classes}">{_blocks(node.children)}</blockquote>'
+    return _block("quote", quote, className=alert)
+
+
+def _tex(node: Node) -> str:
+    return _block("paragraph", _render(node))
 
 
 def _fence(node: Node) -> str:
-    # The first word after the fence, as far as it is safe in a class name.
-    language = re.match(r"[A-Za-z0-9]+", node.info.strip())
-    name = language and f"language-{language[0]}"
+    name = language_class(node.info)
     classes = f"wp-block-code {name or ''}".strip()
-    code = _code(node.content.removesuffix("\n"))
+    code = code_html(node.content.removesuffix("\n"))
     return _block("code", f'<pre class="{classes}"><code>{code}</code></pre>', className=name)
 
 
@@ -218,4 +216,5 @@ _BLOCKS = {
     "code_block": _fence,
     "table": _table,
     "hr": _rule,
+    **dict.fromkeys(TEX_BLOCKS, _tex),
 }
