@@ -233,11 +233,12 @@ def test_forty_levels_are_read_whole():
     [
         (nested_list(60), "Line 42 of the body: .* too deeply"),
         (">" * 500 + " a", "too deeply"),
+        ("[" * 50_000, "too deeply"),
         ("*a " * 400 + "b" + " c*" * 400, "too deeply"),
         ("![" + "*a " * 400 + "b" + " c*" * 400 + "](https://a.example)", "too deeply"),
         (f"[a]: https://a.example/{'x' * 50_000}\n\n" + "[a] " * 2000, "over 10 MB"),
     ],
-    ids=["list", "quote", "emphasis", "alt", "references"],
+    ids=["list", "quote", "brackets", "emphasis", "alt", "references"],
 )
 def test_too_much_is_refused_in_little_memory(markdown, said):
     tracemalloc.start()

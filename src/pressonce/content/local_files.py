@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from pressonce._util.project import project_folder
+from pressonce._util.project import project_folder, served_folders, site_folders
 from pressonce.content.files import File
 from pressonce.content.images import Image
+from pressonce.content.links import embedded_files
 from pressonce.errors import InvalidInput
 
-_SITE_ROOTS = ("static", "public", ".")  # where Hugo, Astro and Jekyll keep what is served from /
 _MEDIA_NAME = re.compile(
     r"\.(?:pdf|jpe?g|png|gif|webp|avif|mp3|m4a|wav|ogg|oga|opus|flac|aac"
     r"|mp4|m4v|mov|webm|mkv|avi|mpe?g)\Z",
@@ -49,7 +49,7 @@ def find_file(address: str, folder: Path) -> File:
 
 
 def _project(folder: Path) -> Path:
-    return project_folder(folder) or folder.resolve()
+    return project_folder(folder) or next(reversed(site_folders(folder)), folder.resolve())
 
 
 def _as_path(address: str) -> str:
@@ -64,7 +64,8 @@ def _locate(address: str, folder: Path, noun: str) -> Path:
     places = [folder / name for name in names]
     for name in names:
         if name.startswith("/"):
-            places += [project / root / name.lstrip("/") for root in _SITE_ROOTS]
+            places += [root / name.lstrip("/") for root in served_folders(folder, project)]
+    places += embedded_files(address, project, folder)
     try:
         resolved = [place.resolve() for place in places]
         inside = [path for path in resolved if path.is_relative_to(project)]

@@ -12,7 +12,7 @@ MAX_DEPTH = 82  # a list takes two levels, and a quote or an emphasis one
 MAX_TOKENS = 300_000
 MAX_LINK_TEXT = 10_000_000  # characters in the addresses and titles of all links
 
-_TOO_DEEP = "Lists, quotes or emphasis are nested too deeply. Use at most 40 levels."
+_TOO_DEEP = "Lists, quotes, brackets or emphasis are nested too deeply. Use at most 40 levels."
 _TOO_MANY = "The Markdown has too many elements for one post. Split it."
 _TOO_LONG = "The links come to over 10 MB once their references are filled in. Use fewer."
 
@@ -38,6 +38,9 @@ def _check_block(state: StateBlock, line: int, end_line: int, silent: bool) -> b
 
 
 def _check_paragraph(state: StateInline, silent: bool) -> bool:
+    # Each bracket that is still open is a level, and makes the search for links slower.
+    if state.level > MAX_DEPTH:
+        raise UnreadableBody(_TOO_DEEP, state.env["line"])
     if len(state.tokens) > MAX_TOKENS:
         raise UnreadableBody(_TOO_MANY, state.env["line"])
     return False
