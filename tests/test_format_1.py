@@ -1,9 +1,9 @@
 """Files that were published under format 1, which read less of them."""
 
 import pytest
-from support import assert_one_post, new_job, publish
+from support import assert_one_post, new_job, publish, run_command
 
-from pressonce import Article, Conflict, Publisher
+from pressonce import Article, Conflict, InvalidInput, Publisher
 from pressonce.sources import read_jobs
 from pressonce.testing import MemoryDestination
 
@@ -83,3 +83,54 @@ def test_a_field_added_to_a_file_that_this_release_published_is_a_change(tmp_pat
         publish(publisher, job_in(tmp_path / "a.md", "---\ntitle: A\n---\nText."))
         job = job_in(tmp_path / "a.md", "---\ntitle: A\nsticky: true\n---\nText.")
         assert publish(publisher, job, if_changed="update").outcome == "updated"
+
+
+@pytest.mark.parametrize(
+    ("setting", "body", "cause"),
+    [
+        ("", '<p><a href="gone.pdf">Text.</a></p>', "gone.pdf"),
+        ("", "<p>{% include a.html %}</p>", "template tag"),
+        ("sticky: 3\n", "<p>Text.</p>", "sticky"),
+    ],
+)
+def test_an_unchanged_file_that_is_now_refused_is_adopted_and_stops_nothing(
+    site, publisher, env, tmp_path, setting, body, cause
+):
+    fresh = new_job()
+    # A copy is not checked, just as this body was not.
+    as_read_then = fresh._replace(article=fresh.article.model_copy(update={"html": body}))
+    receipt = publish(publisher("lost"), as_read_then)
+    site.sql(
+        "DELETE FROM wp_postmeta WHERE meta_key = 'pressonce_state' AND post_id = %s",
+        receipt.post_id,
+    )
+    before = assert_one_post(site, as_read_then)
+    old = tmp_path / "old.html"
+    text = f"---\njob_id: {as_read_then.job_id}\ntitle: {as_read_then.article.title}\n"
+    text += f"{setting}---\n{body}"
+    old.write_text(text)
+    other = new_job()
+    new = tmp_path / "new.md"
+    new.write_text(f"---\njob_id: {other.job_id}\ntitle: {other.article.title}\n---\nNew.")
+
+    run = run_command("publish", old, new, "--update", "--json", env=env)
+    assert (run.returncode, [line["outcome"] for line in run.lines]) == (0, ["created", "adopted"])
+    assert run.lines[1]["post_id"] == receipt.post_id
+    assert cause in run.lines[1]["warnings"][0]
+    assert assert_one_post(site, as_read_then) == before
+    worker = publisher()
+    assert [job.job_id for job in read_jobs([old, new], publisher=worker)] == [other.job_id]
+
+    for changed in (text + "More.", text.replace(as_read_then.job_id, "has-no-post")):
+        old.write_text(changed)
+        with pytest.raises(InvalidInput, match=cause):
+            read_jobs([old, new], publisher=worker)
+
+
+def test_a_bad_field_added_to_a_file_that_this_release_published_is_refused(tmp_path):
+    path = tmp_path / "a.md"
+    with Publisher(MemoryDestination(), ledger=":memory:") as publisher:
+        publish(publisher, job_in(path, "---\ntitle: A\nslug: a\n---\nText."))
+        path.write_text("---\ntitle: A\nslug: a\nsticky: 3\n---\nText.")
+        with pytest.raises(InvalidInput, match="sticky"):
+            read_jobs([path], publisher=publisher)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from pressonce.cli.app import Flags, command
+from pressonce.cli.inputs import AuthorOption, ExcludeOption, IdColumnOption
 from pressonce.cli.output import Output, check_writable, exit_code
 from pressonce.errors import InvalidInput, PressonceError
 
@@ -58,11 +59,18 @@ def publish(
     receipts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the results as CSV.")
     ] = None,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Publish the rest if some files are refused.")
+    ] = False,
+    exclude: ExcludeOption = None,
+    author: AuthorOption = None,
+    id_column: IdColumnOption = None,
 ) -> int:
     """Publish each job once, or adopt the post that it already has."""
     from pressonce.cli.batch_view import BatchView, receipts_csv, summary
-    from pressonce.cli.settings import chosen_sites, hosts_to_fetch_from
-    from pressonce.sources import read_jobs
+    from pressonce.cli.refused_input import RefusedInput
+    from pressonce.cli.settings import chosen_sites, hosts_to_fetch_from, run_liquid
+    from pressonce.sources import read_batch
 
     if force and not update:
         raise InvalidInput("--force only has a meaning with --update.")
@@ -72,7 +80,7 @@ def publish(
     if slot or scheduled_at:
         job_id = _slot_id(job_id, slot, scheduled_at, timezone)
     sites = chosen_sites(flags, near=paths[0])
-    jobs = read_jobs(
+    batch = read_batch(
         paths,
         job_id=job_id,
         status=status,
@@ -80,7 +88,15 @@ def publish(
         format=format,
         revision=revision,
         fetch_images_from=hosts_to_fetch_from(sites),
+        exclude=exclude or (),
+        author=author,
+        id_column=id_column,
+        runs_liquid=run_liquid(sites),
     )
+    refused = RefusedInput(batch, sites)
+    if not keep_going:
+        refused.stop("Correct them, leave files out with --exclude, or pass --keep-going.")
+    jobs = batch.jobs
     job_ids = [job.job_id for job in jobs]
     views = [BatchView(out, job_ids, site.name) for site in sites]
     # A wrong setting for the last site is reported before the first is written to.
@@ -93,10 +109,14 @@ def publish(
         rows = []
         for site, publisher, view in zip(sites, publishers, views, strict=True):
             name = site.name or publisher.destination.address
-            rows += [(name, result) for result in view.results]
+            refused.show_results(out, site.name)
+            rows += [(name, result) for result in (*view.results, *refused.at(site.name))]
         results = [result for _, result in rows]
+        refused.show_causes(out)
         if len(results) > 1:
             out.warn(summary(results))
+        if batch.note:
+            out.warn(batch.note)
         if receipts and not out.save(receipts, receipts_csv(rows)):
             return 1
         return exit_code(results)
@@ -104,6 +124,8 @@ def publish(
     try:
         for publisher, view in zip(publishers, views, strict=True):
             with view.progress(), publisher:
+                if not jobs:
+                    continue
                 if dry_run:
                     plans = publisher.preview(
                         jobs, if_changed=if_changed, allow_repeat=allow_repeat

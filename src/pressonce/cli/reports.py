@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pressonce.cli.app import Flags, command
+from pressonce.cli.inputs import AuthorOption, ExcludeOption, IdColumnOption
 from pressonce.cli.output import Output, as_record, check_writable, exit_code
 from pressonce.errors import PressonceError
 
@@ -63,14 +64,31 @@ def adopt(
     status: Annotated[str | None, typer.Option(help="As for publish.")] = None,
     format: Annotated[str | None, typer.Option(help="As for publish.")] = None,
     timezone: Annotated[str | None, typer.Option(help="As for publish.")] = None,
+    exclude: ExcludeOption = None,
+    author: AuthorOption = None,
+    id_column: IdColumnOption = None,
 ) -> int:
     """Match jobs to the posts that an older script made, and take those over."""
     from pressonce.cli.batch_view import summary
-    from pressonce.cli.settings import chosen_sites
-    from pressonce.sources import read_jobs
+    from pressonce.cli.refused_input import RefusedInput
+    from pressonce.cli.settings import chosen_sites, run_liquid
+    from pressonce.sources import read_batch
 
-    jobs = read_jobs(paths, job_id=job_id, status=status, timezone=timezone, format=format)
     sites = chosen_sites(flags, near=paths[0])
+    batch = read_batch(
+        paths,
+        job_id=job_id,
+        status=status,
+        timezone=timezone,
+        format=format,
+        exclude=exclude or (),
+        author=author,
+        id_column=id_column,
+        runs_liquid=run_liquid(sites),
+    )
+    refused = RefusedInput(batch, sites)
+    refused.stop("Correct them, or leave files out with --exclude.")
+    jobs = batch.jobs
     # A wrong setting for the last site is reported before the first is written to.
     publishers = [site.publisher() for site in sites]
     results: list[object] = []
@@ -83,11 +101,14 @@ def adopt(
             found += [error.about(job_id=job.job_id) for job in jobs]
         for result in found:
             _say_match(out, result, site.name)
-        results += found
+        refused.show_results(out, site.name)
+        results += [*found, *refused.at(site.name)]
     if len(results) > 1:
         out.warn(summary(results))
     if any(getattr(result, "outcome", "") == "matched" for result in results):
         out.say("Nothing was changed. --apply takes over the matched posts.")
+    if batch.note:
+        out.warn(batch.note)
     return exit_code(results)
 
 

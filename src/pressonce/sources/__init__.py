@@ -1,5 +1,6 @@
 """Files, folders and standard input to jobs."""
 
-from pressonce.sources.batch import read_jobs
+from pressonce.sources.batch import Batch, read_batch, read_jobs
+from pressonce.sources.refusals import Refusal
 
-__all__ = ["read_jobs"]
+__all__ = ["Batch", "Refusal", "read_batch", "read_jobs"]

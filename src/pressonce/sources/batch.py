@@ -2,35 +2,106 @@
 
 from __future__ import annotations
 
-import io
-import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from pressonce.errors import InvalidInput
-from pressonce.model.article import MAX_BODY, PUBLIC, Article, Job
-from pressonce.model.key import key_for
+from pressonce.model.article import Job
+from pressonce.model.events import log
+from pressonce.model.receipt import Result
 from pressonce.sources.dates import read_zone
-from pressonce.sources.documents import read_document
-from pressonce.sources.entry import Entry, Origin, Problem
-from pressonce.sources.fields import read_fields
-from pressonce.sources.folders import DOCUMENTS, find_inputs
-from pressonce.sources.format_1 import Format1
-from pressonce.sources.inherited_drafts import InheritedDrafts
-from pressonce.sources.queues import read_csv, read_json_lines
-from pressonce.sources.status import read_word, status_of
-from pressonce.sources.withheld import reasons_to_withhold
+from pressonce.sources.exclusion import is_excluded
+from pressonce.sources.files import FORMATS
+from pressonce.sources.folders import Inputs, Skipped, find_inputs
+from pressonce.sources.former_posts import former_posts
+from pressonce.sources.options import ReadOptions
+from pressonce.sources.reader import Reader, Reading
+from pressonce.sources.refusals import Refusal, refusal_of
+from pressonce.sources.status import read_word
 
-MAX_JOBS = 100_000
-MAX_QUEUE = 2**30  # bytes
-_FORMATS = DOCUMENTS | {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
+if TYPE_CHECKING:
+    from pressonce.publisher import Publisher
+
+_MOST_FILES_NAMED = 10  # for each reason to skip
+
+
+@dataclass(frozen=True)
+class Batch:
+    """All that was found in the input."""
+
+    jobs: list[Job]
+    refusals: list[Refusal]
+    """The documents and rows that are not among the jobs, because something is wrong."""
+    passed_over: list[str]
+    """The fields that nothing reads, the commonest first."""
+    skipped: list[Skipped]
+    """The files and folders that were not read, each with its `name` and `reason`."""
+    unused_patterns: list[str]
+    """Those of `exclude` that matched nothing, perhaps for a typing mistake."""
+
+    @property
+    def note(self) -> str:
+        """One line that names what was passed over or skipped. It is empty if nothing was."""
+        sentences = []
+        if self.passed_over:
+            sentences.append(f"Fields passed over: {', '.join(self.passed_over)}.")
+        if self.skipped:
+            sentences.append(f"Skipped: {_by_reason(self.skipped)}.")
+        if self.unused_patterns:
+            sentences.append(f"--exclude matched nothing: {', '.join(self.unused_patterns)}.")
+        return " ".join(sentences).replace("\n", "\\n")
+
+    def former_posts(self, publisher: Publisher) -> dict[Refusal, Result]:
+        """Return the result of each refusal that an earlier release published just as it is.
+
+        That is an `adopted` receipt, or the site's error where only the ledger knows of the post.
+        It asks the site and the ledger, and writes nothing. Raises `LedgerError`.
+        """
+        return former_posts(self.refusals, publisher)
+
+
+class _Arguments(TypedDict, total=False):
+    job_id: str | None
+    status: str | None
+    timezone: str | None
+    format: str | None
+    revision: int | None
+    author: str | None
+    id_column: str | None
+    exclude: Sequence[str]
+    fetch_images_from: Sequence[str]
+    runs_liquid: bool
 
 
 def read_jobs(
+    paths: Iterable[str | Path],
+    *,
+    publisher: Publisher | None = None,
+    **arguments: Unpack[_Arguments],
+) -> list[Job]:
+    """Return the jobs in these files and folders. It takes the arguments of `read_batch`.
+
+    With a `publisher`, a refused file that an earlier release published there just as it is stops
+    nothing. It is left out of the jobs, and a warning is logged.
+
+    Raises:
+        Deferred: A host of `fetch_images_from` did not answer.
+        InvalidInput: One error that lists every problem, each with its file and line.
+    """
+    batch = read_batch(paths, **arguments)
+    published = batch.former_posts(publisher) if publisher else {}
+    unpublished = [refusal for refusal in batch.refusals if refusal not in published]
+    if unpublished:
+        raise refusal_of(unpublished)
+    for refusal in published:
+        log.warning("The job %r has had its post, but is now refused: %s", refusal.job_id, refusal)
+    return batch.jobs
+
+
+def read_batch(
     paths: Iterable[str | Path],
     *,
     job_id: str | None = None,
@@ -38,9 +109,13 @@ def read_jobs(
     timezone: str | None = None,
     format: str | None = None,
     revision: int | None = None,
+    author: str | None = None,
+    id_column: str | None = None,
+    exclude: Sequence[str] = (),
     fetch_images_from: Sequence[str] = (),
-) -> list[Job]:
-    """Return the jobs in these files and folders, where `-` is standard input.
+    runs_liquid: bool = False,
+) -> Batch:
+    """Return the jobs in these files and folders, and what was refused. `-` is standard input.
 
     Args:
         job_id: The id of the only job, in place of its own.
@@ -48,183 +123,99 @@ def read_jobs(
         timezone: The zone of dates that have no offset, such as "Europe/Berlin".
         format: "markdown", "html", "jsonl" or "csv", where a file's name does not say.
         revision: The revision of every job, in place of its own.
+        author: The author of every job, in place of its own. "" is the user who logs in.
+        id_column: The column of a queue that holds the job ids, in place of `job_id`.
+        exclude: Patterns of the files and folders to leave out, such as "drafts" or "*.html".
         fetch_images_from: The hosts whose images are downloaded now, to be uploaded.
+        runs_liquid: Whether the destination runs Liquid tags, as its `runs_liquid` says.
 
     Raises:
         Deferred: One of those hosts did not answer.
-        InvalidInput: One error that lists every problem, each with its file and line.
+        InvalidInput: An argument is wrong, or the input holds no article or too many.
     """
-    if format not in (None, *_FORMATS.values()):
+    if format not in (None, *FORMATS.values()):
         raise InvalidInput(f"The format {format!r} is none of markdown, html, jsonl and csv.")
-    paths = [Path(path) for path in paths]
-    batch = _Batch(
-        job_id,
-        None if status is None else read_word(status),
-        read_zone(timezone) if timezone else None,
-        revision,
-        fetch_images_from,
+    options = ReadOptions(
+        job_id=job_id,
+        status=None if status is None else read_word(status),
+        zone=read_zone(timezone) if timezone else None,
+        format=format,
+        revision=revision,
+        author=author,
+        id_column=id_column,
+        fetch_images_from=fetch_images_from,
+        runs_liquid=runs_liquid,
     )
-    for origin in find_inputs([Path(path) for path in paths]).origins:
-        batch.read(origin, format)
-    if job_id is not None and batch.count > 1:
+    given = [Path(path) for path in paths]
+    patterns = [exclude] if isinstance(exclude, str) else exclude
+    inputs, unused_patterns = _without_excluded(find_inputs(given), patterns, given)
+    reader = Reader(options)
+    for origin in inputs.origins:
+        reader.read(origin)
+    _check_as_a_whole(reader.readings, given, inputs.skipped, options)
+
+    outcomes = [reading.outcome() for reading in reader.readings]
+    return Batch(
+        jobs=[each for each in outcomes if isinstance(each, Job)],
+        refusals=[each for each in outcomes if isinstance(each, Refusal)],
+        passed_over=[name for name, _ in reader.passed_over.most_common()],
+        skipped=inputs.skipped,
+        unused_patterns=unused_patterns,
+    )
+
+
+def _without_excluded(
+    inputs: Inputs, patterns: Sequence[str], given: list[Path]
+) -> tuple[Inputs, list[str]]:
+    """Return the inputs that are left, and the patterns that matched none."""
+    kept = []
+    skipped = list(inputs.skipped)
+    used = set()
+    for origin in inputs.origins:
+        path = origin.path
+        matching = [pattern for pattern in patterns if path and is_excluded(path, pattern, given)]
+        used.update(matching)
+        if matching:
+            skipped.append(Skipped(origin.name, "--exclude"))
+        else:
+            kept.append(origin)
+    return Inputs(kept, skipped), [pattern for pattern in patterns if pattern not in used]
+
+
+def _check_as_a_whole(
+    readings: list[Reading], given: list[Path], skipped: list[Skipped], options: ReadOptions
+) -> None:
+    if not readings:
+        message = (
+            f"Nothing was published:\n{', '.join(map(str, given))}: There is no article in it."
+        )
+        if skipped:
+            message += f" Skipped: {_by_reason(skipped)}."
+        raise InvalidInput(message)
+    if options.job_id is not None and len(readings) > 1:
         raise InvalidInput(
-            f"--job-id names one job, and the input holds {batch.count}. Give each its own job_id."
+            f"--job-id names one job, and the input holds {len(readings)}. "
+            "Give each its own job_id."
+        )
+    if options.id_column and all(each.article and not each.is_row for each in readings):
+        raise InvalidInput(
+            "--id-column is for CSV and JSON Lines. A document's id is its job_id, or its path."
         )
     # Naming one file is a decision about that draft. A folder or a queue may hold many.
-    if batch.count > 1 or any(path.is_dir() for path in paths):
-        batch.problems += batch.overridden_drafts
-    if not batch.count and not batch.problems:
-        batch.problems.append(f"{', '.join(map(str, paths))}: There is no article in it.")
-    if batch.problems:
-        raise InvalidInput("\n".join(["Nothing was published:", *batch.problems]))
-    return batch.jobs
+    if len(readings) > 1 or any(path.is_dir() for path in given):
+        for reading in readings:
+            if reading.overridden_draft:
+                reading.problems.append(reading.overridden_draft)
 
 
-def _entries(origin: Origin, format: str | None) -> Iterator[Entry | Problem]:
-    path = origin.path
-    size = path.stat().st_size if path else 0
-    if not format:
-        format = _FORMATS.get(path.suffix.lower()) if path else "markdown"
-    if not format:
-        raise Problem(
-            f"Its name ends in none of {', '.join(_FORMATS)}. Say what it is with --format."
-        )
-    if size > MAX_QUEUE:
-        raise Problem(f"The file is over the limit of {MAX_QUEUE >> 30} GB.")
-    with _open(path) as file:
-        if format in ("csv", "jsonl"):
-            yield from read_csv(file) if format == "csv" else read_json_lines(file)
-            return
-        text = file.read(MAX_BODY + 1)
-    if len(text) > MAX_BODY:
-        raise Problem(f"The file is over the limit of {MAX_BODY:,} characters.")
-    # The start of a JSON object.
-    if not path and re.match(r'\s*\{\s*"', text):
-        raise Problem("This looks like JSON Lines. Pass --format jsonl.")
-    text = re.sub("\r(?!\n)", "\n", text)  # a carriage return that ends a line by itself
-    yield read_document(text, origin, is_html=format == "html")
-
-
-def _open(path: Path | None) -> TextIO:
-    return io.TextIOWrapper(
-        path.open("rb") if path else sys.stdin.buffer, encoding="utf-8-sig", newline=""
-    )
-
-
-@dataclass
-class _Batch:
-    job_id: str | None
-    status: str | None
-    zone: ZoneInfo | None
-    revision: int | None
-    fetch_images_from: Sequence[str]
-    count: int = 0
-    jobs: list[Job] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    overridden_drafts: list[str] = field(default_factory=list)
-    _places: dict[str, str] = field(default_factory=dict)
-    _inherited_drafts: InheritedDrafts = field(default_factory=InheritedDrafts)
-
-    def read(self, origin: Origin, format: str | None) -> None:
-        try:
-            for entry in _entries(origin, format):
-                self.count += 1
-                if self.count > MAX_JOBS:
-                    raise InvalidInput(
-                        f"The input holds over {MAX_JOBS:,} articles. Publish it in parts."
-                    )
-                problems = [entry] if isinstance(entry, Problem) else self._add(entry, origin)
-                for problem in problems:
-                    self.problems.append(f"{origin.name}:{problem.line}: {problem}")
-        except Problem as problem:
-            self.problems.append(f"{origin.name}:{problem.line}: {problem}")
-        except UnicodeDecodeError:
-            self.problems.append(
-                f"{origin.name}: It is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8)."
-            )
-        except OSError as error:
-            self.problems.append(f"{origin.name}: It cannot be read: {error.strerror}.")
-
-    def _add(self, entry: Entry, origin: Origin) -> Iterator[Problem]:
-        place = f"{origin.name}:{entry.line}"
-        fields: dict[str, Any] = {}
-        try:
-            fields, problems = read_fields(entry, origin, self.zone)
-            yield from problems
-            fields["status"] = self._status(entry, origin, place)
-            if fields["status"] in PUBLIC:
-                yield from reasons_to_withhold(entry)
-        except InvalidInput as error:
-            yield Problem(str(error), line=getattr(error, "line", entry.line))
-        try:
-            job_id = self._job_id(fields.pop("job_id", None), entry, origin, place)
-        except InvalidInput as error:
-            job_id = ""
-            yield Problem(str(error), line=entry.line_of("jobid"))
-        if self.revision is not None:
-            fields["revision"] = self.revision
-        fields["fetch_images_from"] = self.fetch_images_from
-        format_1 = Format1(origin.path, self.status, self.zone)
-        fields["former_fingerprint"] = format_1.fingerprint(entry.kind, entry.source)
-        title = fields.pop("title", None)
-        if not title:
-            yield Problem("It has no title. Give one, or start with a heading.", line=entry.line)
-        if entry.is_row and not ("html" in fields or "markdown" in fields):
-            yield Problem("It has no body in an html or a markdown column.", line=entry.line)
-        try:
-            self.jobs.append(Job(job_id, Article(title=str(title), folder=origin.folder, **fields)))
-        except InvalidInput as error:
-            yield Problem(str(error), line=_line_of(str(error), entry, origin))
-
-    def _status(self, entry: Entry, origin: Origin, place: str) -> str:
-        own = status_of(entry, has_default=bool(self.status))
-        file = None if entry.is_row else origin.path
-        if file and origin.lies_in("_drafts") and own in (None, *PUBLIC):
-            own = "draft"
-        is_silent = not own and "draft" not in entry.values
-        cause = None
-        if file and is_silent and self.status in (None, *PUBLIC):
-            cause = self._inherited_drafts.may_hide(file)
-        if cause:
-            doubt = (
-                f"It gives no status, and {cause} may make it a draft. "
-                "Add `status: draft` or `status: publish`."
-            )
-            if not self.status:
-                raise Problem(doubt, line=entry.line)
-            self.overridden_drafts.append(f"{place}: {doubt}")
-        if self.status in PUBLIC and own not in (None, *PUBLIC):
-            self.overridden_drafts.append(
-                f"{place}: It is {own}, and --status would make it public. Publish it alone."
-            )
-        return self.status or own or "publish"
-
-    def _job_id(self, own: object, entry: Entry, origin: Origin, place: str) -> str:
-        job_id = own if self.job_id is None else self.job_id
-        if job_id is None and not entry.is_row:
-            job_id = origin.job_id
-        if not isinstance(job_id, str):
-            if entry.is_row:
-                raise InvalidInput("It has no job_id.")
-            raise InvalidInput("It needs --job-id, or job_id in front matter.")
-        # A number such as 12.0 or 1.2E+11.
-        if entry.is_row and re.fullmatch(r"\d+\.0|\d([.,]\d+)?E\+\d+", job_id):
-            raise InvalidInput(
-                f"The job id {job_id!r} looks like a number that a spreadsheet changed. "
-                "Save it as text."
-            )
-        first = self._places.setdefault(key_for(job_id), place)
-        if first != place:
-            raise InvalidInput(f"The job id {job_id!r} is already used by {first}.")
-        return job_id
-
-
-def _line_of(message: str, entry: Entry, origin: Origin) -> int:
-    """The line of a document that holds what a message quotes, such as an image's name."""
-    quoted = re.search(r"'(.+?)'", message)
-    if quoted and origin.path and not entry.is_row:
-        with _open(origin.path) as file:
-            for number, line in enumerate(file, 1):
-                if quoted[1] in line:
-                    return number
-    return entry.line
+def _by_reason(skipped: list[Skipped]) -> str:
+    names_by_reason = defaultdict(list)
+    for each in skipped:
+        names_by_reason[each.reason].append(each.name)
+    groups = []
+    for reason, names in names_by_reason.items():
+        listed = ", ".join(names[:_MOST_FILES_NAMED])
+        if len(names) > _MOST_FILES_NAMED:
+            listed += f" and {len(names) - _MOST_FILES_NAMED} more"
+        groups.append(f"{listed} ({reason})")
+    return "; ".join(groups)

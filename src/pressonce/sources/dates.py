@@ -16,8 +16,13 @@ _YEAR_FIRST = re.compile(
     r"(?:[T ]+(\d\d?)(:\d\d\S*?) ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?",
     re.I,
 )
-_MONTH_NAMED = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y")
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p")
+# Two short numbers and a year, with the same mark between them, then perhaps a time.
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:,? (.+))?")
+_DAYS = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y", "%Y-%m-%d")
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_HOW_TO_WRITE = "Write it as 2031-03-09 or 2031-03-09T14:00:00+01:00."
+
+ORDERS = ("day first", "month first", "year first")
 
 
 def read_zone(name: str) -> ZoneInfo:
@@ -41,7 +46,35 @@ def read_date(value: object, zone: ZoneInfo | None = None) -> datetime:
     return date.replace(tzinfo=zone)
 
 
-def _parse(text: str) -> datetime:
+def readings(value: object) -> dict[str, str]:
+    """Return a date like 04/03/2031 with its year first, for each of the `ORDERS` that fits it.
+
+    Any other value has no readings.
+    """
+    found = _YEAR_LAST.fullmatch(" ".join(str(value).split()))
+    if not found:
+        return {}
+    first, mark, second, last, time = found.groups("")
+    orders = {"day first": (last, second, first), "month first": (last, first, second)}
+    # 31-03-09 may be an ISO date that has lost its century.
+    if mark == "-" and len(first) == len(last):
+        orders["year first"] = (first, second, last)
+    fitting = {}
+    for order, (year, month, day) in orders.items():
+        year_format = "%Y" if len(year) == 4 else "%y"
+        with suppress(ValueError):
+            date = datetime.strptime(f"{year} {month} {day}", f"{year_format} %m %d").date()
+            fitting[order] = f"{date} {time}".strip()
+    return fitting
+
+
+def _parse(typed: str) -> datetime:
+    text, *others = set(readings(typed).values()) or [typed]
+    if others:
+        raise InvalidInput(
+            f"The date {typed!r} is ambiguous: day and month can be read either way. "
+            f"{_HOW_TO_WRITE}"
+        )
     found = _YEAR_FIRST.fullmatch(text)
     if found:
         year, month, day, hour, rest, offset = found.groups("")
@@ -49,13 +82,7 @@ def _parse(text: str) -> datetime:
             offset = "Z"
         with suppress(ValueError):
             return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour:0>2}{rest}{offset}")
-    for day_format, time_format in product(_MONTH_NAMED, _TIMES):
+    for day_format, time_format in product(_DAYS, _TIMES):
         with suppress(ValueError):
             return datetime.strptime(text.replace(",", ""), day_format + time_format)
-    cause = "cannot be read"
-    # Two short numbers first, as in 03/09/2031.
-    if re.match(r"\d\d?[-/.]\d\d?[-/.]", text):
-        cause = "is ambiguous: day and month can be read either way"
-    raise InvalidInput(
-        f"The date {text!r} {cause}. Write it as 2031-03-09 or 2031-03-09T14:00:00+01:00."
-    )
+    raise InvalidInput(f"The date {typed!r} cannot be read. {_HOW_TO_WRITE}")

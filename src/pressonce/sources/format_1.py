@@ -76,6 +76,16 @@ _TAG = re.compile(
 )
 _ATTRIBUTE = re.compile(r"""([\w:-]++)\s*=\s*("[^"]*"|'[^']*'|[^\s"'>]+)|[\w:-]++""")
 _SRCSET_ENTRY = re.compile(r"([^\s,](?:\S*[^\s,])?)[^,]*")
+# Front matter that is a list or a number raises TypeError.
+_UNREADABLE = (
+    ValueError,
+    TypeError,
+    LookupError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    yaml.YAMLError,
+)
 
 
 @dataclass(frozen=True)
@@ -93,14 +103,8 @@ class Format1:
         pairs of column name and cell in a row of a "csv" file.
         """
         try:
-            if kind == "csv":
-                values = _by_plain_name(source)
-            elif kind == "jsonl":
-                values = _by_plain_name(json.loads(source, parse_float=str).items())
-            else:
-                values = _document(source, is_html=kind == "html")
-            fields = self._fields(values, is_row=kind in ("csv", "jsonl"))
-        except (ValueError, LookupError, OSError, OverflowError, RuntimeError, yaml.YAMLError):
+            fields = self._fields(_values(kind, source), is_row=kind in ("csv", "jsonl"))
+        except _UNREADABLE:
             return None
         given = {
             name: each for name, each in fields.items() if each and each != _DEFAULTS.get(name)
@@ -108,6 +112,14 @@ class Format1:
         if fields.get("markdown") == "":
             given["markdown"] = ""
         return digest(json.dumps(given, sort_keys=True))
+
+    def own_job_id(self, kind: str, source: Any) -> str | None:
+        """Return the job id that an article gives itself. It takes what `fingerprint` takes."""
+        try:
+            job_id = _values(kind, source).get("jobid")
+            return None if job_id is None else _text(job_id) or None
+        except _UNREADABLE:
+            return None
 
     @property
     def _folder(self) -> Path:
@@ -172,6 +184,14 @@ class Format1:
             if place.is_relative_to(project) and place.is_file():
                 return Image.open(place).sha256
         raise FileNotFoundError(src)
+
+
+def _values(kind: str, source: Any) -> dict[str, Any]:
+    if kind == "csv":
+        return _by_plain_name(source)
+    if kind == "jsonl":
+        return _by_plain_name(json.loads(source, parse_float=str).items())
+    return _document(source, is_html=kind == "html")
 
 
 def _document(text: str, *, is_html: bool) -> dict[str, Any]:

@@ -24,7 +24,9 @@ def read_json_lines(lines: Iterable[str]) -> Iterator[Entry | Problem]:
             row = json.loads(text, object_pairs_hook=_Pairs, parse_float=Unquoted)
             if not isinstance(row, _Pairs):
                 raise Problem("Each line must be one JSON object.", line=line)
-            yield Entry(by_plain_name(row.pairs, line), line, kind="jsonl", source=text)
+            values = by_plain_name(row.pairs, line)
+            typed_names = {plain(name): name for name in row}
+            yield Entry(values, line, kind="jsonl", source=text, typed_names=typed_names)
         except Problem as problem:
             yield problem
         except (ValueError, RecursionError) as error:
@@ -42,11 +44,11 @@ class _Pairs(dict[str, object]):
         self.pairs = pairs
 
 
-def read_csv(text: Iterable[str]) -> Iterator[Entry | Problem]:
+def read_csv(text: Iterable[str], id_column: str) -> Iterator[Entry | Problem]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_BODY))
     lines = iter(text)
     top = list(islice(lines, _HEADER_WITHIN))
-    above, delimiter = _find_header(top)
+    above, delimiter = _find_header(top, id_column)
     rows = csv.reader(
         chain(top[above:], lines), delimiter=delimiter, strict=True, skipinitialspace=True
     )
@@ -66,17 +68,27 @@ def read_csv(text: Iterable[str]) -> Iterator[Entry | Problem]:
         yield Problem(f"The row cannot be read: {error}. Check its quotes.", line=line)
 
 
-def _find_header(top: list[str]) -> tuple[int, str]:
+def _find_header(top: list[str], id_column: str) -> tuple[int, str]:
     """The header names the delimiter, which guessing from bodies full of commas could not."""
+    without_id = None
     for index, line in enumerate(top):
         start = line[:10_000].rstrip("\r\n")
         for delimiter in ",;\t|":
             rows = csv.reader([start], delimiter=delimiter, skipinitialspace=True)
             cells = next(rows, [])
-            if {"job_id", "title"} <= {NAMES.get(plain(cell)) for cell in cells}:
+            header = [plain(cell) for cell in cells]
+            if "title" not in map(NAMES.get, header):
+                continue
+            if plain(id_column) in header:
                 return index, delimiter
-    raise Problem(
-        f"No header row with the columns job_id and title is in the first {_HEADER_WITHIN} lines."
+            without_id = without_id or Problem(
+                f"The header has no {id_column} column. Add one, or pass --id-column with one "
+                f"that names each row for good. It has: {', '.join(filter(None, cells))}.",
+                line=index + 1,
+            )
+    raise without_id or Problem(
+        f"No header row with the columns {id_column} and title is in the first "
+        f"{_HEADER_WITHIN} lines."
     )
 
 
@@ -92,4 +104,6 @@ def _row(names: list[str], header: list[str], cells: list[str], line: int) -> En
     if cut_off:
         return Problem(f"The row ends before its {min(cut_off)} cell.", line=line)
     values = dict(zip(header, map(Unquoted, cells), strict=False))
-    return Entry(values, line, kind="csv", source=list(zip(names, cells, strict=False)))
+    source = list(zip(names, cells, strict=False))
+    typed_names = dict(zip(header, names, strict=True))
+    return Entry(values, line, kind="csv", source=source, typed_names=typed_names)
