@@ -174,9 +174,8 @@ def hosts_to_fetch_from(sites: list[ChosenSite]) -> list[str]:
 
 def run_liquid(sites: list[ChosenSite]) -> bool:
     """Whether every site runs Liquid tags itself. The input is read once for them all."""
-    adapters = [load_adapter(site.settings.adapter) for site in sites]
-    # An entry point may name any callable that returns a destination.
-    return all(getattr(adapter, "runs_liquid", False) for adapter in adapters)
+    adapters: list[Any] = [load_adapter(site.settings.adapter) for site in sites]
+    return all(adapter.runs_liquid for adapter in adapters)
 
 
 def _checked(values: dict[str, Any]) -> Settings:

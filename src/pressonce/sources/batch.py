@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
@@ -13,12 +13,14 @@ from pressonce.model.article import Job
 from pressonce.model.events import log
 from pressonce.model.receipt import Result
 from pressonce.sources.dates import read_zone
+from pressonce.sources.entry import Origin
 from pressonce.sources.exclusion import is_excluded
-from pressonce.sources.files import FORMATS
+from pressonce.sources.files import FORMATS, read_file
 from pressonce.sources.folders import Inputs, Skipped, find_inputs
 from pressonce.sources.former_posts import former_posts
+from pressonce.sources.links import with_links
 from pressonce.sources.options import ReadOptions
-from pressonce.sources.reader import Reader, Reading
+from pressonce.sources.reader import Reader, Reading, job_id_of
 from pressonce.sources.refusals import Refusal, refusal_of
 from pressonce.sources.status import read_word
 
@@ -148,20 +150,47 @@ def read_batch(
     )
     given = [Path(path) for path in paths]
     patterns = [exclude] if isinstance(exclude, str) else exclude
-    inputs, unused_patterns = _without_excluded(find_inputs(given), patterns, given)
+    found = find_inputs(given)
+    inputs, unused_patterns = _without_excluded(found, patterns, given)
     reader = Reader(options)
     for origin in inputs.origins:
         reader.read(origin)
     _check_as_a_whole(reader.readings, given, inputs.skipped, options)
 
     outcomes = [reading.outcome() for reading in reader.readings]
+    jobs = [each for each in outcomes if isinstance(each, Job)]
     return Batch(
-        jobs=[each for each in outcomes if isinstance(each, Job)],
+        jobs=_linked(jobs, reader.readings, found.origins, options),
         refusals=[each for each in outcomes if isinstance(each, Refusal)],
         passed_over=[name for name, _ in reader.passed_over.most_common()],
         skipped=inputs.skipped,
         unused_patterns=unused_patterns,
     )
+
+
+def _linked(
+    jobs: list[Job], readings: list[Reading], origins: list[Origin], options: ReadOptions
+) -> list[Job]:
+    """Return the jobs with their links to each other, and to documents that are not among them."""
+    files = {}
+    for reading in readings:
+        if reading.job_id and reading.origin.path and not reading.is_row:
+            files[reading.job_id] = reading.origin.path
+    by_path = {origin.path.absolute(): origin for origin in origins if origin.path}
+    # What the caller said about the input does not hold for other files.
+    for_others = replace(options, job_id=None, format=None)
+
+    def job_id_at(path: Path) -> str | None:
+        known = [by_path[path]] if path in by_path else find_inputs([path]).origins
+        if not known:
+            return None
+        entry = read_file(known[0], for_others)[0].entry
+        try:
+            return None if entry.source is None else job_id_of(entry, known[0], for_others)
+        except InvalidInput:
+            return None
+
+    return with_links(jobs, files, job_id_at)
 
 
 def _without_excluded(
