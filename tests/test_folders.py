@@ -108,6 +108,21 @@ def test_an_author_may_be_a_table_with_a_name(article):
     assert article(page("author: {name: editor, picture: a.png}")).author == "editor"
 
 
+@pytest.mark.parametrize("project", [[".git/HEAD"], []])
+@pytest.mark.parametrize(
+    ("name", "settings", "served"),
+    [
+        ("www/_posts/a.md", "www/_config.yml", "www/i/c.png"),
+        ("www/content/a.md", "www/hugo.toml", "www/static/i/c.png"),
+        ("www/src/pages/a.md", "www/astro.config.ts", "www/public/i/c.png"),
+        ("www/source/_posts/a.md", "www/_config.yml", "www/source/i/c.png"),
+    ],
+)
+def test_images_are_found_from_the_sites_root(article, project, name, settings, served):
+    read = article(page(body="![](/i/c.png)"), name, [settings, served, *project])
+    assert read.images["/i/c.png"].path == Path(served).resolve()
+
+
 def test_a_site_below_the_repository_keeps_job_ids_from_the_repository(write):
     write({".git/HEAD": "", "www/_config.yml": "", "www/_posts/2021-05-06-a.md": page()})
     assert job_ids("www") == ["www/_posts/2021-05-06-a.md"]
@@ -159,7 +174,7 @@ def test_braces_are_prose_unless_the_generator_would_fill_them_in(article):
         article(page(body=body), "_posts/a.md")
 
 
-@pytest.mark.parametrize("name", ["a.html"])
+@pytest.mark.parametrize("name", ["_posts/a.md", "a.html"])
 def test_raw_tags_are_taken_off(article, name):
     html = article(page(body="Type {% raw %}{{ page.url }}{% endraw %} there."), name).html
     assert "Type {{ page.url }} there." in html
