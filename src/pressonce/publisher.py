@@ -14,6 +14,7 @@ from pressonce._util.deadline import within
 from pressonce.content.marker import LABEL, check_label
 from pressonce.destinations.capabilities import Listing, require
 from pressonce.destinations.protocol import Destination, Session
+from pressonce.engine.early_links import EarlyLinks
 from pressonce.engine.families import Families
 from pressonce.engine.held import held_jobs
 from pressonce.engine.linking import Linking, Steps
@@ -373,6 +374,9 @@ class Publisher:
         self, jobs: Sequence[Job], families: Families, options: RunOptions
     ) -> list[Result]:
         """Publish parents before their children, and posts before those that link to them."""
+        early_links = EarlyLinks(self.destination, options)
+        if options.on_event:
+            options = replace(options, on_event=early_links.on_event)
 
         def publish(some: Sequence[Job]) -> list[Result]:
             return Run(self.destination, self.ledger, options).publish(some)
@@ -386,8 +390,11 @@ class Publisher:
             return result
 
         steps = Steps(publish, preview, self.find_many, give_up)
-        linking = Linking(jobs, self.destination, self.ledger, steps, options.timeout)
-        return linking.checked(jobs, families.run(linking.publish, give_up))
+        linking = Linking(jobs, self.destination, self.ledger, steps, early_links, options.timeout)
+        try:
+            return early_links.checked(families.run(linking.publish, give_up))
+        finally:
+            early_links.release()
 
     def _open_for_writing(self) -> Session:
         self.check_writer()

@@ -47,7 +47,7 @@ _LEAD = r"""(?P<lead>\]\( *|^ {0,3}\[[^\]\n]{1,200}\]: *|href=["']?)"""
 _GENERATOR_LINK = re.compile(
     rf"{_LITERAL}|{_LEAD}(?:"
     # Hugo: {{< ref "name" >}}
-    r"""\{\{[<%] *(?:rel)?ref +(?:path=)?["`]?(?P<hugo>[^"`\n{}<>]{1,500}?)["`]? *[>%]\}\}"""
+    r"""\{\{[<%] *(?:rel)?ref ++(?:path=)?["`]?(?P<hugo>[^"`\n{}<>]{1,500}?)["`]? *+[>%]\}\}"""
     # Jekyll: {% post_url name %} or {% link path %}, perhaps after the site's own address.
     r"|(?:\{\{ *site\.(?:base)?url *\}\}/?){0,2}"
     r"\{%-? *(?:post_url|link) +(?P<jekyll>[^\s%{}]{1,500}) *-?%\})",
@@ -85,8 +85,10 @@ class Address(NamedTuple):
         """Whether it could be one of the site's own pages, such as /contact/."""
         return self.path.startswith("/") and not self.names_a_source
 
-    def __str__(self) -> str:
-        return self.path + unquote(self.anchor)
+    @property
+    def in_words(self) -> str:
+        """How a warning about it starts."""
+        return f"The link {(self.path + unquote(self.anchor))[:200]!r}"
 
 
 def local_links(body: str) -> list[str]:

@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import partial
 from typing import NamedTuple
 
 from pressonce._util.batches import caught
 from pressonce._util.deadline import within
 from pressonce.content.links import Address
 from pressonce.destinations.protocol import Destination
+from pressonce.engine.early_links import EarlyLink, EarlyLinks
 from pressonce.engine.preview import Planned
 from pressonce.errors import Deferred, PressonceError, Staged
 from pressonce.ledger import Ledger
@@ -57,15 +57,15 @@ class Linking:
         destination: Destination,
         ledger: Ledger,
         steps: Steps,
+        early_links: EarlyLinks,
         timeout: float,
     ) -> None:
         self._destination = destination
         self._steps = steps
+        self._early_links = early_links
         self._timeout = timeout
         self._unpublished = {key_for(job.job_id): job for job in jobs}
         self._targets: dict[str, _Target] = {}
-        self._linked_in_advance: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        """By a job's key and then by `href`, the URL that was given in advance."""
         self._recorded: dict[str, Receipt] = {}
         if any(job.article.links for job in jobs):
             keys = {key for job in jobs for key in _linked_keys(job)} | set(self._unpublished)
@@ -97,33 +97,6 @@ class Linking:
         key = key_for(job.job_id)
         self._unpublished.pop(key, None)
         self._targets[key] = self._target(key, result)
-
-    def checked(self, jobs: Sequence[Job], results: Sequence[Result]) -> list[Result]:
-        """Return the call's results, with a warning for each URL in advance that did not hold."""
-        receipts = {each.key: each for each in results if isinstance(each, Receipt)}
-        holds: dict[str, bool] = {}
-        checked = []
-        for job, result in zip(jobs, results, strict=True):
-            if isinstance(result, Receipt) and result.outcome != "adopted":
-                warnings = list(result.warnings)
-                for href, url in self._linked_in_advance[result.key].items():
-                    job_id = str(job.article.links.get(href))
-                    if url not in holds:
-                        holds[url] = self._leads_to(url, receipts.get(key_for(job_id)))
-                    if not holds[url]:
-                        warnings.append(
-                            f"{_the_link(href)} was written as {url} before the job {job_id!r} "
-                            "had a post, and was not seen to lead to one. It may be dead."
-                        )
-                result = result.model_copy(update={"warnings": tuple(warnings)})
-            checked.append(result)
-        return checked
-
-    def _leads_to(self, url: str, receipt: Receipt | None) -> bool:
-        if not (receipt and receipt.is_live):
-            return False
-        with within(self._timeout):
-            return caught(partial(self._destination.leads_to, url), receipt) is True
 
     def _is_unchanged(self, job: Job) -> bool:
         """Whether the ledger has a post of this very input, so that no body will be sent."""
@@ -203,10 +176,12 @@ class Linking:
         for href, job_id in links.items():
             address = Address.of(href)
             if job_id is None and address.may_be_on_the_site:
-                warnings.append(f"{_the_link(href)} matches no file, and was left as it is.")
+                warnings.append(f"{address.in_words} matches no file, and was left as it is.")
             elif job_id is None:
                 urls[href] = None
-                warnings.append(f"{_the_link(href)} matches no one post, so only its text is kept.")
+                warnings.append(
+                    f"{address.in_words} matches no one post, so only its text is kept."
+                )
             elif key_for(job_id) == key:
                 urls[href] = address.anchor or "#"
             else:
@@ -216,11 +191,11 @@ class Linking:
                 urls[href] = target.url and target.url + address.anchor
                 if not target.url:
                     warnings.append(
-                        f"{_the_link(href)} leads to the job {job_id!r}, which {target.why_not}, "
+                        f"{address.in_words} leads to the job {job_id!r}, which {target.why_not}, "
                         "so only its text is kept."
                     )
                 elif target.is_in_advance:
-                    self._linked_in_advance[key][href] = target.url
+                    self._early_links.add(key, EarlyLink(address, job_id, target.url))
         settled = {"link_urls": urls, "link_warnings": tuple(warnings)}
         return Job(job.job_id, article.model_copy(update=settled))
 
@@ -265,10 +240,6 @@ def _depths(targets: Mapping[str, Sequence[str]]) -> dict[str, int]:
 def _is_dated_ahead(article: Article) -> bool:
     date = article.date or article.local_date
     return date is not None and date.astimezone() > datetime.now(UTC)
-
-
-def _the_link(href: str) -> str:
-    return f"The link {str(Address.of(href))[:200]!r}"
 
 
 def _waiting_for(job_id: str, error: PressonceError) -> PressonceError:

@@ -24,7 +24,7 @@ from pressonce.content.addresses import is_remote
 from pressonce.content.files import File, identities
 from pressonce.content.gathering import gather_files
 from pressonce.content.images import Image
-from pressonce.content.links import source_links, with_link_urls
+from pressonce.content.links import Address, source_links, with_link_urls
 from pressonce.content.marker import strip_markers
 from pressonce.content.markup import with_unix_line_ends
 from pressonce.errors import InvalidInput
@@ -268,9 +268,11 @@ class Article(Value):
 
     @model_validator(mode="after")
     def _with_former_fingerprint(self) -> Self:
-        if self.linked_files and not self.former_fingerprint:
-            # Format 1 left linked files alone.
-            former = self.model_copy(update={"linked_files": {}}).fingerprint
+        # Format 1 left linked files and wiki embeds alone.
+        images = {src: file for src, file in self.images.items() if not Address.of(src).is_by_name}
+        has_more_files = self.linked_files or len(images) < len(self.images)
+        if has_more_files and not self.former_fingerprint:
+            former = self.model_copy(update={"images": images, "linked_files": {}}).fingerprint
             object.__setattr__(self, "former_fingerprint", former)
         return self
 

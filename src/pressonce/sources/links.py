@@ -6,7 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from pressonce._util.project import project_folder
@@ -52,6 +52,8 @@ class _Targets:
         job_id_of: Callable[[Path], str | None],
     ) -> None:
         self._in_batch = {_located(path): job_id for job_id, path in files.items()}
+        self._batch_by_name = FilesByName(self._in_batch)
+        self._folders = {path.parent for path in self._in_batch}
         self._job_id_of = cache(job_id_of)
         self._root_of = cache(self._find_root)
         self._documents_in = cache(self._list_documents)
@@ -90,10 +92,11 @@ class _Targets:
         """Find it by the end of its path, as wiki links and the generators' own links do."""
         if address.path.startswith(("./", "../")):
             return None
-        documents = self._documents_in(self._root_of(folder))
+        in_project = self._documents_in(self._root_of(folder))
         name = address.path.removeprefix("@/").rstrip("/")  # Zola's sign for its content folder
         for ending in _ENDINGS:
-            found = documents.nearest(name + ending, folder)
+            found = in_project.nearest(name + ending, folder)
+            found = found or self._batch_by_name.nearest(name + ending, folder)
             if found:
                 return found[0] if len(found) == 1 else None
         return None
@@ -123,13 +126,8 @@ class _Targets:
                 return above
         return folder
 
-    @cached_property
-    def _folders(self) -> set[Path]:
-        return {path.parent for path in self._in_batch}
-
     def _list_documents(self, root: Path) -> FilesByName:
-        on_disk = [path for path in files_in(root) if path.suffix.lower() in _SUFFIXES]
-        return FilesByName({*on_disk, *self._in_batch})
+        return FilesByName(path for path in files_in(root) if path.suffix.lower() in _SUFFIXES)
 
 
 def _located(path: Path) -> Path:
