@@ -25,3 +25,12 @@ def test_markdown_becomes_blocks_that_wordpress_parses_and_shows_as_written(site
     )
     assert [cell.text for cell in page.select("td")] == ["a", "b | c", ""]
     assert "The note" in page.select_one(page.select_one("sup a")["href"]).text
+
+
+def test_wordpress_runs_shortcodes_and_leaves_tex_alone(site, publisher):
+    tex = "$g'(t) -- 2x3 ... [audio]$"
+    markdown = f'[caption width="90" caption="A small boat"]Picture[/caption]\n\n{tex}'
+    receipt = publish(publisher(), new_job(html="", markdown=markdown))
+    page = BeautifulSoup(httpx.get(receipt.url).text, "html5lib")
+    assert page.select_one(".wp-caption-text").text == "A small boat"
+    assert tex in page.text

@@ -13,6 +13,7 @@ from pressonce.content.blocks import split_heading, to_blocks
 from pressonce.content.dialects import template_tags, without_comments, without_raw_tags
 from pressonce.content.unrendered import unrendered
 from pressonce.content.wrapping import with_lines_joined
+from pressonce.destinations.bluesky.text import _flatten
 
 
 def page(markdown):
@@ -205,6 +206,28 @@ def test_raw_tags_are_taken_off_and_what_they_hold_is_text():
 )
 def test_template_tags_are_found_with_their_line(tag, kind):
     assert template_tags(f"%%\n{tag}\n%%\n`{tag}`\n\nSee {tag}") == [(tag, 6, kind)]
+
+
+def test_a_fence_in_a_comment_hides_no_tag():
+    assert template_tags("%%\n```\n%%\n\n{{ a.b }}") == [("{{ a.b }}", 5, "expression")]
+
+
+def test_a_backslash_escapes_a_comment_only_in_markdown():
+    assert shown(r"50\%% and \<!-- a -->") == "50%% and <!-- a -->"
+    assert without_comments(r"C:\<!-- secret -->", is_html=True) == "C:\\"
+
+
+def test_hidden_text_is_not_sent_to_bluesky():
+    article = Article(title="A", markdown="Open %%secret%% now. <!-- secret -->")
+    assert _flatten(article.html) == "Open now."
+
+
+def test_how_markdown_is_rendered_is_no_part_of_the_fingerprint(monkeypatch):
+    before = Article(title="A", markdown="## B")
+    monkeypatch.setattr("pressonce.content.blocks.to_blocks", lambda source: "<p>Other</p>")
+    after = Article(title="A", markdown="## B")
+    assert after.html != before.html
+    assert after.fingerprint == before.fingerprint
 
 
 def test_braces_in_prose_are_text():

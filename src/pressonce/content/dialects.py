@@ -4,7 +4,7 @@ Both count only outside code. A new dialect is a new row in one of the tables.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from pressonce.content.code_regions import CODE_START, CodeRegions
@@ -122,12 +122,11 @@ def template_tags(text: str, *, is_html: bool = False) -> list[TemplateTag]:
     if "{{" not in text and "{%" not in text:
         return []
     text = with_unix_line_ends(text)
-    pieces = []
-    position = 0
-    for region in _regions(text, is_html):
-        pieces += [text[position : region.start], _blank(text[region.start : region.end])]
-        position = region.end
-    prose = _TEX.sub(lambda tex: _blank(tex[0]), "".join(pieces) + text[position:])
+    # Comments go first, because a fence inside one would make what follows look like code.
+    comments = [region for region in _regions(text, is_html) if region.kind == "comment"]
+    text = _blanked(text, comments)
+    prose = _blanked(text, _regions(text, is_html))
+    prose = _TEX.sub(lambda tex: _blank(tex[0]), prose)
 
     tags = []
     line = 1
@@ -140,9 +139,18 @@ def template_tags(text: str, *, is_html: bool = False) -> list[TemplateTag]:
     return tags
 
 
+def _blanked(text: str, regions: Iterable[_Region]) -> str:
+    pieces = []
+    position = 0
+    for region in regions:
+        pieces += [text[position : region.start], _blank(text[region.start : region.end])]
+        position = region.end
+    return "".join(pieces) + text[position:]
+
+
 def _blank(text: str) -> str:
     """Return a stand-in that keeps the line numbers."""
-    return " " + "\n" * text.count("\n")
+    return "\n" * text.count("\n") or " "
 
 
 def _without(kind: str, text: str, is_html: bool) -> str:
@@ -184,6 +192,8 @@ def _regions(text: str, is_html: bool) -> Iterator[_Region]:
         if code_end:
             yield from _code(text, start, code_end)
             position = code_end
+        elif name == "escape" and is_html:
+            position = start + 1
         elif name == "raw":
             closing = _RAW_CLOSING.search(text, position)
             yield _Region("raw_tag", start, position)
