@@ -57,13 +57,14 @@ def skipped():
 
 
 def test_skipped_files_are_named_with_the_reason(write):
-    names = ("a.md", "CHANGELOG.md", "_notes/b.md", ".github/c.md", "themes/x/d.md")
+    names = ("a.md", "CHANGELOG.md", "_notes/b.md", ".github/c.md", "themes/x/d.md", "f.mdx")
     write({**dict.fromkeys(names, page()), "hugo.toml": "", "e.md": page("skip_file: Yes")})
     assert job_ids(".") == ["a.md"]
     assert skipped() == {
         "CHANGELOG.md": "a repository's own file",
         "_notes": "its name starts with _",
         "e.md": "skip_file",
+        "f.mdx": "a format that is not read",
         "themes": "the generator's own folder",
     }
 
@@ -264,6 +265,7 @@ def test_published_as_a_date_does_not_publish_a_draft(article):
         ("content/Dark Rye.md", ["hugo.toml"], "", "dark-rye"),
         ("content/rye.md", ["hugo.toml"], "url: /oat/\nslug: own", "own"),
         ("src/rye.md", [".eleventy.js"], "permalink: oat/index.html", "oat"),
+        ("rye.md", [], "slug: /bread/oat/", "oat"),
         ("rye.md", [], "url: https://example.com/oat", None),
     ],
 )
@@ -286,11 +288,12 @@ def test_a_piece_of_markup_is_not_given_a_title(article):
 def test_the_names_that_nothing_read_are_listed_as_typed():
     matter = (
         "Reading Time: 3\nempty:\ntype: page\nheroImage: gone.png\npermalink: /a/\n"
-        "taxonomies: {tags: [a], series: [b]}\nlayout: post\njob_ignore: layout"
+        "taxonomies: {tags: [a], series: [b]}\nlayout: post\njob_ignore: layout\n"
+        "image: mdi:home\nDate: git Created"
     )
     entry = read_document(page(matter), NOWHERE, is_html=False)
     read_fields(entry, NOWHERE, None)
-    assert passed_over(entry) == ["Reading Time", "heroImage", "taxonomies.series"]
+    assert passed_over(entry) == ["Reading Time", "heroImage", "taxonomies.series", "image", "Date"]
 
 
 def test_yaml_aliases_and_merges_are_read_whole(article):

@@ -48,6 +48,9 @@ def read_cover(entry: Entry, origin: Origin, given: str | None) -> Image | str |
         address = address_in(value[0] if isinstance(value, list) and value else value)
         if not isinstance(address, str) or address.strip() in NOTHING:
             continue
+        # An icon's name, such as mdi:home, looks like a URL.
+        if is_remote(address) and "/" not in address:
+            continue
         cover = _open(address.strip(), name, entry, origin)
         if cover:
             entry.also_read.add(name)

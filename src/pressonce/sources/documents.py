@@ -36,6 +36,7 @@ def read_document(text: str, origin: Origin, *, is_html: bool, runs_liquid: bool
     entry.kind = "html" if is_html else "markdown"
     entry.source = text
     _move_published_date(entry)
+    _pass_over_file_dates(entry)
     first_line = text[: len(text) - len(body)].count("\n") + 1
     _refuse_stray_settings(body, first_line)
     try:
@@ -61,6 +62,13 @@ def _move_published_date(entry: Entry) -> None:
         return
     entry.values.setdefault("publishedat", entry.values.pop("published"))
     entry.lines.setdefault("publishedat", entry.line_of("published"))
+
+
+def _pass_over_file_dates(entry: Entry) -> None:
+    """Eleventy can date a page by its file's history, which differs with each checkout."""
+    if re.fullmatch("(git )?(Created|Last Modified)", str(entry.values.get("date")), re.I):
+        entry.values["dateofthefile"] = entry.values.pop("date")
+        entry.typed_names["dateofthefile"] = entry.typed_names["date"]
 
 
 def _refuse_stray_settings(body: str, first_line: int) -> None:

@@ -18,6 +18,8 @@ from pressonce.sources.paths import BUNDLE_INDEX
 from pressonce.sources.scalars import TRUTH
 
 DOCUMENTS = {".md": "markdown", ".markdown": "markdown", ".html": "html", ".htm": "html"}
+# Other formats that generators take posts in.
+_NOT_READ = (".adoc", ".ipynb", ".markdoc", ".mdoc", ".mdx", ".njk", ".org", ".rst", ".textile")
 # What tools keep for themselves. Nobody expects it to be published, so it is not reported.
 _HIDDEN = re.compile(r"\..*|node_modules", re.I)
 _NOT_ARTICLES = {
@@ -65,6 +67,8 @@ class _Finder:
                 file = Path(parent, name)
                 if file.suffix.lower() in DOCUMENTS and self._keeps(file):
                     self.add_file(file)
+                elif file.suffix.lower() in _NOT_READ and self._keeps(file):
+                    self._reasons[file] = "a format that is not read"
             folders[:] = [name for name in sorted(folders) if self._keeps(Path(parent, name))]
 
     def add_file(self, file: Path) -> None:
@@ -139,7 +143,7 @@ def _has(folder: Path, stem: str) -> bool:
 
 def _says_to_skip(file: Path) -> bool:
     """Git it Write's `skip_file`."""
-    return TRUTH.get(str(_peek(file, "skipfile")).lower(), False)
+    return TRUTH.get(str(_peek(file, "skipfile")).strip().lower(), False)
 
 
 def _peek(file: Path, name: str) -> object:

@@ -45,6 +45,9 @@ def read_paths(
     slug = re.sub(r"[\s.]+", "-", slug).strip("-").lower()
     if slug and "slug" not in given:
         fields["slug"] = slug
+    elif "/" in given.get("slug", ""):
+        # In Astro and Docusaurus a slug is a whole path.
+        fields["slug"] = given["slug"].strip("/").rpartition("/")[2] or None
 
     # Markup with no title is as likely a piece of a layout, and an empty note is no article.
     has_prose = entry.kind == "markdown" and entry.values["markdown"].strip()

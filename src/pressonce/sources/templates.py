@@ -37,8 +37,9 @@ def refuse_template_tags(
     for tag in template_tags(body, is_html=is_html):
         if _may_stay(tag, origin, runs_liquid=runs_liquid and not is_html):
             continue
+        quote = tag.text if len(tag.text) <= _LONGEST_QUOTE else f"{tag.text[:_LONGEST_QUOTE]}…"
         raise Problem(
-            f"The template tag that starts with {tag.text[:_LONGEST_QUOTE]} would be published "
+            f"The template tag that starts with {quote} would be published "
             "as text. Put what it stands for in its place, or mark it as code.",
             line=first_line + tag.line - 1,
         )
