@@ -106,6 +106,32 @@ def test_errors_of_one_cause_come_together_each_at_its_line(write):
     assert third.startswith("posts/b.md:3: slug")
 
 
+def test_a_cause_is_one_whatever_it_quotes(write):
+    write("posts/a.md", "# A\n\n{{< figure a >}}")
+    write("posts/b.md", "# B\n\n![](one.png) ![](two.png)")
+    write("posts/c.md", "# C\n\n{% include c.html %}")
+    write("posts/d.md", "# D\n\n![](three.png)")
+    write("posts/e.md", "# E\n\nText.\n\nIn \x1b colour.")
+    with pytest.raises(InvalidInput) as error:
+        read_jobs(["posts"])
+    lines = str(error.value).splitlines()[1:]
+    assert [(line[6:12], "Likewise" in line) for line in lines] == [
+        ("a.md:3", False),
+        ("c.md:3", True),
+        ("b.md:3", False),
+        ("d.md:3", True),
+        ("e.md:5", False),
+    ]
+
+
+def test_links_lead_to_the_jobs_of_files_that_are_excluded_or_refused(write):
+    write("posts/a.md", "# A\n\n[B](b.md) [C](c.md)")
+    write("posts/b.md", "---\njob_id: bee\ntitle: B\n---\nText.")
+    write("posts/c.md", "---\njob_id: sea\ntitle: C\n---\n{% include c.html %}")
+    [job] = read_batch(["posts"], exclude=["b.md"]).jobs
+    assert job.article.links == {"b.md": "bee", "c.md": "sea"}
+
+
 def test_neither_of_two_files_with_one_job_id_goes_on(write):
     for name in "ab":
         write(f"posts/{name}.md", "---\njob_id: same\ntitle: T\n---\nText.")

@@ -16,6 +16,7 @@ from pressonce.errors import Deferred
 from pressonce.model.key import key_for
 
 if TYPE_CHECKING:
+    from pressonce.model.article import Job
     from pressonce.model.events import Event
 
 _MOST_JOBS_WITHOUT_BAR = 10
@@ -24,14 +25,17 @@ _MOST_JOBS_WITHOUT_BAR = 10
 class BatchView:
     """One site's results, each printed once all before it are."""
 
-    def __init__(self, out: Output, job_ids: Sequence[str], site: str | None) -> None:
+    def __init__(self, out: Output, jobs: Sequence[Job], site: str | None) -> None:
         self.results: list[object] = []
         """Those printed so far, in the order of the jobs."""
         self._out = out
-        self._job_ids = job_ids
+        self._job_ids = [job.job_id for job in jobs]
         self._site = site
         # A job may be in a batch twice.
         self._early: defaultdict[str | None, deque[object]] = defaultdict(deque)
+        # A link to a later post can be checked only at the end, and may then add a warning.
+        self._linking = {job.job_id for job in jobs if any(job.article.links.values())}
+        self._held: dict[str | None, object] = {}
         self._advance_bar: Callable[[], None] = lambda: None
 
     @contextmanager
@@ -45,8 +49,19 @@ class BatchView:
     def on_event(self, event: Event) -> None:
         if event.step == "still-held":
             self._out.warn(f"Still held: {event.job_id or event.key}. {event.detail}")
-        if event.result:
+        if not event.result:
+            return
+        if event.job_id in self._linking and event.result.outcome in ("created", "updated"):
+            self._held[event.job_id] = event.result
+        else:
             self.add(event.job_id, event.result)
+        self._advance_bar()
+
+    def finish(self, results: Sequence[object]) -> None:
+        """Print what was held back, as the whole call returned it."""
+        for job_id, result in zip(self._job_ids, results, strict=True):
+            if self._held.pop(job_id, None):
+                self.add(job_id, result)
 
     def add(self, job_id: str | None, result: object) -> None:
         self._early[job_id].append(result)
@@ -56,10 +71,11 @@ class BatchView:
                 break
             self.results.append(ready.popleft())
             self._out.result(self.results[-1], self._site)
-        self._advance_bar()
 
     def cut_short(self) -> None:
         """Give each job that has no result one that says so."""
+        while self._held:
+            self.add(*self._held.popitem())
         stopped = Deferred(
             "The command was stopped before this job had a result, so it may or may not have its "
             "post. Publishing again is safe."

@@ -98,7 +98,7 @@ def publish(
         refused.stop("Correct them, leave files out with --exclude, or pass --keep-going.")
     jobs = batch.jobs
     job_ids = [job.job_id for job in jobs]
-    views = [BatchView(out, job_ids, site.name) for site in sites]
+    views = [BatchView(out, jobs, site.name) for site in sites]
     # A wrong setting for the last site is reported before the first is written to.
     publishers = [
         site.publisher(on_event=view.on_event) for site, view in zip(sites, views, strict=True)
@@ -133,7 +133,10 @@ def publish(
                     for job_id, plan in zip(job_ids, plans, strict=True):
                         view.add(job_id, plan)
                 else:
-                    publisher.publish_many(jobs, if_changed=if_changed, allow_repeat=allow_repeat)
+                    results = publisher.publish_many(
+                        jobs, if_changed=if_changed, allow_repeat=allow_repeat
+                    )
+                    view.finish(results)
         return report()
     except KeyboardInterrupt:
         for view in views:

@@ -213,14 +213,17 @@ def _line_of(message: str, entry: Entry) -> int:
     """Return the line of the field that a message starts with, or else of what it quotes."""
     if entry.is_row:
         return entry.line
-    field_name = re.match(r"\w*", message)
+    field_name = re.split("[:.]", message)[0]
     for alias in entry.lines:
-        if field_name and NAMES.get(alias) == field_name[0]:
+        if NAMES.get(alias) == field_name:
             return entry.lines[alias]
+    text = str(entry.source)
+    character = re.search(r"U\+([0-9A-F]{4})", message)
+    if character and chr(int(character[1], 16)) in text:
+        return text.partition(chr(int(character[1], 16)))[0].count("\n") + 1
     quoted = re.search(r"'(.+?)'", message)
     if not quoted:
         return entry.line
-    text = str(entry.source)
     # An address as a link or a field has it comes before the same word in a sentence.
     for before in (r"""(?:\]\(<?|\[\[|=["']?|: +["']?)""", ""):
         for spelling in (quoted[1], unquote(quoted[1])):

@@ -11,8 +11,8 @@ from pressonce.errors import Failed, InvalidInput
 from pressonce.model.key import key_for
 from pressonce.sources.entry import Problem
 
-# What a message quotes. An apostrophe within a word starts nothing.
-_QUOTED = re.compile(r"""(?<!\w)(?:'.*?'|".*?")(?!\w)""")
+# What a message quotes, or a template tag that it shows. An apostrophe in a word starts nothing.
+_QUOTED = re.compile(r"""(?<!\w)(?:'.*?'|".*?")(?!\w)|\{[{%].*?(?= would be published)""")
 # A path, with the marks that may end its sentence.
 _PATH = re.compile(r"\S*[/\\]\S+|\S+:\d+\S*")
 
@@ -51,14 +51,19 @@ def by_cause(refusals: Iterable[Refusal]) -> list[str]:
         for problem in refusal.problems:
             if isinstance(problem, ContestedJobId):
                 continue
-            cause = _PATH.sub("", _QUOTED.sub("", str(problem)))
-            groups[cause].append((f"{refusal.file}:{problem.line}", str(problem)))
+            groups[_cause(str(problem))].append((f"{refusal.file}:{problem.line}", str(problem)))
     lines = []
     for (first_place, first_message), *others in groups.values():
         lines.append(f"{first_place}: {first_message}")
         for place, message in others:
             lines.append(f"{place}:   {_likewise(message, first_message)}")
     return lines
+
+
+def _cause(message: str) -> frozenset[str]:
+    """Return its sentences without their particulars. Five missing images are one cause."""
+    general = _PATH.sub("", _QUOTED.sub("", message))
+    return frozenset(sentence.strip() for sentence in general.split("."))
 
 
 def _likewise(message: str, first_message: str) -> str:
