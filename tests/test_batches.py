@@ -47,6 +47,7 @@ def test_a_column_of_dates_is_read_in_the_one_order_that_fits(write, dates, firs
     ("dates", "refused_lines", "cause"),
     [
         (["04/03/2026", "05/05/2026"], [2], "ambiguous"),
+        (["46085.39"], [2], "Format the column as dates"),
         (["26-11-25"], [2], "ambiguous"),
         (["04/03/2026", "25/11/2026", "11/25/2026"], [2, 3, 4], "line 4 is not day first"),
         (["04/03/2026", "25/11/2026", "31/02/2026"], [4], "cannot be read"),

@@ -85,4 +85,9 @@ def _parse(typed: str) -> datetime:
     for day_format, time_format in product(_DAYS, _TIMES):
         with suppress(ValueError):
             return datetime.strptime(text.replace(",", ""), day_format + time_format)
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        raise InvalidInput(
+            f"The date {typed!r} looks like a spreadsheet's count of days, whose start it does "
+            "not say. Format the column as dates, and save it again."
+        )
     raise InvalidInput(f"The date {typed!r} cannot be read. {_HOW_TO_WRITE}")
