@@ -43,6 +43,13 @@ def test_front_matter_in_a_body_does_not_publish_a_draft(forem, worker):
     assert (len(forem.articles), forem.live()) == (1, [])
 
 
+def test_a_comment_in_markdown_from_python_is_not_sent(forem, worker):
+    publish(worker(), new_job(html="", markdown="Shown. %%The client pays late.%%"))
+    [article] = forem.live()
+    assert "Shown." in article["body_markdown"]
+    assert "pays late" not in article["body_markdown"]
+
+
 def test_a_scheduled_post_is_adopted_from_the_second_page_of_a_long_list(forem, worker):
     job = new_job(date=datetime.now(UTC) + timedelta(days=1), slug="unused")
     first = publish(worker(), job)

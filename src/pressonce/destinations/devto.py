@@ -12,6 +12,7 @@ from typing import Any, Unpack
 
 from pressonce._util.batches import each
 from pressonce._util.ttl_cache import TtlCache
+from pressonce.content.dialects import without_comments
 from pressonce.content.files import identities
 from pressonce.content.images import Image
 from pressonce.content.links import markdown_with_link_urls
@@ -177,7 +178,8 @@ class _DevToSession(SimpleSession):
     def body_of(self, article: Article) -> str:
         if article.markdown is None:
             return article.linked_html
-        return markdown_with_link_urls(strip_markers(article.markdown), article.settled_links)
+        shown = without_comments(strip_markers(article.markdown))
+        return markdown_with_link_urls(shown, article.settled_links)
 
     def marked(self, submission: Submission) -> str:
         if submission.article.markdown is None:
