@@ -18,7 +18,6 @@ from pressonce.model.change import (
     CUSTOM_FIELD,
     DATE,
     SLUG,
-    TITLE,
     FieldValue,
     UnheardWrite,
     custom_field,
@@ -109,8 +108,7 @@ def is_only_read_anew(base: Baseline, record: Record, article: Article) -> bool:
         return False
     if record.read_anew_as:
         return record.read_anew_as == article.fingerprint
-    # Format 1 kept no input for these, so one shows that a later release wrote the post.
-    return not any(base.fields[name].input for name in (TITLE, BODY) if name in base.fields)
+    return base.is_from_format_1
 
 
 def has_landed(pending: Pending, post: Copy) -> bool:

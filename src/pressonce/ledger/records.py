@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from pressonce.content.similarity import Traits
+from pressonce.model.change import BODY, TITLE
 from pressonce.model.copy import Copy
 from pressonce.model.receipt import Receipt
 
@@ -75,6 +76,11 @@ class Baseline(BaseModel):
     revision: int | None = None
     past: list[str] = []
     """The fingerprints of the inputs and status changes that it has had, oldest first."""
+
+    @property
+    def is_from_format_1(self) -> bool:
+        """Whether no later release has written the post. Format 1 kept no input for these."""
+        return not any(self.fields[name].input for name in (TITLE, BODY) if name in self.fields)
 
 
 class Pending(BaseModel):

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pressonce.errors import PressonceError
-from pressonce.model.change import BODY, TITLE
 from pressonce.model.key import key_for
 from pressonce.model.receipt import Receipt, Result
 from pressonce.sources.refusals import Refusal
@@ -49,9 +48,7 @@ def former_posts(refusals: Sequence[Refusal], publisher: Publisher) -> dict[Refu
 
 def _has_later_write(record: Record) -> bool:
     """Whether a release that reads as we do accepted the file, so that the fault is new."""
-    fields = record.baseline.fields if record.baseline else {}
-    # Format 1 kept no input for these.
-    return any(fields[name].input for name in (TITLE, BODY) if name in fields)
+    return bool(record.baseline and not record.baseline.is_from_format_1)
 
 
 def _fingerprint(found: Receipt, recorded: Receipt | None) -> str | None:

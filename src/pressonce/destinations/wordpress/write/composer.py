@@ -134,7 +134,8 @@ class Composer:
             how_many = "several authors" if ids else "no author"
             raise Failed(
                 f"The site has {how_many} called {name!r}. Nothing was written. "
-                "Give a user name or id."
+                "Give a user name or id: in the input, or for every post with --author "
+                "(--author '' for the user who logs in)."
             )
         return ids.pop()
 
