@@ -180,7 +180,7 @@ class Linking:
             elif job_id is None:
                 urls[href] = None
                 warnings.append(
-                    f"{address.in_words} matches no one post, so only its text is kept."
+                    f"{address.in_words} matches no post or several, so only its text is kept."
                 )
             elif key_for(job_id) == key:
                 urls[href] = address.anchor or "#"
