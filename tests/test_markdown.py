@@ -201,11 +201,16 @@ def test_raw_tags_are_taken_off_and_what_they_hold_is_text():
         ('{{< figure src="a" >}}', "shortcode"),
         ('{{ plot(of="b") }}', "expression"),
         ("{{ site.url }}", "expression"),
+        ("<% tp.date.now() %>", "script"),
         ("{{ name }}", "variable"),
     ],
 )
 def test_template_tags_are_found_with_their_line(tag, kind):
     assert template_tags(f"%%\n{tag}\n%%\n`{tag}`\n\nSee {tag}") == [(tag, 6, kind)]
+
+
+def test_a_block_of_c_in_prose_is_no_comment():
+    assert shown("Write { /* empty */ } there.").count("empty") == 1
 
 
 def test_a_fence_in_a_comment_hides_no_tag():

@@ -37,7 +37,7 @@ _COMMENTS = {
     "Mustache": _Comment(r"\{\{!", r"\}\}"),
     # Also Tera, Nunjucks and Twig. Not {#name}, which is a heading's id, nor TeX's {#1}.
     "Jinja": _Comment(r"\{#(?!\d|(?:[^\n{}]*[^\n{}#])?\})", r"#\}"),
-    "MDX": _Comment(r"\{\s*/\*", r"\*/\s*\}"),
+    "MDX": _Comment(r"\{/\*", r"\*/\s*\}"),
     "EJS": _Comment("<%#", "%>"),
     "CriticMarkup": _Comment(r"\{>>", r"<<\}", is_markdown_only=True),
     # A browser does not show it, but anyone can read it in the page's source and in feeds.
@@ -59,7 +59,7 @@ _KEPT_COMMENT = re.compile(
 _RAW_OPENING = _liquid("(?:raw|verbatim)")
 _RAW_CLOSING = re.compile(_liquid("end(?:raw|verbatim)"))
 
-TagKind = Literal["liquid", "shortcode", "expression", "variable"]
+TagKind = Literal["liquid", "shortcode", "expression", "script", "variable"]
 _TAGS: dict[TagKind, str] = {
     # {% youtube abc %}, in Liquid, Jinja, Tera and Nunjucks.
     "liquid": r"\{%[-+~]?\s*+[a-zA-Z_](?:(?!\{%)[\s\S]){0,2000}?%\}",
@@ -68,6 +68,8 @@ _TAGS: dict[TagKind, str] = {
     # {{ chart(name="a") }}, {{ page.title }}, {{ .Title }} and {{ "/a" | relative_url }}.
     "expression": r"""\{\{-?\s*+(?:[a-zA-Z_][\w-]*+(?:\(|\[|\.[a-zA-Z_]|\s*\|)|\.[A-Z]"""
     r"""|["'][^{}\n|]*\|)(?:(?!\{\{)[\s\S]){0,2000}?\}\}""",
+    # <% tp.date.now() %> in Obsidian's Templater, and <%= page.title %> in EJS and ERB.
+    "script": r"<%[=*_+-]*+\s*+[a-zA-Z_@](?:(?!<%)[\s\S]){0,2000}?%>",
     # {{ name }}, which prose also uses as a placeholder.
     "variable": r"\{\{-?\s*+[a-zA-Z_][\w-]*+\s*+-?\}\}",
 }
@@ -119,7 +121,7 @@ def template_tags(text: str, *, is_html: bool = False) -> list[TemplateTag]:
 
     Raises UnreadableBody if a comment is never closed.
     """
-    if "{{" not in text and "{%" not in text:
+    if not any(opening in text for opening in ("{{", "{%", "<%")):
         return []
     text = with_unix_line_ends(text)
     # Comments go first, because a fence inside one would make what follows look like code.
