@@ -8,7 +8,7 @@ import pytest
 from support import assert_one_post, new_job, run_command
 
 from pressonce import InvalidInput
-from pressonce.sources import read_batch, read_jobs
+from pressonce.sources import leftovers, read_batch, read_jobs
 
 
 @pytest.fixture
@@ -133,6 +133,15 @@ def test_links_lead_to_the_jobs_of_files_that_are_excluded_or_refused(write):
     assert job.article.links == {"b.md": "bee", "c.md": "sea"}
 
 
+def test_stray_markup_and_links_to_missing_anchors_are_quoted(write):
+    body = "## Café hours\n\n[A](#café-hours) [B](#gone) [C](#) D[^1]\n\n{:toc}\n\n[^1]: E"
+    [job] = read_jobs([write("a.md", f"# T\n\n{body}")])
+    assert leftovers(job.article) == [
+        "{:toc} is published as text.",
+        "The link '#gone' matches no heading or id in the post.",
+    ]
+
+
 def test_neither_of_two_files_with_one_job_id_goes_on(write):
     for name in "ab":
         write(f"posts/{name}.md", "---\njob_id: same\ntitle: T\n---\nText.")
@@ -155,7 +164,7 @@ def test_author_replaces_even_one_that_cannot_be_read(write, author, expected):
 def test_a_folder_gets_past_a_bad_file_and_an_unknown_author(site, env, write):
     job = new_job()
     settings = f"job_id: {job.job_id}\ntitle: {job.article.title}\nauthor: Pat Example\nmood: calm"
-    write("posts/good.md", f"---\n{settings}\n---\nText.")
+    write("posts/good.md", f"---\n{settings}\n---\n[Text](#gone).")
     write("posts/bad.md", "# Bad\n\n![](gone.png)")
     write("posts/ideas.md")
     arguments = ["publish", "posts", "--author", "", "--exclude", "idea*"]
@@ -168,6 +177,7 @@ def test_a_folder_gets_past_a_bad_file_and_an_unknown_author(site, env, write):
     outcomes = [(job.job_id, "created"), ("bad.md", "failed")]
     assert [(line["job_id"], line["outcome"]) for line in run.lines] == outcomes
     assert run.returncode == 1
+    assert "'#gone'" in run.lines[0]["warnings"][0]
     assert "posts/bad.md:3: " in run.lines[1]["error"]
     assert_one_post(site, job)
     with open("r.csv", encoding="utf-8-sig") as receipts:

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING
 from pressonce.cli.output import COLUMNS, Output, as_record
 from pressonce.errors import Deferred
 from pressonce.model.key import key_for
+from pressonce.model.receipt import Receipt, Result
+from pressonce.sources import leftovers
 
 if TYPE_CHECKING:
     from pressonce.model.article import Job
@@ -30,12 +32,10 @@ class BatchView:
         """Those printed so far, in the order of the jobs."""
         self._out = out
         self._job_ids = [job.job_id for job in jobs]
+        self._articles = dict(jobs)
         self._site = site
         # A job may be in a batch twice.
         self._early: defaultdict[str | None, deque[object]] = defaultdict(deque)
-        # A link to a later post can be checked only at the end, and may then add a warning.
-        self._linking = {job.job_id for job in jobs if any(job.article.links.values())}
-        self._held: dict[str | None, object] = {}
         self._advance_bar: Callable[[], None] = lambda: None
 
     @contextmanager
@@ -49,19 +49,14 @@ class BatchView:
     def on_event(self, event: Event) -> None:
         if event.step == "still-held":
             self._out.warn(f"Still held: {event.job_id or event.key}. {event.detail}")
-        if not event.result:
-            return
-        if event.job_id in self._linking and event.result.outcome in ("created", "updated"):
-            self._held[event.job_id] = event.result
-        else:
-            self.add(event.job_id, event.result)
-        self._advance_bar()
+        if event.result:
+            self.add(event.job_id, self._with_leftovers(event.result))
 
-    def finish(self, results: Sequence[object]) -> None:
-        """Print what was held back, as the whole call returned it."""
-        for job_id, result in zip(self._job_ids, results, strict=True):
-            if self._held.pop(job_id, None):
-                self.add(job_id, result)
+    def _with_leftovers(self, result: Result) -> Result:
+        if not (isinstance(result, Receipt) and result.job_id) or result.outcome == "adopted":
+            return result
+        warnings = (*result.warnings, *leftovers(self._articles[result.job_id]))
+        return result.model_copy(update={"warnings": warnings})
 
     def add(self, job_id: str | None, result: object) -> None:
         self._early[job_id].append(result)
@@ -71,11 +66,10 @@ class BatchView:
                 break
             self.results.append(ready.popleft())
             self._out.result(self.results[-1], self._site)
+        self._advance_bar()
 
     def cut_short(self) -> None:
         """Give each job that has no result one that says so."""
-        while self._held:
-            self.add(*self._held.popitem())
         stopped = Deferred(
             "The command was stopped before this job had a result, so it may or may not have its "
             "post. Publishing again is safe."

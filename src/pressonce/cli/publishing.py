@@ -133,10 +133,7 @@ def publish(
                     for job_id, plan in zip(job_ids, plans, strict=True):
                         view.add(job_id, plan)
                 else:
-                    results = publisher.publish_many(
-                        jobs, if_changed=if_changed, allow_repeat=allow_repeat
-                    )
-                    view.finish(results)
+                    publisher.publish_many(jobs, if_changed=if_changed, allow_repeat=allow_repeat)
         return report()
     except KeyboardInterrupt:
         for view in views:
