@@ -209,6 +209,11 @@ def test_template_tags_are_found_with_their_line(tag, kind):
     assert template_tags(f"%%\n{tag}\n%%\n`{tag}`\n\nSee {tag}") == [(tag, 6, kind)]
 
 
+def test_a_highlight_is_marked_and_a_comparison_is_not():
+    marked = page("An ==*early* frost==, if a==b or c == d, and `==code==`.").select("mark")
+    assert [str(each) for each in marked] == ["<mark><em>early</em> frost</mark>"]
+
+
 def test_a_block_of_c_in_prose_is_no_comment():
     assert shown("Write { /* empty */ } there.").count("empty") == 1
 

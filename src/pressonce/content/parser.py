@@ -8,6 +8,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from pressonce.content.as_typed import as_typed_plugin
 from pressonce.content.github import github_plugin
+from pressonce.content.highlights import highlights_plugin
 from pressonce.content.links import wiki_links_plugin
 from pressonce.content.parser_limits import limits_plugin
 from pressonce.content.rendering import rendering_plugin
@@ -20,6 +21,7 @@ def parser() -> MarkdownIt:
     markdown.use(footnote_plugin)
     markdown.use(as_typed_plugin)
     markdown.use(github_plugin)
+    markdown.use(highlights_plugin)
     markdown.use(wiki_links_plugin)
     markdown.use(rendering_plugin)
     markdown.use(limits_plugin)
