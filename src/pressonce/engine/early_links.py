@@ -13,7 +13,7 @@ from pressonce._util.deadline import within
 from pressonce.content.links import Address
 from pressonce.destinations.protocol import Destination
 from pressonce.engine.options import RunOptions
-from pressonce.model.events import Event, announce
+from pressonce.model.events import Event, pass_on
 from pressonce.model.key import key_for
 from pressonce.model.receipt import Receipt, Result
 
@@ -64,7 +64,7 @@ class EarlyLinks:
         for event in self._held_back:
             assert event.result
             checked = replace(event, result=self._with_warnings(event.result))
-            announce(checked, self._options.on_event)
+            pass_on(checked, self._options.on_event)
 
     def _links_written_for(self, result: object) -> list[EarlyLink]:
         if isinstance(result, Receipt) and result.outcome != "adopted":

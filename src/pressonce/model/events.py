@@ -27,13 +27,7 @@ class Event:
 
 
 def announce(event: Event, listener: Callable[[Event], object] | None) -> None:
-    """Log the event and pass it to the listener. What the listener raises is only logged."""
-    about = {
-        "job_id": event.job_id,
-        "key": event.key,
-        "step": event.step,
-        "destination": event.destination,
-    }
+    """Log the event and pass it to the listener."""
     if event.step == "still-held":
         level = logging.WARNING
     elif event.result:
@@ -47,10 +41,25 @@ def announce(event: Event, listener: Callable[[Event], object] | None) -> None:
         event.job_id,
         event.key,
         event.destination,
-        extra=about,
+        extra=_about(event),
     )
+    pass_on(event, listener)
+
+
+def pass_on(event: Event, listener: Callable[[Event], object] | None) -> None:
+    """Give the listener an event that has been logged. What it raises is only logged."""
     try:
         if listener:
             listener(event)
     except Exception:
-        log.exception("The event callback failed, which changes nothing for the job.", extra=about)
+        message = "The event callback failed, which changes nothing for the job."
+        log.exception(message, extra=_about(event))
+
+
+def _about(event: Event) -> dict[str, str | None]:
+    return {
+        "job_id": event.job_id,
+        "key": event.key,
+        "step": event.step,
+        "destination": event.destination,
+    }
