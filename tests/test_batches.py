@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from support import assert_one_post, new_job, run_command
 
-from pressonce import InvalidInput
+from pressonce import InvalidInput, Publisher
 from pressonce.sources import leftovers, read_batch, read_jobs
+from pressonce.testing import MemoryDestination
 
 
 @pytest.fixture
@@ -184,3 +185,22 @@ def test_a_folder_gets_past_a_bad_file_and_an_unknown_author(site, env, write):
         assert [(row["job_id"], row["outcome"]) for row in csv.DictReader(receipts)] == outcomes
     note = "Fields passed over: mood. Skipped: posts/ideas.md (--exclude)."
     assert run.stderr.splitlines()[-1] == note
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "old_id"),
+    [("one", ".", "index.md"), (".", "one", "one/index.md")],
+)
+def test_a_bundle_gets_no_second_post_when_its_id_changes(write, tmp_path, first, then, old_id):
+    write("one/index.md", "# Spring\n\nSow early.")
+    write("two/index.md", "# Boats\n\nTar the hull.")
+    site = MemoryDestination()
+    with Publisher(site, ledger=tmp_path / "ledger") as publisher:
+        publisher.publish_many(read_jobs([first], publisher=publisher))
+        write("one/index.md", "# Autumn\n\nRake leaves.")
+        with pytest.raises(InvalidInput, match=f"job_id: {old_id}"):
+            read_jobs([then], publisher=publisher)
+
+        write("one/index.md", f"---\njob_id: {old_id}\n---\n# Autumn\n\nRake leaves.")
+        job_ids = [job.job_id for job in read_jobs([".", then], publisher=publisher)]
+    assert job_ids == [old_id, "two/index.md"]

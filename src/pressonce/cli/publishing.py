@@ -103,6 +103,8 @@ def publish(
     publishers = [
         site.publisher(on_event=view.on_event) for site, view in zip(sites, views, strict=True)
     ]
+    for publisher in publishers:
+        batch.check_job_ids(publisher)
     if_changed = _if_changed(update=update, force=force)
 
     def report() -> int:

@@ -12,6 +12,7 @@ from pressonce.errors import InvalidInput
 from pressonce.model.article import Job
 from pressonce.model.events import log
 from pressonce.model.receipt import Result
+from pressonce.sources.bundle_ids import check_other_ids
 from pressonce.sources.dates import read_zone
 from pressonce.sources.entry import Origin
 from pressonce.sources.exclusion import is_excluded
@@ -43,6 +44,8 @@ class Batch:
     """The files and folders that were not read, each with its `name` and `reason`."""
     unused_patterns: list[str]
     """Those of `exclude` that matched nothing, perhaps for a typing mistake."""
+    other_ids: dict[str, str]
+    """For each job whose file has another id in another run, that id."""
 
     @property
     def note(self) -> str:
@@ -63,6 +66,10 @@ class Batch:
         It asks the site and the ledger, and writes nothing. Raises `LedgerError`.
         """
         return former_posts(self.refusals, publisher)
+
+    def check_job_ids(self, publisher: Publisher) -> None:
+        """Raise `InvalidInput` if a file may have its post under another id. It writes nothing."""
+        check_other_ids(self.other_ids, publisher)
 
 
 class _Arguments(TypedDict, total=False):
@@ -98,6 +105,8 @@ def read_jobs(
     unpublished = [refusal for refusal in batch.refusals if refusal not in published]
     if unpublished:
         raise refusal_of(unpublished)
+    if publisher:
+        batch.check_job_ids(publisher)
     for refusal in published:
         log.warning("The job %r has had its post, but is now refused: %s", refusal.job_id, refusal)
     return batch.jobs
@@ -165,7 +174,19 @@ def read_batch(
         passed_over=[name for name, _ in reader.passed_over.most_common()],
         skipped=inputs.skipped,
         unused_patterns=unused_patterns,
+        other_ids=_other_ids(reader.readings),
     )
+
+
+def _other_ids(readings: list[Reading]) -> dict[str, str]:
+    in_use = {reading.job_id for reading in readings}
+    other_ids = {}
+    for reading in readings:
+        origin = reading.origin
+        has_id_of_its_path = reading.job_id == origin.job_id
+        if reading.job_id and origin.other_job_id and has_id_of_its_path:
+            other_ids[reading.job_id] = origin.other_job_id
+    return {job_id: other for job_id, other in other_ids.items() if other not in in_use}
 
 
 def _linked(

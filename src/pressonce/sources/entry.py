@@ -74,6 +74,8 @@ class Origin:
     job_id: str | None = None
     """The id that its path gives, for a document that has none of its own."""
     site: GeneratedSite = NO_SITE
+    other_job_id: str | None = None
+    """The id that its path would give in a run with other files."""
 
     @property
     def folder(self) -> Path:

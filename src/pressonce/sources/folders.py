@@ -89,7 +89,8 @@ class _Finder:
                 origins.append(Origin("standard input", None))
             else:
                 job_id = _job_id(file, name_clashes=file in clashing)
-                origins.append(Origin(str(file), file, job_id, self._site_of(file.parent)))
+                site = self._site_of(file.parent)
+                origins.append(Origin(str(file), file, job_id, site, _other_job_id(file, job_id)))
         skipped = [
             Skipped(str(path), reason)
             for path, reason in self._reasons.items()
@@ -170,7 +171,7 @@ def _clashing_indexes(files: Iterable[Path]) -> set[Path]:
         for file in files
         if BUNDLE_INDEX.fullmatch(file.stem)
         and not project_folder(file.parent)
-        and not _peek(file, "jobid")
+        and (_peek(file, "jobid") or file.name) in (file.name, _job_id(file, name_clashes=True))
     ]
     counts = Counter(file.name for file in known_by_name)
     return {file for file in known_by_name if counts[file.name] > 1}
@@ -182,3 +183,10 @@ def _job_id(file: Path, *, name_clashes: bool) -> str:
     if project:
         return path.relative_to(project).as_posix()
     return f"{path.parent.name}/{path.name}" if name_clashes else path.name
+
+
+def _other_job_id(file: Path, job_id: str) -> str | None:
+    if not BUNDLE_INDEX.fullmatch(file.stem):
+        return None
+    other_id = _job_id(file, name_clashes=job_id == file.name)
+    return None if other_id == job_id else other_id

@@ -1,0 +1,32 @@
+"""Outside a project, an index page's job id depends on what else is in the run.
+
+Alone it is `index.md`, as ledgers of format 1 have it. Among others it is `trip/index.md`. A file
+must not get a second post by going from one to the other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from pressonce.errors import InvalidInput, Removed
+from pressonce.model.receipt import Receipt
+
+if TYPE_CHECKING:
+    from pressonce.publisher import Publisher
+
+
+def check_other_ids(other_ids: Mapping[str, str], publisher: Publisher) -> None:
+    """Raise `InvalidInput` if a job has no post, and the id that its file may have had has one."""
+    if not other_ids:
+        return
+    job_ids = list(dict.fromkeys([*other_ids, *other_ids.values()]))
+    answers = zip(job_ids, publisher.find_many(job_ids), strict=True)
+    with_a_post = {job_id for job_id, found in answers if isinstance(found, Receipt | Removed)}
+    for job_id, other_id in other_ids.items():
+        if other_id in with_a_post and job_id not in with_a_post:
+            raise InvalidInput(
+                f"Nothing was published: the job {job_id!r} may have had its post as {other_id!r}. "
+                f"Put `job_id: {other_id}` in the file that made that post, or give this one a "
+                "job_id of its own."
+            )
