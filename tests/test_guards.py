@@ -212,7 +212,7 @@ def test_calibrate_scores_the_sites_own_posts(site, env, job):
 def test_a_dry_run_says_what_would_happen_and_writes_nothing(site, proxy, publisher, tmp_path):
     same, edited, touched, staged, new = (new_job() for _ in range(5))
     receipts = publisher().publish_many([same, edited, touched])
-    edit_post(site, receipts[2].post_id, post_title="Theirs")
+    edit_post(site, receipts[2].post_id, post_excerpt="Theirs")
     crash(site.destination(url=proxy.url), proxy, staged, "stage", ledger=tmp_path / "ledger")
     before, _ = (tmp_path / "ledger").read_bytes(), proxy.requests.clear()
     jobs = [

@@ -159,12 +159,12 @@ class Record(BaseModel):
     baseline: Baseline | None = None
     version: str | None = None
     """For a post last written under format 1, which has no baseline: `Copy.version` just then."""
-    custom_fields: dict[str, str] = {}
-    """For such a post: digests of the values that were written."""
-    read_anew_as: str | None = None
-    """For such a post: the fingerprint that its unchanged file was first seen to have now."""
     last_status: str | None = None
     """The status that we last wrote, or a public one that was seen since."""
+    custom_fields: dict[str, str] = {}
+    """For a post of format 1: digests of the values that were written."""
+    read_anew_as: str | None = None
+    """For such a post: the fingerprint that its unchanged file was first seen to have now."""
     source: str | None = None
     traits: Traits = Traits()
     duplicates: list[str] = []
