@@ -13,6 +13,7 @@ from pressonce import Failed, Held, Publisher, WordPress
 from pressonce.canary import run_canary, run_live_canary
 from pressonce.destinations import Look
 from pressonce.destinations.wordpress.session import WordPressSession
+from pressonce.destinations.wordpress.write.read_back import in_full
 from pressonce.ledger import journal, open_store
 from pressonce.testing import MemoryDestination, Reply
 
@@ -104,7 +105,7 @@ class NaiveSession(WordPressSession):
             for s in submissions
         ]
         return [
-            self._writer.copy_of(row, s.key)
+            in_full(self._writer.copy_of(row, s.key), row)
             for row, s in zip(self._api.create(posts), submissions, strict=True)
         ]
 
