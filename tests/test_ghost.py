@@ -176,6 +176,25 @@ def test_a_typo_fix_keeps_a_persons_tag_and_excerpt(ghost, worker, ledger):
         publish(worker(ledger), changed(fixed, excerpt="New."), if_changed="update")
 
 
+def test_with_no_ledger_a_rewritten_body_is_told_from_a_persons_edit(ghost, worker):
+    text = "<p>These words stay in every version, so that it is plainly the same article.</p>"
+    job = new_job(html=f"<h2>Ghost gives this an id</h2>{text}")
+    post_id = publish(worker(), job).post_id
+    edit(ghost, post_id, title="Theirs")
+    for word in ("Second", "Third"):
+        fixed = changed(job, html=f"{text}<p>{word}.</p>")
+        assert publish(worker(word), fixed, if_changed="update").outcome == "updated"
+    [post] = ghost.sql("SELECT * FROM posts WHERE id = ?", post_id)
+    assert (post["title"], "Third." in post["html"]) == ("Theirs", True)
+
+    linked = post["html"].replace("Third.", '<a href="https://example.com/">Third.</a>')
+    edit(ghost, post_id, html=linked)
+    with pytest.raises(Conflict, match="body"):
+        publish(worker("lost"), changed(job, html=f"{text}<p>4.</p>"), if_changed="update")
+    [post] = ghost.sql("SELECT * FROM posts WHERE id = ?", post_id)
+    assert "https://example.com/" in post["html"]
+
+
 def test_each_field_changes_alone_and_leaves_a_persons_body(ghost, worker, tmp_path):
     job = new_job(excerpt="Ours.")
     post_id = publish(worker(), job).post_id

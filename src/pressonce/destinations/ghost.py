@@ -250,6 +250,7 @@ class _GhostSession(SimpleSession):
         authors = raw.get("authors") or [{"id": ""}]
         return {
             **{name: text_value(raw.get(theirs)) for name, (_, theirs) in _TEXTS.items()},
+            TITLE: text_value(post.title),  # `raw` has the old one in a post about to be sent
             BODY: shown_digest(post.body),
             _TAGS: frozenset(_tag_value(tag["name"]) for tag in raw.get("tags", ())),
             _COVER: text_value(raw.get("feature_image")),
@@ -261,15 +262,15 @@ class _GhostSession(SimpleSession):
         }
 
     def wanted_of(self, article: Article) -> Mapping[str, Wanted]:
-        body = cover = author = None
+        cover = author = None
         if all(file.sha256 in self._file_urls for file in article.files):
-            body = shown_digest(self.body_of(article))
             cover = text_value(self._cover_url(article))
         with suppress(Failed):  # `check` refuses an unknown author, for that job alone
             author = self._author_id(article)
         tags = frozenset(map(_tag_value, tag_names(article)))
         wanted = {
-            BODY: Wanted(input_digest(article, "html", "images", "linked_files"), body),
+            # Ghost rewrites a body as it saves it, so its value cannot be told in advance.
+            BODY: Wanted(input_digest(article, "html", "images", "linked_files"), None),
             _TAGS: Wanted(input_digest(article, "tags"), tags),
             _STICKY: Wanted(input_digest(article, "sticky"), _flag_value(article.sticky)),
             _TEMPLATE: Wanted(input_digest(article, "template"), text_value(_template_of(article))),

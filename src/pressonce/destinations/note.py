@@ -31,7 +31,7 @@ class Note(NamedTuple):
     revision: str = ""
     """The last that the caller gave."""
     expected: str = ""
-    """A digest that the post's title and body have for as long as they are as we left them."""
+    """The digests that the title and the body have while they are as we left them, joined by _."""
     packed_memo: str = ""
 
     @property

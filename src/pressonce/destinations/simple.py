@@ -376,7 +376,7 @@ class SimpleSession(Session):
         return str(note.with_memo(memo) if self.keeps_memo else note)
 
     def _expected(self, post: Post) -> str:
-        return _title_and_body(self.values_of(post))
+        return "_".join(_digests_to_vouch_by(self.values_of(post)).values())
 
     def _with_warnings(self, post: Post, submission: Submission) -> Copy:
         warnings = self.left_out(submission.article)
@@ -387,8 +387,9 @@ class SimpleSession(Session):
     def _copy_in_full(self, post: Post, key: str) -> Copy:
         """As `_copy`, with what a merge needs, which is too slow to work out for a listing."""
         values = self.values_of(post)
-        is_as_sent = _note_of(post, key).expected == _title_and_body(values)
-        vouched = frozenset({TITLE, BODY} if is_as_sent else ())
+        expected = _note_of(post, key).expected.split("_")
+        digests = _digests_to_vouch_by(values)
+        vouched = frozenset(name for name in digests if digests[name] in expected)
         return replace(self._copy(post, key), values=values, vouched=vouched)
 
     def _copy(self, post: Post, key: str) -> Copy:
@@ -469,8 +470,9 @@ def _note_of(post: Post, key: str) -> Note:
     return note if note and note.key == key else Note(key)
 
 
-def _title_and_body(values: Mapping[str, FieldValue]) -> str:
-    return digest(f"{values[TITLE]}:{values[BODY]}")
+def _digests_to_vouch_by(values: Mapping[str, FieldValue]) -> dict[str, str]:
+    """One for each field, so that a person's new title casts no doubt on the body."""
+    return {name: digest(f"{name}:{values[name]}") for name in (TITLE, BODY)}
 
 
 def _last_save(post: Post) -> str:
