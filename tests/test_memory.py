@@ -117,6 +117,24 @@ def test_a_post_type_that_comes_and_goes_is_noticed(site, publisher, job, xmlrpc
     assert "metadata" in receipt.stamps
 
 
+def test_a_question_about_a_post_type_that_has_gone_fails_and_names_it(site):
+    known = site.destination().site
+    with site.plugin(BOOKS):
+        assert "book" in known.connect()
+    known.memory.drop()  # as one thread of a lookup does, while another still holds the name
+    for ask in (
+        known.api.posts,
+        known.api.is_hierarchical,
+        known.terms.taxonomies,
+        lambda name: known.api.get(name, 1),
+        lambda name: known.api.can(name, "edit_posts"),
+        lambda name: known.api.native_fields(name, ["publication_key"]),
+        lambda name: known.api.watch(name, [], []),
+    ):
+        with pytest.raises(Failed, match="no longer has a post type 'book'"):
+            ask("book")
+
+
 def test_a_role_that_was_raised_is_not_held_against_the_user(site, publisher, job):
     publish(publisher(user="contributor"), new_job(status="pending"))
     set_role = "get_user_by('login', 'contributor')->set_role('{}');"

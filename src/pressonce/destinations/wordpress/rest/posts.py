@@ -77,6 +77,20 @@ class RestApi:
         unlisted = self.unlisted_types()
         return {name: about for name, about in self._all_types().items() if name not in unlisted}
 
+    def about_type(self, post_type: str) -> dict[str, Any]:
+        """Return what the site says of a post type. Raises `Failed` if it has no such type.
+
+        A caller may hold a remembered name that another thread has since found to be gone.
+        This is no `SiteError`, which some callers take as an answer about a post.
+        """
+        types = self._all_types()
+        if post_type not in types:
+            raise Failed(
+                f"{self.rest.home.host} no longer has a post type {post_type!r} "
+                "that this user may edit."
+            )
+        return dict(types[post_type])
+
     def unlisted_types(self) -> list[str]:
         """Return the post types that have turned out to have no route that lists them."""
         return self._memory.fact("unlisted types", list)
@@ -165,7 +179,7 @@ class RestApi:
 
     def can(self, post_type: str, capability: str) -> bool | None:
         granted = self.me().get("capabilities")
-        names_for_type = self._all_types()[post_type].get("capabilities", {})
+        names_for_type = self.about_type(post_type).get("capabilities", {})
         needed = names_for_type.get(capability, capability)
         if not granted or "edit_posts" not in granted:
             return None  # a super admin holds rights that no role lists
@@ -183,7 +197,7 @@ class RestApi:
         return self._memory.fact("user", self._read_user)
 
     def is_hierarchical(self, post_type: str) -> bool:
-        return bool(self._all_types()[post_type].get("hierarchical"))
+        return bool(self.about_type(post_type).get("hierarchical"))
 
     def template_refusal(self, post_type: str, template: str) -> str | None:
         try:
@@ -221,7 +235,7 @@ class RestApi:
         return term_fields | whole_fields(row.extra).keys()
 
     def _other_taxonomies(self, post_type: str) -> set[str]:
-        names = self._all_types()[post_type].get("taxonomies", ())
+        names = self.about_type(post_type).get("taxonomies", ())
         return set(names).difference(TAXONOMIES.values())
 
     def native_fields(self, post_type: str, names: Collection[str]) -> set[str]:
@@ -263,7 +277,7 @@ class RestApi:
 
     def route(self, post_type: str) -> str:
         """Return the REST route that lists and creates posts of this type."""
-        about = self._all_types()[post_type]
+        about = self.about_type(post_type)
         namespace = about.get("rest_namespace") or "wp/v2"
         return f"/{namespace}/{about['rest_base']}"
 

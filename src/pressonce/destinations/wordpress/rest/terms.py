@@ -26,7 +26,7 @@ class RestTerms:
         self._rest = api.rest
 
     def taxonomies(self, post_type: str) -> Collection[str]:
-        return list(self._api.types()[post_type].get("taxonomies", ()))
+        return list(self._api.about_type(post_type).get("taxonomies", ()))
 
     def in_language(self, language: str) -> RestTerms:
         return RestTerms(self._api, language)
