@@ -129,7 +129,9 @@ def test_a_create_that_saved_only_its_custom_fields_is_no_copy(
     monkeypatch.setattr(
         "pressonce.destinations.wordpress.lookup.key_index._CHEAP_SEARCH", 0
     )  # so that it reads each new id
-    die = "add_action('added_post_meta', fn() => isset($_SERVER['HTTP_X_DIE']) && exit, 99);"
+    # Other fields are saved before the key, and only a row with the key could pass for a copy.
+    die = """add_action('added_post_meta', fn($id, $post_id, $name) =>
+        isset($_SERVER['HTTP_X_DIE']) && 'publication_key' === $name && exit, 99, 3);"""
     proxy.rule = at(
         "stage", lambda request: request.headers.update({"x-die": "1"}) or drop_reply(request)
     )
