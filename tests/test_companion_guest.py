@@ -88,9 +88,15 @@ def admin_page(site, cookies, page):
 
 
 @pytest.mark.parametrize("kind", ["single", "network"])
-def test_core_answers_the_same_with_it_on_and_off(request, kind):
+def test_core_answers_the_same_with_it_on_and_off(request, need, kind):
+    need(wordpress.CACHE)  # the site is asked for too late to mark this as a server test
     site = request.getfixturevalue(kind)
     sample = site.php(f"return require '{SAMPLES}/core-content.php';")
+    # The Media Library words a new file's age, which turns from "seconds" to "min" to "mins".
+    site.sql(
+        "UPDATE wp_posts SET post_date = '2020-01-01', post_date_gmt = post_date WHERE ID = %s",
+        sample["ids"]["media"],
+    )
     pages = [page.format(post=sample["ids"]["posts"]) for page in ADMIN_PAGES]
     if kind == "network":
         pages.append("network/sites.php")
@@ -110,6 +116,7 @@ def test_core_answers_the_same_with_it_on_and_off(request, kind):
         on = answers()
 
     assert [page for page in pages if off[page][0] not in (200, 302)] == []
+    assert "ago" not in off["upload.php?mode=list"][1]
     assert off["administrator edit /wp/v2/templates"]["status"] == 200
     assert sum(answer["status"] == 200 for name, answer in off.items() if name not in pages) > 100
     assert on.keys() == off.keys()
