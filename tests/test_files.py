@@ -253,7 +253,7 @@ def test_linked_files_are_uploaded_once_and_hidden_until_their_post_is_live(
     picture(tmp_path / "map.png")
     picture(tmp_path / "poster.png")
     html = (
-        '<a href="{}#page=2">Menu</a> <a href="{}">Map</a> <a href="other.md">Next</a>'
+        '<a href="{}#page=2">Menu</a> <a href="{}">Map</a> <a href="/next/">Next</a>'
         '<video src="{}" poster="{}"></video><audio src="{}"></audio>'
     )
     job = new_job(html=html.format(*names), status="draft", folder=tmp_path)
