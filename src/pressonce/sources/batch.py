@@ -184,9 +184,10 @@ def _other_ids(readings: list[Reading]) -> dict[str, str]:
     for reading in readings:
         origin = reading.origin
         has_id_of_its_path = reading.job_id == origin.job_id
-        if reading.job_id and origin.other_job_id and has_id_of_its_path:
-            other_ids[reading.job_id] = origin.other_job_id
-    return {job_id: other for job_id, other in other_ids.items() if other not in in_use}
+        other_id = origin.other_job_id
+        if reading.job_id and has_id_of_its_path and other_id and other_id not in in_use:
+            other_ids[reading.job_id] = other_id
+    return other_ids
 
 
 def _linked(

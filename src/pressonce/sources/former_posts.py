@@ -11,7 +11,6 @@ from pressonce.model.receipt import Receipt, Result
 from pressonce.sources.refusals import Refusal
 
 if TYPE_CHECKING:
-    from pressonce.ledger import Record
     from pressonce.publisher import Publisher
 
 
@@ -34,8 +33,8 @@ def former_posts(refusals: Sequence[Refusal], publisher: Publisher) -> dict[Refu
     results: dict[Refusal, Result] = {}
     for (job_id, refusal), answer in zip(by_job_id.items(), answers, strict=True):
         record = records.get(key_for(job_id))
-        if record and _has_later_write(record):
-            continue
+        if record and record.baseline and not record.baseline.is_from_format_1:
+            continue  # a release that reads as we do accepted the file, so the fault is new
         recorded = record.receipt if record else None
         is_recorded = recorded and recorded.fingerprint == refusal.former_fingerprint
         if isinstance(answer, Receipt):
@@ -44,11 +43,6 @@ def former_posts(refusals: Sequence[Refusal], publisher: Publisher) -> dict[Refu
         elif isinstance(answer, PressonceError) and is_recorded:
             results[refusal] = answer
     return results
-
-
-def _has_later_write(record: Record) -> bool:
-    """Whether a release that reads as we do accepted the file, so that the fault is new."""
-    return bool(record.baseline and not record.baseline.is_from_format_1)
 
 
 def _fingerprint(found: Receipt, recorded: Receipt | None) -> str | None:
