@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import ssl
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -34,6 +36,9 @@ class Request:
     """With names in lower case."""
     body: bytes
     port: int
+    started: float = field(default_factory=time.monotonic)
+    ended: float = math.inf
+    """When its rule had the reply. Both times are `time.monotonic`'s."""
 
     @property
     def is_write(self) -> bool:
@@ -91,6 +96,20 @@ class Proxy:
         """The requests so far that asked for a change."""
         return [request for request in self.requests if request.is_write]
 
+    @property
+    def round_trips(self) -> int:
+        """The longest run of requests so far in which each began after the last had ended.
+
+        Requests that were sent together overlap for certain only if `rule` delays them.
+        """
+        count = 0
+        free_at = -math.inf
+        for request in sorted(self.requests, key=lambda request: request.ended):
+            if request.started >= free_at:
+                count += 1
+                free_at = request.ended
+        return count
+
 
 class _Server(ThreadingHTTPServer):
     proxy: Proxy
@@ -117,6 +136,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.command, self.path, headers, body, self.server.upstream)
         self.server.proxy.requests.append(request)
         reply = self.server.proxy.rule(request)
+        request.ended = time.monotonic()
         if not reply:
             self.close_connection = True
             return
