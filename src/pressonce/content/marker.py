@@ -10,6 +10,7 @@ import html
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pressonce.content.excerpts import SHIELD, SHIELD_END, shielded
 from pressonce.content.key_pattern import KEY, PREFIX
@@ -22,6 +23,14 @@ _CLASS = "pk-r"
 _HIDDEN_CLASS = "pk-h"
 # The letter that stands for each fact in a class.
 _FACT_LETTERS = {"input": "i", "as": "a", "sent": "s", "source": "o", "revision": "v"}
+# Each begins a word. As with `_KEY`, that is checked after the letters have matched.
+_SPELLED_FACTS = {
+    name: re.compile(rf"pk-(?<!\wpk-){letter}((?:-\w)+)") for name, letter in _FACT_LETTERS.items()
+}
+# The first release wrote pressonce-NAME-VALUE.
+_WHOLE_FACTS = {
+    name: re.compile(rf"pressonce-(?<!\wpressonce-){name}-(\w+)") for name in _FACT_LETTERS
+}
 # Older WordPress strips `hidden` and `display:none` from an Author's post, but keeps this.
 _HIDING_STYLE = "font:0/0 a"
 # That style, also as a site or an editor may have spaced it out.
@@ -38,8 +47,8 @@ _KEY_OR_CODE = re.compile(rf"(?is:<(pre|code)[\s>].*?(?:</\1>|(?P<unclosed>\Z)))
 # Where a paragraph starts or ends: a block-level tag or a blank line.
 # The line break that a short post's marker has inside it is neither.
 _EDGE = re.compile(rf"</?(?:{BLOCK_TAGS})\b[^<>]*>(?!{SHIELD_END})|\n\s*\n", re.I)
-# The blank space, and any opening block comment, just before a marker.
-_BLOCK_START = re.compile(r"\s*(?:<!-- wp:paragraph [^<>]*-->\s*)?\Z")
+# The comment that opens a paragraph block, at the end of a text.
+_BLOCK_START = re.compile(r"<!-- wp:paragraph [^<>]*-->\Z")
 # The comment that closes a paragraph block.
 _BLOCK_END = re.compile(r"\s*<!-- /wp:paragraph -->")
 _REACH = 600  # how far from its key a marker's own markup may lie
@@ -61,11 +70,10 @@ class Marker:
 
     def fact(self, name: str) -> str | None:
         """A value kept in a class; None where the site stripped it."""
-        spelled = re.search(rf"\bpk-{_FACT_LETTERS[name]}((?:-\w)+)", self.markup)
+        spelled = _SPELLED_FACTS[name].search(self.markup)
         if spelled:
             return spelled[1].replace("-", "")
-        # The first release wrote pressonce-NAME-VALUE.
-        whole = re.search(rf"\bpressonce-{name}-(\w+)", self.markup)
+        whole = _WHOLE_FACTS[name].search(self.markup)
         return whole[1] if whole else None
 
 
@@ -138,6 +146,11 @@ def read_markers(body: str) -> list[Marker]:
     """Every marker in a body, known by its text. A key in a sentence or in code is not one."""
     if PREFIX not in body:
         return []
+    return list(_markers_in(body))
+
+
+@lru_cache(maxsize=256)  # each route of each look, and each reply to a write, asks again
+def _markers_in(body: str) -> tuple[Marker, ...]:
     keys: list[re.Match[str]] = []
     # Code is rare, and to look for it costs more than all the rest.
     pattern = _KEY_OR_CODE if _CODE.search(body) else _KEY
@@ -148,7 +161,7 @@ def read_markers(body: str) -> list[Marker]:
             # It was no element, but a scrap in a comment or the like, so it hides no key.
             keys += _KEY.finditer(body, found.start())
     markers = [_marker_around(body, found) for found in keys]
-    return [marker for marker in markers if marker]
+    return tuple(marker for marker in markers if marker)
 
 
 def strip_markers(body: str, markers: list[Marker] | None = None) -> str:
@@ -183,12 +196,14 @@ def _marker_around(body: str, found: re.Match[str]) -> Marker | None:
         start = opening.start()
         end = closing.end()
     markup = body[start:end]
-    lead = _BLOCK_START.search(body, low, start)
-    if lead:
-        start = lead.start()
-        tail = _BLOCK_END.match(body, end)
-        if tail and "<!--" in lead[0]:
-            end = tail.end()
+    before = body[low:start].rstrip()
+    block_start = _BLOCK_START.search(before)
+    if block_start:
+        before = before[: block_start.start()].rstrip()
+        block_end = _BLOCK_END.match(body, end)
+        if block_end:
+            end = block_end.end()
+    start = low + len(before)
     return Marker(found["key"], markup, start, end)
 
 

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 
 from pressonce._util.digest import digest
 
@@ -69,6 +70,7 @@ def elements_in(markup: str) -> set[str]:
     return names
 
 
+@lru_cache(maxsize=256)  # the marker and each digest of a body need it
 def closers(markup: str) -> str:
     """What must follow `markup` so that the next paragraph is visible and stands by itself."""
     stack: list[str] = []

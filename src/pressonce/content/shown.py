@@ -8,6 +8,7 @@ not known to be an editor's own doing counts, as a false alarm costs less than a
 import html
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 
 from pressonce._util.digest import digest
 from pressonce.content.marker import strip_markers
@@ -30,7 +31,8 @@ _BLOCK_COMMENT = re.compile(r"<!--\s+(?P<closes>/?)wp:")
 # The comments that cut a post into a teaser or into pages.
 _CUT = re.compile(r"<!--(?:more|nextpage|noteaser)\b")
 # Not \s, which would take in the no-break space.
-_SPACES = re.compile(r"[ \t\n\f]+")
+_OTHER_SPACES = "\t\n\f"
+_SPACES = re.compile("  +")
 
 _NO_GAP, _SPACE, _LINE_BREAK, _PARAGRAPH = range(4)
 _GAP_SIGNS = ("", " ", "\0br\0", "\0p\0")
@@ -41,7 +43,11 @@ def shown_digest(body: str) -> str:
 
     Markers are left out. A body that shows nothing gives "".
     """
-    markup = with_unix_line_ends(strip_markers(body))
+    return _digest_of(with_unix_line_ends(strip_markers(body)))
+
+
+@lru_cache(maxsize=256)  # what is read back is mostly what was sent
+def _digest_of(markup: str) -> str:
     reader = _Reader()
     position = 0
     for token in HTML_TOKEN.finditer(markup):
@@ -100,6 +106,10 @@ class _Reader:
             self._read_line(line)
 
     def _read_line(self, text: str) -> None:
+        if not text:
+            return
+        for space in _OTHER_SPACES:
+            text = text.replace(space, " ")
         spaced = _SPACES.sub(" ", text)
         words = spaced.strip(" ")
         if spaced.startswith(" "):

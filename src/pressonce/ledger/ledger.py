@@ -24,10 +24,11 @@ def default_location() -> str | Path:
 def open_store(location: str | Path) -> Store:
     """Return the store for a path or URL. Raises `InvalidInput` if it is no ledger's address."""
     # SQLAlchemy is slow to import, and `find` needs no ledger.
-    from pressonce.ledger.git import GitStore
     from pressonce.ledger.sql import SqlStore
 
     if str(location).startswith("git+"):
+        from pressonce.ledger.git import GitStore
+
         return GitStore(str(location))
     return SqlStore(location)
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -279,11 +280,8 @@ class Article(Value):
     @property
     def given(self) -> set[str]:
         """The names of the fields that are not at their default."""
-        names = set()
-        for name, field in type(self).model_fields.items():
-            if getattr(self, name) != field.get_default(call_default_factory=True):
-                names.add(name)
-        return names
+        defaults = _defaults_of(type(self))
+        return {name for name, default in defaults.items() if getattr(self, name) != default}
 
     @property
     def source(self) -> str | None:
@@ -338,6 +336,12 @@ class Job(NamedTuple):
 
     job_id: str
     article: Article
+
+
+@cache
+def _defaults_of(model: type[Article]) -> dict[str, Any]:
+    fields = model.model_fields.items()
+    return {name: field.get_default(call_default_factory=True) for name, field in fields}
 
 
 def _check_message(fields: object, *, may_name_files: bool) -> None:

@@ -6,7 +6,6 @@ from urllib.parse import unquote
 
 from pressonce.content.addresses import attributes_of, references
 from pressonce.content.markup import HTML_TOKEN
-from pressonce.content.unrendered import unrendered
 from pressonce.model.article import Article
 
 
@@ -15,7 +14,12 @@ def leftovers(article: Article) -> list[str]:
 
     It reads the body again, so it is worth calling only for a post that is written.
     """
-    warnings = unrendered(article.markdown) if article.markdown else []
+    warnings = []
+    if article.markdown:
+        # The parser is slow to import, and an HTML body does not need it.
+        from pressonce.content.unrendered import unrendered
+
+        warnings += unrendered(article.markdown)
     for href in _dead_anchors(article.html):
         warnings.append(f"The link {href!r} matches no heading or id in the post.")
     return warnings

@@ -31,6 +31,7 @@ _NEVER_STAGED = ("publish", "future", "private", "trash")
 _STAGING_SLUG = re.compile(rf"({KEY.pattern})(-\d+)?(__trashed(-\d+)?)?")
 _ALWAYS = ("title", "content", "excerpt", "status", "tags", "featured_media")
 _WHEN_SENT = {"a": "author", "c": "categories", "d": "date_gmt", "s": "slug"}
+_EVERY_FIELD = (*_ALWAYS, *_WHEN_SENT.values())
 
 
 def keys_in(row: Row) -> set[str]:
@@ -45,6 +46,15 @@ def keys_in(row: Row) -> set[str]:
     return keys
 
 
+def state_of(row: Row, key: str) -> Literal["staged", "final", "removed"]:
+    """Return what kind of copy of the key this post is."""
+    if _staging_key(row) == key and row.status not in _NEVER_STAGED:
+        return "staged"
+    if row.status in ("trash", DELETED):
+        return "removed"
+    return "final"
+
+
 def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = None) -> Copy:
     """`is_edited` is left out for the reply to our own write, which no person can have touched."""
     markers = read_markers(row.content)
@@ -52,20 +62,15 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
     held: dict[Stamp, bool] = {"marker": bool(marker), "metadata": row.meta.get(KEY_FIELD) == key}
     seal = Seal.read(row.password)
     is_unfinished = _staging_key(row) == key
-    is_staged = is_unfinished and row.status not in _NEVER_STAGED
+    state = state_of(row, key)
     was_dated = row.was_dated
     version = version_of(row)
     body = strip_markers(row.content, markers)
     words = words_of(row.title, body)
     fact = marker.fact if marker else lambda name: None
 
-    state: Literal["staged", "final", "removed"] = "final"
     warnings: tuple[str, ...] = ()
-    if is_staged:
-        state = "staged"
-    elif row.status in ("trash", DELETED):
-        state = "removed"
-    elif seal:
+    if seal and state == "final":
         warnings = ("Someone published the unfinished draft. Clear its password in WordPress.",)
     return Copy(
         key=key,
@@ -90,7 +95,7 @@ def as_copy(row: Row, key: str, is_edited: Callable[[Row, str], bool] | None = N
         last_save=f"{row.modified.timestamp() if row.modified else 0:.0f}.{version[:10]}",
         warnings=warnings,
         owner=seal.token if seal else None,
-        edited=is_staged and (was_dated or bool(is_edited and is_edited(row, words))),
+        edited=state == "staged" and (was_dated or bool(is_edited and is_edited(row, words))),
         never_live=is_unfinished and row.status == "trash" and not was_dated,
     )
 
@@ -119,7 +124,7 @@ def time_of_save(last_save: str) -> datetime:
 
 
 def version_of(row: Row) -> str:
-    return _digest(_fields_of(row, row.content), (*_ALWAYS, *_WHEN_SENT.values()))
+    return _digest(_fields_of(row, row.content), _EVERY_FIELD)
 
 
 def sent_digest(fields: Fields) -> str:
@@ -157,7 +162,7 @@ def _marker_of(key: str, markers: list[Marker]) -> Marker | None:
 
 
 def _fields_of(row: Row, content: str) -> Fields:
-    fields = {name: getattr(row, name, None) for name in (*_ALWAYS, *_WHEN_SENT.values())}
+    fields = {name: getattr(row, name, None) for name in _EVERY_FIELD}
     return fields | {
         "content": content,
         "date_gmt": row.date and row.date.replace(tzinfo=None).isoformat(),
@@ -165,18 +170,21 @@ def _fields_of(row: Row, content: str) -> Fields:
 
 
 def _digest(fields: Fields, names: tuple[str, ...]) -> str:
-    def plain(name: str) -> str:
+    texts = []
+    for name in names:
         value = fields.get(name) or ""
         if name == "status" and value == "future":  # it goes live with nobody touching it
-            return "publish"
-        # XML changes line ends and trims, and the digest must not depend on the transport.
-        return (
-            str(sorted(value) if isinstance(value, list | tuple) else value)
-            .replace("\r\n", "\n")
-            .strip()
-        )
+            value = "publish"
+        elif isinstance(value, (list, tuple)):
+            value = sorted(value)
+        texts.append(str(value))
+    return _digest_of_texts(*texts)
 
-    return digest("\0".join(map(plain, names)))
+
+@lru_cache(maxsize=256)  # a post is read back several times while it is published
+def _digest_of_texts(*texts: str) -> str:
+    # XML changes line ends and trims, and the digest must not depend on the transport.
+    return digest("\0".join(text.replace("\r\n", "\n").strip() for text in texts))
 
 
 def _staging_key(row: Row) -> str | None:
