@@ -99,7 +99,8 @@ def local_links(body: str) -> list[str]:
 
 def source_links(body: str) -> list[str]:
     """Return each `href` that names a source, and so would be dead on any site."""
-    if not re.search(rf"\.(?:md|markdown)|\?{_BY_NAME}", body, re.I):
+    folded = body.casefold()
+    if not any(sign in folded for sign in (".md", ".markdown", f"?{_BY_NAME}")):
         return []
     return [href for href in local_links(body) if Address.of(href).names_a_source]
 

@@ -54,7 +54,9 @@ def text_of(markup: str) -> str:
 
 def letters(text: str) -> str:
     """Text less what sites change on their own: case, spacing, punctuation and symbols."""
-    return _NOT_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    # Most of what goes is spaces, which `replace` takes out far more quickly.
+    return _NOT_WORD.sub("", folded.replace(" ", ""))
 
 
 def words_digest(title: str, body: str) -> str:

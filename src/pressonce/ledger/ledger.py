@@ -7,26 +7,20 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_state_path
-
 from pressonce._util.per_process import PerProcess
 from pressonce.ledger.change import Change, records_by_key
 from pressonce.ledger.facts import Edits, edits_to_forget, edits_to_remember, fresh_values
+from pressonce.ledger.location import as_path, is_in_git
 from pressonce.ledger.records import Fact, LedgerEvent, Record
 from pressonce.ledger.store import Store, T, Transaction
 
 
-def default_location() -> str | Path:
-    """Return PRESSONCE_LEDGER, or else a file in the user's state folder."""
-    return os.environ.get("PRESSONCE_LEDGER") or user_state_path("pressonce") / "ledger.sqlite3"
-
-
 def open_store(location: str | Path) -> Store:
     """Return the store for a path or URL. Raises `InvalidInput` if it is no ledger's address."""
-    # SQLAlchemy is slow to import, and `find` needs no ledger.
+    # Each is slow to import, and `find` needs no ledger.
     from pressonce.ledger.sql import SqlStore
 
-    if str(location).startswith("git+"):
+    if is_in_git(location):
         from pressonce.ledger.git import GitStore
 
         return GitStore(str(location))
@@ -83,6 +77,9 @@ class Ledger:
 
     def site_facts(self, login: str) -> dict[str, Any]:
         """Return what is remembered of the site for a login, if it is under a day old."""
+        file = as_path(self.location)
+        if file and not os.path.exists(file):
+            return {}  # every call asks this first, and loading a store takes a while
 
         def work(transaction: Transaction) -> dict[str, Any]:
             return fresh_values(transaction.facts(self.destination, login), transaction.now)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from pressonce.errors import InvalidInput
+from pressonce.ledger.location import as_path
 
 
 def database_url(location: str | Path) -> sa.URL:
     """Turn a path or address into a URL. Raises `InvalidInput` unless SQLite or PostgreSQL."""
     if str(location) in (":memory:", "sqlite:///:memory:"):
         return sa.make_url("sqlite://")
-    if "://" not in str(location):
-        path = Path(os.path.expanduser(location)).absolute()
+    path = as_path(location)
+    if path:
         return sa.URL.create("sqlite", database=str(path))
     try:
         url = sa.make_url(str(location))
