@@ -87,7 +87,7 @@ def test_metadata_that_is_registered_for_rest_needs_no_xmlrpc(site, publisher):
 def test_a_publish_on_a_large_site_reads_the_metadata_of_its_namesakes(
     site, publisher, monkeypatch, xmlrpc, others
 ):
-    monkeypatch.setattr(f"{METADATA}._NEWEST", 1)
+    monkeypatch.setattr("pressonce.destinations.wordpress.lookup.newest._NEWEST", 1)
     job = new_job(status="private")
     job = changed(job, title=f"Q&A - {job.article.title}")
     post_id = publish(publisher(), job).post_id

@@ -18,7 +18,8 @@ class SingleFile:
     """Lets threads through one by one while it is closed, so a wrong password is sent once."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._changed = threading.Condition()
+        self._trying = 0
         self._open_until = -math.inf
 
     @property
@@ -35,18 +36,20 @@ class SingleFile:
         self._open_until = -math.inf
 
     @contextmanager
-    def turn(self) -> Iterator[bool]:
-        """Wait until it is open, and yield False, or until this thread is alone, and yield True.
+    def turn(self, abreast: int = 1) -> Iterator[bool]:
+        """Wait until it is open, and yield False, or until this thread may try, and yield True.
 
-        Raises `Deferred` if the time allowed runs out first.
+        `abreast` threads may try at once. Raises `Deferred` if the time allowed runs out first.
         """
-        if not self.is_open:
-            if not self._lock.acquire(timeout=max(0, min(time_left(), threading.TIMEOUT_MAX))):
+        with self._changed:
+            timeout = max(0, min(time_left(), threading.TIMEOUT_MAX))
+            if not self._changed.wait_for(lambda: self.is_open or self._trying < abreast, timeout):
                 raise Deferred("The time allowed ran out while logging in.")
-            try:
-                if not self.is_open:
-                    yield True
-                    return
-            finally:
-                self._lock.release()
-        yield False
+            is_trying = not self.is_open
+            self._trying += is_trying
+        try:
+            yield is_trying
+        finally:
+            with self._changed:
+                self._trying -= is_trying
+                self._changed.notify_all()

@@ -130,7 +130,7 @@ class SiteMemory:
         self._watched[name] = read
 
     def recall(self, name: str) -> Any:
-        """Return a watched value that an earlier process saved. It is given once, and then None."""
+        """Return a value that an earlier process saved. It is given once, and then None."""
         return self._cache("stored facts", self._load).pop(name, None)
 
     def is_recalled(self, name: str | None = None) -> bool:

@@ -69,7 +69,7 @@ class SiteError(Failed):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Row:
-    """A post as stored. A listing of ids fills in only id, type, status, title and REST meta."""
+    """A post as stored. A listing of ids has only id, type, status, slug, title and some meta."""
 
     id: int
     type: str

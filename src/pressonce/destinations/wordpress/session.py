@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -34,6 +35,7 @@ from pressonce.model.receipt import Receipt
 
 T = TypeVar("T")
 R = TypeVar("R")
+_MOST_WAIT_FOR_STAMPS = 1.0  # seconds
 
 
 class WordPressSession(Session):
@@ -47,7 +49,7 @@ class WordPressSession(Session):
         self._composer = Composer(site)
         self._writer = PostWriter(site, self._finder)
         self._updater = PostUpdater(site, self._composer, self._writer)
-        self._listings = Listings(site, self._finder.by_slug)
+        self._listings = Listings(site, self._finder)
         self._batch_size = BATCH
 
     def connect(self) -> None:
@@ -57,7 +59,7 @@ class WordPressSession(Session):
         self._finder.expect(keys)
 
     def look(self, queries: Sequence[Query]) -> list[Look]:
-        seen = self._find(queries)
+        seen = self._find_while_stamping(queries)
         rows: dict[int, Row] = {}
         for sightings in seen.values():
             for sighting in sightings:
@@ -107,7 +109,7 @@ class WordPressSession(Session):
 
     def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
         replies = self._in_batches(self._writer.create, submissions)
-        return self._writer.finish(replies, submissions, is_new=True)
+        return self._writer.finish_new(replies, submissions)
 
     def confirm(self, drafts: Pairs) -> list[bool]:
         return self._writer.confirm(drafts)
@@ -219,6 +221,21 @@ class WordPressSession(Session):
             copy = completion.with_seen_lacks(self._site, copy, row, query.article)
         return completion.with_sticky_lack(copy, row, query)
 
+    def _find_while_stamping(self, queries: Sequence[Query]) -> Sightings:
+        """Look the keys up while our new drafts get their key field, which saves a round trip."""
+        if not self._writer.has_unstamped_drafts:
+            return self._find(queries)
+        answers_at: list[tuple[Sightings, float]] = []
+        together(
+            lambda: answers_at.append((self._find(queries), time.monotonic())),
+            self._writer.stamp_new_drafts,
+        )
+        [(seen, answered_at)] = answers_at
+        # The engine counts a look's age from when it gets it.
+        if time.monotonic() - answered_at > _MOST_WAIT_FOR_STAMPS:
+            return self._find(queries)
+        return seen
+
     def _find(self, queries: Sequence[Query]) -> Sightings:
         """Look the keys up. Beside a job's first lookup, fetch what its first write will need."""
         new_articles = [
@@ -233,10 +250,11 @@ class WordPressSession(Session):
         self._finder.by_slug.clear()
         strategy = self._site.strategy
         prefetches: list[Callable[[], object]] = [
-            partial(self._listings.foresee, new_articles, with_slugs=not strategy.find_reads_slugs),
             self._api.roles,
             strategy.side_channel,
         ]
+        if not strategy.find_reads_neighbours:
+            prefetches.append(partial(self._listings.foresee, new_articles))
         found: list[Sightings] = []
         together(
             lambda: found.append(self._finder.find(queries)),

@@ -156,7 +156,7 @@ class Site:
 
     def search_works(self) -> bool:
         """Return whether search finds a word known to be there. Search plugins often break it."""
-        # Never remembered: it vouches for the search before a create.
+        # The answer is never remembered: it vouches for the search before a create.
         return self.ttl_cache("search_works", self._test_search)
 
     def _login_refusal(self) -> LoginRefused | None:
@@ -194,15 +194,29 @@ class Site:
         return [replace(row, meta={**row.meta, **stored.get(row.id, {})}) for row in rows]
 
     def _test_search(self) -> bool:
+        remembered = self.memory.recall("search sample")
+        if remembered and remembered[0] in self.connect() and self._is_found(*remembered):
+            return True
+        sample = self._search_sample()  # the remembered post may only have been edited
+        if not sample:
+            return True
+        self.memory.learn("search sample", sample)
+        return self._is_found(*sample)
+
+    def _search_sample(self) -> tuple[str, int, str] | None:
+        """Return a live post's type and id, and some letters that are in its body."""
         types = self.connect()
         post_type = "post" if "post" in types else next(iter(types))
         newest = self.api.newest_live(post_type)
         if not newest:
-            return True
+            return None
         row = newest[0]
         shown_words = re.findall(r"\w{6,30}", text_of(row.content)[:2000])
         stored_words = [word for word in shown_words if word in row.content]
         if not stored_words:
-            return True
+            return None
         # Part of a word, because a sweep searches for the first letters of the key.
-        return self.api.is_searchable(row, max(stored_words, key=len)[:-2])
+        return row.type, row.id, max(stored_words, key=len)[:-2]
+
+    def _is_found(self, post_type: str, post_id: int, text: str) -> bool:
+        return self.api.is_searchable(Row(id=post_id, type=post_type, status="publish"), text)

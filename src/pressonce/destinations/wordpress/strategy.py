@@ -54,8 +54,8 @@ def without_sticky(fields: Fields) -> Fields:
 class Strategy(Protocol):
     """How keys are found and posts are written on one site."""
 
-    find_reads_slugs: bool
-    """Whether `find` also reads the posts that hold the articles' slugs."""
+    find_reads_neighbours: bool
+    """Whether `find` also reads the newest titles, and the holders of the articles' slugs."""
 
     def find(self, queries: Sequence[Query], finder: Finder) -> Sightings:
         """Return each route's answer by key. `finder` holds what this call has seen so far."""
@@ -97,7 +97,7 @@ class Strategy(Protocol):
 class StockStrategy(Strategy):
     """Uses only what WordPress itself offers."""
 
-    find_reads_slugs = True
+    find_reads_neighbours = True
 
     def __init__(self, site: Site) -> None:
         self._site = site

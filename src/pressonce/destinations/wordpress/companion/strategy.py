@@ -42,7 +42,7 @@ from pressonce.model.article import Article
 class CompanionStrategy(Strategy):
     """Looks keys up in the plugin's index, and has the plugin create each post atomically."""
 
-    find_reads_slugs = False
+    find_reads_neighbours = False
 
     def __init__(self, api: RestApi, on_switched_off: Callable[[], None]) -> None:
         self._api = api

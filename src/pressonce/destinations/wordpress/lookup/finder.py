@@ -11,12 +11,13 @@
 
 A key is absent only if each route that it needs says so, and what it needs never depends on the
 other keys. A small call also tries the old slug as a shortcut, whose failure is no doubt.
+A type with few posts is listed whole, which answers for its slugs and namesakes at once.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from pressonce._util.batches import caught
@@ -25,13 +26,15 @@ from pressonce.content.markup import letters
 from pressonce.destinations.protocol import Query
 from pressonce.destinations.wordpress.api import Row
 from pressonce.destinations.wordpress.lookup.addresses import Unreadable, post_with_id
+from pressonce.destinations.wordpress.lookup.field_pages import has_key_field
 from pressonce.destinations.wordpress.lookup.metadata import MetadataScan
 from pressonce.destinations.wordpress.lookup.namesakes import (
-    TitleIndex,
+    Namesakes,
     slug_holders,
     slug_of,
     title_letters,
 )
+from pressonce.destinations.wordpress.lookup.newest import NewestPosts
 from pressonce.destinations.wordpress.lookup.old_slug import OldSlugs
 from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
 from pressonce.destinations.wordpress.lookup.recorded import by_receipt
@@ -57,15 +60,13 @@ class Finder:
     def __init__(self, site: Site, *, writing: bool) -> None:
         self._site = site
         self._writing = writing
-        self._search = MarkerSearch(site, follows=writing)
-        self._metadata = MetadataScan(site)
-        self._titles: dict[str, TitleIndex] = {}
-        self._answered: defaultdict[str, set[Route]] = defaultdict(set)
-        """For each key, the routes that need not be asked again."""
+        self._start_over()
+        self._lost_creates: set[str] = set()
+        """Keys whose draft may have come since the newest posts were listed, with no marker."""
         self._last_seen: dict[str, dict[int, str]] = {}
         """For each key, the id and type of each post that its last look showed."""
         self._is_small_call = True
-        self._changes = site.memory.changes
+        self._are_all_publishes = False
         self.old_slugs = OldSlugs(site)
         self.expected: set[str] = set()
         """Keys that this call has yet to look for."""
@@ -82,6 +83,7 @@ class Finder:
         if row:
             self._search.note(key, row)
         else:
+            self._lost_creates.add(key)
             self._answered[key].discard(self._by_slugs)
 
     def find(self, queries: Sequence[Query]) -> Sightings:
@@ -123,10 +125,31 @@ class Finder:
     def _start_over(self) -> None:
         """Forget what the routes have answered, since they were asked on wrong facts."""
         self._changes = self._site.memory.changes
-        self._search = MarkerSearch(self._site, follows=self._writing)
-        self._metadata = MetadataScan(self._site)
-        self._titles.clear()
-        self._answered.clear()
+        self._search = MarkerSearch(
+            self._site, follows=self._writing, needs_test=self._needs_search
+        )
+        self.newest = NewestPosts(self._site)
+        self._metadata = MetadataScan(self._site, self.newest)
+        self._namesakes = Namesakes(self._site, self.newest)
+        self._answered: defaultdict[str, set[Route]] = defaultdict(set)
+        """For each key, the routes that need not be asked again."""
+
+    def _needs_search(self) -> bool:
+        """Whether an earlier post could be known by its marker alone.
+
+        It could not if every post's field was listed. The search is made all the same.
+        """
+        if not self._are_all_publishes:
+            return True
+        return caught(self._lists_every_field, self._site.connect()) is not True
+
+    def _lists_every_field(self, post_types: Collection[str]) -> bool:
+        if any(map(self.newest.is_known_to_be_large, post_types)):
+            return False
+        return all(
+            self.newest.every_post(name) is not None and has_key_field(self._site, name)
+            for name in post_types
+        )
 
     def find_on_stock(self, queries: Sequence[Query]) -> Sightings:
         """As `find`, by the routes that need no plugin."""
@@ -135,6 +158,7 @@ class Finder:
         recorded = [query for query in queries if query.receipt]
         shortcuts = [query for query in queries if self._is_small_call and not query.receipt]
         searched: dict[str, Sighting] = {}
+        self._are_all_publishes = len(publishes) == len(queries)
 
         def search(some: Sequence[Query]) -> None:
             searched.update(self._ask(self._by_marker, some, seen))
@@ -183,7 +207,7 @@ class Finder:
         if not (query.article and site.api.finds_slugs):
             return found
         if query.article.status not in ("draft", "pending"):
-            found["slug"] = finds(self._by_slugs([query])[key].rows)
+            found["slug"] = finds(self._among_slugs([query], partial(slug_holders, site))[key].rows)
         if query.article.status == "publish":
             found["old slug"] = finds(self.old_slugs.find(key).rows)
         return found
@@ -246,39 +270,56 @@ class Finder:
         return dict(zip(_keys(queries), sightings, strict=True))
 
     def _by_slugs(self, queries: Sequence[Query]) -> ByKey:
+        if all(query.article and query.key not in self._lost_creates for query in queries):
+            return self._among_slugs(queries, self._namesakes.with_slugs)
+        return self._among_slugs(queries, partial(slug_holders, self._site))
+
+    def _among_slugs(
+        self, queries: Sequence[Query], holders_of: Callable[[Collection[str]], list[Row]]
+    ) -> ByKey:
         own_slugs = {slug_of(query.article) for query in queries if query.article} - {""}
         # A post gets the second form if another had its slug first. A draft has the key.
         slugs = {*own_slugs, *(f"{slug}-2" for slug in own_slugs), *_keys(queries)}
-        holders = self._with_key_fields(slug_holders(self._site, slugs))
+        holders = self._with_key_fields(holders_of(slugs))
         # The repeat guard wants the same rows, and picks among them by title.
         self.by_slug.update(dict.fromkeys(own_slugs, holders))
         return self._among_namesakes(holders, queries)
 
     def _by_namesakes(self, queries: Sequence[Query]) -> ByKey:
-        newest = self._metadata.in_newest(_keys(queries))
-        rows = [row for sighting in newest.values() for row in sighting.rows]
         titles = {query.article.title for query in queries if query.article}
-        for post_type in self._site.connect():
-            if not self._metadata.has_read_all(post_type):
-                index = self._titles.setdefault(post_type, TitleIndex(self._site, post_type))
-                rows += self._with_key_fields(index.holders(titles, len(self.expected)))
+        rows: list[Row] = []
+
+        def by_field() -> None:
+            for sighting in self._metadata.in_newest(_keys(queries)).values():
+                rows.extend(sighting.rows)
+
+        def by_title() -> None:
+            holders = self._namesakes.with_titles(titles, len(self.expected))
+            rows.extend(self._with_key_fields(holders))
+
+        together(by_field, by_title)
         return self._among_namesakes(rows, queries)
 
     def _by_all_metadata(self, queries: Sequence[Query]) -> ByKey:
         return self._metadata.in_all(_keys(queries))
 
     def _by_old_slug_if_no_metadata(self, queries: Sequence[Query]) -> ByKey:
-        if self._metadata.exists("post"):
+        if has_key_field(self._site, "post"):
             return dict.fromkeys(_keys(queries), ABSENT)
         return {key: self._by_old_slug(key) for key in _keys(queries)}
 
     def _by_shortcut(self, queries: Sequence[Query]) -> ByKey:
-        keys = _keys(queries)
-        sightings = in_parallel(self._by_old_slug, keys)
-        return {
-            key: Sighting(sighting.rows, sighting.hidden)
-            for key, sighting in zip(keys, sightings, strict=True)
-        }
+        keys = [query.key for query in queries if not self._has_no_namesake(query)]
+        found = dict.fromkeys(_keys(queries), ABSENT)
+        for key, sighting in zip(keys, in_parallel(self._by_old_slug, keys), strict=True):
+            found[key] = Sighting(sighting.rows, sighting.hidden)
+        return found
+
+    def _has_no_namesake(self, query: Query) -> bool:
+        """Whether every post's field was listed, and no post has the article's title."""
+        if not query.article or self._needs_search():
+            return False
+        return not self._namesakes.listed_with_titles("post", [query.article.title])
 
     def _by_old_slug(self, key: str) -> Sighting:
         sighting = caught(self.old_slugs.find, key)
@@ -290,7 +331,7 @@ class Finder:
         """Where the site has no metadata, only the old slug tells whose an unkeyed post is."""
         found = dict(among(rows, _keys(queries)))
         unkeyed = [row for row in rows if _is_live_post(row) and not keys_in(row)]
-        if not unkeyed or self._metadata.exists("post"):
+        if not unkeyed or has_key_field(self._site, "post"):
             return found
         titles = {title_letters(row) for row in unkeyed}
         slugs = {row.slug for row in unkeyed}

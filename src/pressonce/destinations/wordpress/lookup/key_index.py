@@ -17,12 +17,14 @@ from pressonce.destinations.wordpress.api import MOST_LISTED, PAGE, UNSAVED, Pag
 from pressonce.destinations.wordpress.lookup.paging import pages
 from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.sighting import ByKey, Sighting, among
+from pressonce.destinations.wordpress.lookup.sizes import note_size, remembered_size
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
 
 # So many of the newest posts are listed again, as an XML-RPC create shows up under an earlier id.
 _MARGIN = 30
 _CHEAP_SEARCH = 0.3  # seconds under which searching again beats following the newest ids
+_MOST_SEARCHED_AGAIN = 2000  # posts, which a search reads in under a tenth of a second
 _MOST_SEARCHED_SINGLY = 2  # for more keys, one search for what all keys begin with is tried
 
 
@@ -60,14 +62,14 @@ class KeyIndex:
 
         `expected` is how many keys this call has yet to look for.
         """
-        if self._follows and not self._has_looked:
+        if self._follows and not self._has_looked and self._is_worth_following(expected):
             self._note_newest()  # before the search that they will keep up to date
         self._has_looked = True
         self._wanted = set(keys)
         self._rows = {}
 
         indexed = [key for key in keys if self._is_indexed(key)]
-        if indexed and (self._is_search_cheap or not self._follow(indexed)):
+        if indexed and (self.will_search_again or not self._follow(indexed)):
             self.forget()
 
         hidden: dict[str, int] = {}
@@ -78,6 +80,11 @@ class KeyIndex:
             self._list_every_post()
         found = among(self._rows.values(), keys)
         return {key: Sighting(found[key].rows, hidden.get(key, 0)) for key in keys}
+
+    @property
+    def will_search_again(self) -> bool:
+        """Whether the next look searches, even for keys that it has searched for."""
+        return self._is_search_cheap or not self._newest
 
     def note(self, key: str, post_id: int) -> None:
         """Hear of a post that this call has made."""
@@ -155,15 +162,19 @@ class KeyIndex:
 
     # Later looks.
 
+    def _is_worth_following(self, expected: int) -> bool:
+        size = remembered_size(self._site, self._type)
+        return expected > _MOST_SEARCHED_SINGLY or size is None or size > _MOST_SEARCHED_AGAIN
+
     def _note_newest(self) -> None:
         page = self._api.posts(self._type, limit=_MARGIN, ids_only=True)
+        note_size(self._site, self._type, page)
         self._newest = _newest_of([page])
 
     def _follow(self, keys: list[str]) -> bool:
         """Bring the keys up to date from the newest ids. False if only a new search can."""
         before = self._newest
-        if not before:
-            return False
+        assert before
         known_ids = {post_id for key in keys for post_id in self._ids_by_key.get(key, ())}
         listing: list[Page] = []
         together(

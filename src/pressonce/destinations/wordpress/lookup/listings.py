@@ -15,6 +15,7 @@ from pressonce.content.markup import letters
 from pressonce.destinations.http import site_name
 from pressonce.destinations.wordpress.api import PAGE, UNSAVED, Row
 from pressonce.destinations.wordpress.lookup.addresses import is_address_of, is_under_home, post_at
+from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.namesakes import slug_of, title_letters
 from pressonce.destinations.wordpress.lookup.paging import pages
 from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
@@ -39,20 +40,19 @@ def any_copy(row: Row) -> Copy:
 
 
 class Listings:
-    """`by_slug` is `Finder.by_slug`, so that no slug is asked for twice."""
+    """What the `finder` has just read is not asked for again."""
 
-    def __init__(self, site: Site, by_slug: dict[str, list[Row]]) -> None:
+    def __init__(self, site: Site, finder: Finder) -> None:
         self._site = site
         self._api = site.api
-        self._by_slug = by_slug
+        self._finder = finder
+        self._by_slug = finder.by_slug
         self._recent: dict[tuple[str, bool], _Recent] = {}
 
-    def foresee(self, articles: Sequence[Article], *, with_slugs: bool) -> None:
-        """Ask now, beside the lookup, what `neighbours` will need."""
+    def foresee(self, articles: Sequence[Article]) -> None:
+        """Ask now, beside a lookup that reads none of it, what `neighbours` will need."""
         tasks = [partial(self._newest, name, titles_only=True) for name in self._types(articles)]
-        if with_slugs:
-            tasks.append(partial(self._slug_holders, articles))
-        together(*tasks)
+        together(*tasks, partial(self._slug_holders, articles))
 
     def neighbours(self, articles: Sequence[Article], by_title: bool) -> list[Copy]:
         """Return the newest posts and the slugs' holders: with `by_title`, only the namesakes."""
@@ -149,6 +149,10 @@ class Listings:
         return list(holders.values())
 
     def _newest(self, post_type: str, *, titles_only: bool) -> list[Row]:
+        listed = self._finder.newest.listed.get(post_type)
+        has_enough_titles = titles_only and listed and (listed.is_whole or self._api.finds_slugs)
+        if listed and has_enough_titles and time.monotonic() - listed.listed_at <= _STAYS_RECENT:
+            return listed.rows
         recent = self._recent.get((post_type, titles_only))
         if recent and time.monotonic() - recent.listed_at <= _STAYS_RECENT:
             return recent.rows

@@ -6,16 +6,19 @@ import html
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from pressonce._util.concurrency import in_parallel
 from pressonce.content.markup import letters
 from pressonce.destinations.wordpress.api import Row
+from pressonce.destinations.wordpress.lookup.newest import NewestPosts
 from pressonce.destinations.wordpress.lookup.paging import pages
+from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.model.article import Article
 
 _MOST_SEARCHED = 10  # listing every title costs the site about as much as this many searches
+_PLAIN_SLUG = re.compile("[a-z0-9_-]+")  # WordPress would look for any other in a form of its own
 
 
 def slug_for(text: str) -> str:
@@ -42,6 +45,47 @@ def slug_holders(site: Site, slugs: Collection[str]) -> list[Row]:
     return [row for rows in by_type for row in rows]
 
 
+class Namesakes:
+    """One call's questions about slugs and titles. A type that was listed whole is not asked."""
+
+    def __init__(self, site: Site, newest: NewestPosts) -> None:
+        self._site = site
+        self._newest = newest
+        self._titles: dict[str, TitleIndex] = {}
+
+    def with_slugs(self, slugs: Collection[str]) -> list[Row]:
+        """Return the posts, of any type, that have these slugs."""
+        are_plain = all(map(_PLAIN_SLUG.fullmatch, slugs))
+
+        def of_type(post_type: str) -> list[Row]:
+            listed = self._newest.every_post(post_type) if are_plain else None
+            if listed is None:
+                return self._site.api.by_slugs(post_type, slugs)
+            return self._site.api.by_ids(post_type, {row.id for row in listed if row.slug in slugs})
+
+        return self._of_every_type(of_type)
+
+    def with_titles(self, titles: Collection[str], expected: int) -> list[Row]:
+        """Return the posts with these titles. `expected` is how many this call has yet to ask."""
+
+        def of_type(post_type: str) -> list[Row]:
+            if self._newest.every_post(post_type) is None:
+                index = self._titles.setdefault(post_type, TitleIndex(self._site, post_type))
+                return index.holders(titles, expected)
+            listed = self.listed_with_titles(post_type, titles)
+            return self._site.api.by_ids(post_type, {row.id for row in listed if not keys_in(row)})
+
+        return self._of_every_type(of_type)
+
+    def listed_with_titles(self, post_type: str, titles: Collection[str]) -> list[Row]:
+        """Return those of the newest posts that have one of these titles, as they were listed."""
+        wanted = set(map(letters, titles))
+        return [row for row in self._newest.of(post_type).rows if title_letters(row) in wanted]
+
+    def _of_every_type(self, of_type: Callable[[str], list[Row]]) -> list[Row]:
+        return [row for rows in in_parallel(of_type, self._site.connect()) for row in rows]
+
+
 class TitleIndex:
     """Which posts of one type have which titles. One call asks for each title once."""
 
@@ -59,9 +103,13 @@ class TitleIndex:
             is_worth_listing = max(expected, len(phrases)) > _MOST_SEARCHED
             # XML-RPC cannot list a site for a user who may edit only some of its posts.
             can_list = self._site.api.finds_slugs or self._sees_every_post()
-            if (is_worth_listing and can_list) or not self._site.search_works():
+            if is_worth_listing and can_list:
                 phrases = {""}
-            for rows in in_parallel(self._matches, phrases):
+            matches = in_parallel(self._matches, phrases)
+            if "" not in phrases and not self._site.search_works():
+                phrases = {""}
+                matches = [self._matches("")]
+            for rows in matches:
                 for row in rows:
                     self._ids[title_letters(row)].add(row.id)
             self._searched |= phrases

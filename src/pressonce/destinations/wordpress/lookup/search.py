@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pressonce._util.concurrency import in_parallel, together
 from pressonce.destinations.wordpress.api import Row
@@ -12,9 +12,13 @@ from pressonce.destinations.wordpress.site import Site
 
 
 class MarkerSearch:
-    """One call's searches. `follows` is for a call that will look for the same keys again."""
+    """One call's searches. `follows` is for a call that will look for the same keys again.
 
-    def __init__(self, site: Site, *, follows: bool) -> None:
+    `needs_test` tells whether the call relies on search to find the posts that were there first.
+    """
+
+    def __init__(self, site: Site, *, follows: bool, needs_test: Callable[[], bool]) -> None:
+        self._needs_test = needs_test
         self._site = site
         self._follows = follows
         self._indexes: dict[str, KeyIndex] = {}
@@ -49,7 +53,19 @@ class MarkerSearch:
     def _look_and_test(self, keys: Sequence[str], expected: int) -> list[ByKey]:
         trusted = self._trusts_search
         by_type: list[ByKey] = []
-        together(lambda: by_type.extend(self._look(keys, expected, trusted)), self._test_search)
+        draft = self._untested_draft
+        # A look that searches for our draft's key is a test in itself, unless it misses the draft.
+        is_own_test = draft and draft[0] in keys and self._indexes[draft[1].type].will_search_again
+        together(
+            self._test_on_a_live_post,
+            lambda: by_type.extend(self._look(keys, expected, trusted)),
+            *([] if is_own_test else [self._test_on_our_draft]),
+        )
+        if draft and is_own_test:
+            key, row = draft
+            if any(match.id == row.id for found in by_type for match in found[key].rows):
+                self._untested_draft = None
+            self._test_on_our_draft()
         if self._trusts_search or not trusted:
             return by_type
         for index in self._indexes.values():
@@ -62,12 +78,16 @@ class MarkerSearch:
             self._indexes.values(),
         )
 
-    def _test_search(self) -> None:
+    def _test_on_a_live_post(self) -> None:
+        if self._trusts_search and self._needs_test() and not self._site.search_works():
+            self._trusts_search = False
+
+    def _test_on_our_draft(self) -> None:
         site = self._site
         if self._trusts_search and self._untested_draft:
             key, draft = self._untested_draft
             # A rival may have discarded it, which says nothing about search.
             if not site.api.is_searchable(draft, key[:-2]) and site.api.get(draft.type, draft.id):
                 site.ttl_cache.set("search_works", False)
+                self._trusts_search = False
             self._untested_draft = None
-        self._trusts_search = site.search_works()

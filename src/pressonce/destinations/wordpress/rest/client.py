@@ -262,7 +262,8 @@ class Rest:
         self, method: str, route: str, params: dict[str, Any], **request: Any
     ) -> httpx.Response:
         """Send a read with the login. Hosts count refusals, so the first goes alone."""
-        with self._readers.turn():
+        # If the login has worked in the last day, a second goes with it. Lockouts begin at four.
+        with self._readers.turn(abreast=2 if self._memory.is_recalled("types") else 1):
             refusal = self._standing_refusal()
             if refusal:
                 return refusal

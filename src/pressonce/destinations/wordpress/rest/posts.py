@@ -33,7 +33,7 @@ FIELDS = (
     "parent,menu_order,sticky,comment_status,template,format,ping_status,"
     "meta,pressonce_fields,date,date_gmt,modified,modified_gmt,title.raw,content.raw,excerpt.raw"
 )
-_ID_FIELDS = f"id,type,status,title.raw,meta.{KEY_FIELD}"
+_ID_FIELDS = f"id,type,status,slug,title.raw,meta.{KEY_FIELD}"
 _AS_A_READER: dict[str, Any] = {
     "status": "publish",
     "context": "view",
@@ -294,8 +294,14 @@ class RestApi:
         post_id = int(post["id"])
         title = _text(post, "title")
         if "modified" not in post:  # a listing of ids
-            meta = _custom_fields(post)
-            return Row(id=post_id, type=post["type"], status=post["status"], title=title, meta=meta)
+            return Row(
+                id=post_id,
+                type=post["type"],
+                status=post["status"],
+                slug=post["slug"],
+                title=title,
+                meta=_custom_fields(post),
+            )
         return Row(
             id=post_id,
             type=post["type"],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -25,6 +26,7 @@ from pressonce.destinations.wordpress.write import drafts, field_table, sticky
 from pressonce.destinations.wordpress.write.composer import Composed
 from pressonce.destinations.wordpress.write.fields import (
     custom_fields_of,
+    fields_sent_apart,
     holding_up_the_post,
     write_fields,
     write_memos,
@@ -36,6 +38,7 @@ from pressonce.model.change import custom_field
 from pressonce.model.copy import Copy
 
 _OVERDUE = timedelta(minutes=5)
+_MOST_STAMPED_LATER = 4  # more would leave the look no request to go beside them
 
 
 class PostWriter:
@@ -54,6 +57,7 @@ class PostWriter:
         self._drafts: dict[int, Row] = {}
         self._warnings: dict[int, tuple[str, ...]] = {}
         self._awaiting_fields: dict[int, Row] = {}
+        self._unstamped: list[tuple[Row, Submission]] = []
         self._awaiting_sticky: set[int] = set()
         self._refused_fields: dict[int, set[str]] = {}
 
@@ -86,7 +90,7 @@ class PostWriter:
         return [self._drafts[int(copy.id)] for copy in staged if int(copy.id) in self._drafts]
 
     def create(self, submissions: Sequence[Submission]) -> list[Row | PressonceError]:
-        """Create the drafts, and delete any that the site spoiled. Call `finish` next."""
+        """Create the drafts, and delete any that the site spoiled. Call `finish_new` next."""
         posts = [
             NewPost(submission, self._staging(submission, is_new=True), self._promotion(submission))
             for submission in submissions
@@ -97,6 +101,33 @@ class PostWriter:
             for reply, submission in zip(replies, submissions, strict=True)
         ]
         return self._stuck(vetted, submissions)
+
+    def finish_new(
+        self, replies: Sequence[Row | PressonceError], submissions: Sequence[Submission]
+    ) -> list[Answer]:
+        """As `finish`, but a few drafts that lack only our own fields wait for the next look."""
+        saved = _saved(replies, submissions)
+        can_wait = len(saved) <= _MOST_STAMPED_LATER and all(
+            row.password and not fields_sent_apart(self._site, submission.article)
+            for row, submission in saved
+        )
+        if not can_wait:
+            return self.finish(replies, submissions, is_new=True)
+        self._await_fields(saved)
+        self._unstamped += saved
+        return self._answers(replies, submissions)
+
+    @property
+    def has_unstamped_drafts(self) -> bool:
+        """Whether `stamp_new_drafts` has anything to do."""
+        return bool(self._unstamped)
+
+    def stamp_new_drafts(self) -> None:
+        """Write the fields that `finish_new` left. If that is delayed, `promote` tries again."""
+        saved = self._unstamped
+        self._unstamped = []
+        with suppress(Deferred):
+            self._add_fields(saved, is_new=True)
 
     def finish(
         self,
@@ -110,17 +141,11 @@ class PostWriter:
         A draft whose fields are delayed is still reported, so that it is never taken for lost.
         `promote` holds it back until they are there.
         """
-        saved = [
-            (reply, submission)
-            for reply, submission in zip(replies, submissions, strict=True)
-            if isinstance(reply, Row)
-        ]
+        saved = _saved(replies, submissions)
         try:
             self._add_fields(saved, is_new=is_new)
         except Deferred:
-            for row, submission in saved:
-                self._note_saved(row, submission)
-                self._awaiting_fields[row.id] = row
+            self._await_fields(saved)
         return self._answers(replies, submissions)
 
     def confirm(self, staged: Pairs) -> list[bool]:
@@ -202,6 +227,11 @@ class PostWriter:
             absent = sent.keys() - written.rows[row.id].meta.keys()
             self._refused_fields[row.id] = absent
             self._awaiting_fields.pop(row.id, None)
+
+    def _await_fields(self, saved: Sequence[tuple[Row, Submission]]) -> None:
+        for row, submission in saved:
+            self._note_saved(row, submission)
+            self._awaiting_fields[row.id] = row
 
     def _add_delayed_fields(self, staged: Pairs) -> None:
         delayed = [
@@ -341,6 +371,13 @@ class PostWriter:
         if self._written_versions.get(row.id) == version_of(row):
             return False  # it is just as this call left it
         return is_edited_draft(row, text_digest, self._api.has_revisions)
+
+
+def _saved(
+    replies: Sequence[Row | PressonceError], submissions: Sequence[Submission]
+) -> list[tuple[Row, Submission]]:
+    pairs = zip(replies, submissions, strict=True)
+    return [(reply, submission) for reply, submission in pairs if isinstance(reply, Row)]
 
 
 def _submissions(pairs: Pairs) -> list[Submission]:

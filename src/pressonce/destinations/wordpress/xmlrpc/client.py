@@ -194,8 +194,12 @@ class XmlRpc:
 
     def _multicall(self, methods: Sequence[Method], *, writing: bool) -> list[Any] | None:
         """Return None if the multicall was turned away whole, so that single calls are safe."""
+        # WordPress tries no login of a multicall after one has failed, so this is a single try.
+        is_short_read = not writing and len(methods) <= _MOST_UNPADDED
+        is_the_try = is_short_read and _tells_of_login(methods[0]) and self._gate.has_worked_today()
         try:
-            self._log_in()
+            if not is_the_try:
+                self._log_in()
         except PressonceError as error:
             return [error] * len(methods)
         is_padded = len(methods) > _MOST_UNPADDED and self._is_padding_accepted()
@@ -208,6 +212,10 @@ class XmlRpc:
 
         if isinstance(reply, list) and len(reply) == len(methods):
             results = [self._unpack(item) for item in reply]
+            if is_the_try and isinstance(results[0], _Forbidden):
+                refusal = self._refusal(results[0])
+                self._gate.refused(refusal)
+                return [refusal] * len(methods)
             return self._with_refusals_checked(results)
         if isinstance(reply, Failed):
             if is_padded:
@@ -289,12 +297,15 @@ class XmlRpc:
             arguments = self._arguments(method, is_padded=is_padded)
             return self._send(method.name, arguments, writing=False)
         except _Forbidden as fault:
-            raise LoginRefused(
-                f'{self.url.host} refused the login for "{self._user}": {fault.said} '
-                "Nothing was published. Check the user name and the password."
-            ) from None
+            raise self._refusal(fault) from None
         except SiteError as fault:
             return fault
+
+    def _refusal(self, fault: _Forbidden) -> LoginRefused:
+        return LoginRefused(
+            f'{self.url.host} refused the login for "{self._user}": {fault.said} '
+            "Nothing was published. Check the user name and the password."
+        )
 
     def _arguments(self, method: Method, *, is_padded: bool = False) -> list[Any]:
         blog, user, password = AuthenticatedMethod().default_args(self.connect())

@@ -12,7 +12,12 @@ from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.api import BATCH, Row
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.write.meta_values import for_xmlrpc, is_same
-from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, is_gone_or_forbidden
+from pressonce.destinations.wordpress.xmlrpc.client import (
+    Method,
+    XmlRpc,
+    is_gone_or_forbidden,
+    result_of,
+)
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
 Stored = dict[int, list[dict[str, Any]]]
@@ -50,20 +55,16 @@ class CustomFields:
         return _values(self._read(ids))
 
     def list_posts(self, post_type: str, offset: int, limit: int) -> list[Row]:
-        """Return a page of posts in every status, highest id first, with only id and fields."""
-        query = {
-            "post_type": post_type,
-            "post_status": quirks.EVERY_STATUS,
-            "orderby": "ID",
-            "order": "DESC",
-            "offset": offset,
-            "number": limit,
-        }
-        rows = []
-        for post in self._xmlrpc.read("wp.getPosts", query, ["custom_fields"]):
-            meta = as_meta(post["custom_fields"])
-            rows.append(Row(id=int(post["post_id"]), type=post_type, status="", meta=meta))
-        return rows
+        """Return a page of posts in every status, highest id first, with no text but the title."""
+        listing = _listing(post_type, offset, limit)
+        return _rows(post_type, self._xmlrpc.read(listing.name, *listing.args))
+
+    def list_newest(self, post_types: Sequence[str], limit: int) -> dict[str, list[Row]]:
+        """Return the first page of each type, from one request where the site allows that."""
+        listings = [_listing(post_type, 0, limit) for post_type in post_types]
+        pages = self._xmlrpc.call_all(listings, writing=False)
+        pairs = zip(post_types, pages, strict=True)
+        return {post_type: _rows(post_type, result_of(page)) for post_type, page in pairs}
 
     def write(
         self, wanted: Wanted, *, is_new: bool, may_publish: bool
@@ -159,6 +160,34 @@ class CustomFields:
         batches = chunks(calls, BATCH, max_in_flight)
         pages = in_parallel(lambda batch: self._xmlrpc.call_all(batch, writing=writing), batches)
         return [answer for page in pages for answer in page]
+
+
+def _listing(post_type: str, offset: int, limit: int) -> Method:
+    query = {
+        "post_type": post_type,
+        "post_status": quirks.EVERY_STATUS,
+        "orderby": "ID",
+        "order": "DESC",
+        "offset": offset,
+        "number": limit,
+    }
+    return Method(
+        "wp.getPosts", (query, ["post_status", "post_name", "post_title", "custom_fields"])
+    )
+
+
+def _rows(post_type: str, posts: list[dict[str, Any]]) -> list[Row]:
+    return [
+        Row(
+            id=int(post["post_id"]),
+            type=post_type,
+            status=post["post_status"],
+            slug=post["post_name"],
+            title=post["post_title"],
+            meta=as_meta(post["custom_fields"]),
+        )
+        for post in posts
+    ]
 
 
 def _fields_of(post_id: int) -> Method:

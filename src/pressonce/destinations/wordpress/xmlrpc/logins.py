@@ -61,6 +61,11 @@ class LoginGate:
                 if outcome:
                     self._notes.write(outcome)
 
+    def has_worked_today(self) -> bool:
+        """Whether the last try of the last day worked, and this password has not been refused."""
+        notes = self._notes.read()
+        return bool(notes.get(self._accepted)) and self._refused not in notes
+
     def worked(self) -> None:
         """Hear that a call has just logged in."""
         self._threads.open()

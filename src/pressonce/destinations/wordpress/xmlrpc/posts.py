@@ -31,7 +31,7 @@ from pressonce.destinations.wordpress.xmlrpc.rows import (
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
 _ALL_FIELDS = ["post", "terms", "custom_fields"]
-_ID_FIELDS = ["post_type", "post_status", "post_title"]
+_ID_FIELDS = ["post_type", "post_status", "post_name", "post_title"]
 _MOST_READ_SINGLY = 3
 _SAVED_SINCE = "409"
 

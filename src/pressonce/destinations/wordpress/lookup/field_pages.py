@@ -1,0 +1,77 @@
+"""Listing posts with their key field, by REST where it shows the field and else by XML-RPC."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pressonce.destinations.wordpress.api import KEY_FIELD, PAGE, Page, Row
+from pressonce.destinations.wordpress.site import Language, Site
+from pressonce.errors import PressonceError
+
+OVERLAP = 20
+"""Rows that each page shares with the last, to show that none slipped between them."""
+
+
+def is_in_rest(site: Site, post_type: str) -> bool:
+    """Whether a REST listing of this type shows the key field."""
+    return site.transport == "REST" and bool(site.api.native_fields(post_type, [KEY_FIELD]))
+
+
+def has_key_field(site: Site, post_type: str) -> bool:
+    """Whether the site has any way to the field. Raises if that cannot be told just now."""
+    return is_in_rest(site, post_type) or site.custom_fields() is not None
+
+
+def other_languages(site: Site, post_type: str) -> list[Language]:
+    """Polylang lets XML-RPC list only one language at a time. Return all but the default."""
+    if is_in_rest(site, post_type):
+        return []
+    return [language for language in site.languages() if not language.is_default]
+
+
+def field_page(
+    site: Site, post_type: str, offset: int, limit: int, language: Language | None
+) -> Page | None:
+    """Return one page, or None if the site has no way to the field."""
+    with needing_metadata():
+        if is_in_rest(site, post_type):
+            return rest_page(site, post_type, offset, limit)
+        rows = site.list_fields(post_type, offset, limit, language)
+        if rows is None:
+            return None
+        return xmlrpc_page(site, post_type, rows, offset, limit)
+
+
+@contextmanager
+def needing_metadata() -> Iterator[None]:
+    """Add to an error why it stops the lookup."""
+    try:
+        yield
+    except PressonceError as error:
+        raise error.saying("Without the posts' metadata, no job counts as absent.") from None
+
+
+def rest_page(site: Site, post_type: str, offset: int, limit: int) -> Page:
+    """Return a page of any size, from as many requests as that takes."""
+    rows: list[Row] = []
+    hidden = 0
+    for start in range(offset, offset + limit, PAGE):
+        size = min(PAGE, offset + limit - start)
+        page = site.api.posts(post_type, offset=start, limit=size, ids_only=True)
+        rows += page.rows
+        hidden += page.hidden
+        if start + size >= (page.total or 0):
+            break
+    return Page(rows, page.total, hidden, offset)
+
+
+def xmlrpc_page(site: Site, post_type: str, rows: list[Row], offset: int, limit: int) -> Page:
+    """Return the rows that XML-RPC listed as a page, with a total where one can be told."""
+    if not site.api.can(post_type, "edit_others_posts"):
+        # Others' posts are dropped without a count, so a short page is not the last.
+        total = site.api.posts(post_type, limit=1, ids_only=True).total
+        return Page(rows, total, hidden=limit - len(rows), offset=offset)
+    # Even an editor is not shown a few, such as the privacy policy.
+    is_last = len(rows) < limit - OVERLAP // 2
+    return Page(rows, offset + len(rows) if is_last else None, offset=offset)
