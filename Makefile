@@ -18,6 +18,7 @@ SEEDS ?= 0 100000
 simulate: .venv/.ready
 	cd tests && ../$(BIN)/python -m simulation $(SEEDS)
 
+# ONLY=core runs just the quick parts that hold the main floors. bench/run.py lists the parts.
 bench: .venv/.ready
 	$(BIN)/python bench/run.py $(ONLY)
 

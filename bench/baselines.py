@@ -1,16 +1,17 @@
-"""The unsafe scripts that pressonce is timed against: `python baselines.py NAME QUEUE.jsonl`."""
+"""The unsafe scripts that pressonce is timed against: `python baselines.py NAME QUEUE.jsonl`.
+
+Each prints the seconds that its work took, without the start of the process.
+"""
 
 import json
 import os
+import re
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
-
-
-def client(url, user, password):
-    return httpx.Client(base_url=f"{url}/wp-json/wp/v2", auth=(user, password), timeout=300)
 
 
 def create(http, row):
@@ -25,6 +26,11 @@ def create(http, row):
 def search(http, text):
     reply = http.get("/posts", params={"search": text, "status": "any", "context": "edit"})
     return reply.raise_for_status().json()
+
+
+def search_only(http, rows):
+    for row in rows:
+        assert search(http, row["key"])
 
 
 def search_then_create(http, rows):
@@ -47,41 +53,52 @@ def xmlrpc_library(http, rows):
     from wordpress_xmlrpc import Client
     from wordpress_xmlrpc.methods.posts import NewPost
 
-    site = Client(f"{os.environ['PRESSONCE_URL']}/xmlrpc.php", *login()[1:])
+    url, user, password = login()
+    site = Client(f"{url}/xmlrpc.php", user, password)
     for row in rows:
-        site.call(
-            NewPost(
-                {"post_title": row["title"], "post_content": row["html"], "post_status": "publish"}
-            )
-        )
+        post = {"post_title": row["title"], "post_content": row["html"], "post_status": "publish"}
+        site.call(NewPost(post))
 
 
-def whole_article(http, article):
+def read_then_write(http, rows):
+    """Read each post by its id, then write its body and custom fields.
+
+    It uses XML-RPC, since a stock site's REST API ignores a custom field that is not registered.
+    """
+    from xmlrpc.client import ServerProxy
+
+    url, user, password = login()
+    site = ServerProxy(f"{url}/xmlrpc.php")
+    for row in rows:
+        post = site.wp.getPost(0, user, password, row["post_id"], ["post", "custom_fields"])
+        field_ids = {field["key"]: field["id"] for field in post["custom_fields"]}
+        fields = [
+            {"id": field_ids[name], "key": name, "value": value}
+            for name, value in row["custom_fields"].items()
+        ]
+        change = {"post_content": row["html"], "custom_fields": fields}
+        site.wp.editPost(0, user, password, row["post_id"], change)
+
+
+def whole_article(http, rows):
     """Check the slug, upload the images, find or create each term, create the post."""
-    if http.get("/posts", params={"slug": article.slug, "status": "any"}).json():
+    [row] = rows
+    if http.get("/posts", params={"slug": row["slug"], "status": "any"}).json():
         return
-    html = article.html
-    terms = {}
-    for src, image in article.images.items():
+    post = {"title": row["title"], "slug": row["slug"], "content": row["html"], "status": "publish"}
+    for src in re.findall(r'<img src="(.+?)"', row["html"]):
         headers = {
             "Content-Disposition": f'attachment; filename="{src}"',
-            "Content-Type": image.mime,
+            "Content-Type": "image/jpeg",
         }
-        upload = http.post("/media", content=image.read(), headers=headers).json()
-        html = html.replace(src, upload["source_url"])
+        upload = http.post("/media", content=Path(src).read_bytes(), headers=headers).json()
+        post["content"] = post["content"].replace(src, upload["source_url"])
     for field in ("tags", "categories"):
-        for name in getattr(article, field):
+        for name in row[field]:
             similar = http.get(f"/{field}", params={"search": name}).json()
             found = [term for term in similar if term["name"] == name]
             term = found[0] if found else http.post(f"/{field}", json={"name": name}).json()
-            terms.setdefault(field, []).append(term["id"])
-    post = {
-        "title": article.title,
-        "slug": article.slug,
-        "content": html,
-        "status": "publish",
-        **terms,
-    }
+            post.setdefault(field, []).append(term["id"])
     http.post("/posts", json=post).raise_for_status()
 
 
@@ -89,7 +106,16 @@ def login():
     return [os.environ[f"PRESSONCE_{name}"] for name in ("URL", "USER", "PASSWORD")]
 
 
+def main(name, queue_file):
+    queue = Path(queue_file).resolve()
+    os.chdir(queue.parent)  # the images lie beside the queue
+    rows = [json.loads(line) for line in queue.read_text().splitlines()]
+    url, user, password = login()
+    http = httpx.Client(base_url=f"{url}/wp-json/wp/v2", auth=(user, password), timeout=300)
+    started = time.perf_counter()
+    globals()[name](http, rows)
+    print(time.perf_counter() - started)
+
+
 if __name__ == "__main__":
-    script = globals()[sys.argv[1]]
-    lines = Path(sys.argv[2]).read_text().splitlines()
-    script(client(*login()), map(json.loads, lines))
+    main(*sys.argv[1:])

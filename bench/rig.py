@@ -1,204 +1,147 @@
-"""A real site behind a delay, new articles, and a stopwatch that checks the database."""
+"""A real site behind a delay, and a meter for the work that is sent to it."""
 
 import json
 import os
-import random
-import secrets
-import signal
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import baselines
+import psutil
+import table
+from callers import Command, Library
+from database import Database
+from inputs import new_queue, unique_name
+from sampling import Cost
 
-from pressonce import Article, Job, Publisher, key_for
-from pressonce.content.marker import add_marker
 from pressonce.testing import Proxy, ThrowawayWordPress
 
-_chance = random.Random(1)
-_WORDS = [
-    "".join(_chance.choices("etaoinshrdlcumwfgypbvk", k=_chance.randint(2, 10)))
-    for _ in range(5000)
-]
-# The peak is read in the child: what the kernel reports to a parent includes the parent's own size.
-_COMMAND = """import atexit, os, re
-atexit.register(lambda: print(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1]))
-from pressonce.cli import main; main()"""
-
-
-def body():
-    """About 5 KB."""
-    return "\n".join(
-        f"<p>{' '.join(random.choices(_WORDS, k=70)).capitalize()}.</p>" for _ in range(10)
-    )
-
-
-def rows(count):
-    run = secrets.token_hex(4)
-    titles = (f"{run} {' '.join(random.choices(_WORDS, k=5))}" for _ in range(count))
-    return [
-        {"job_id": f"job-{run}-{n}x", "title": title, "html": body()}
-        for n, title in enumerate(titles)
-    ]
-
-
-def jobs(queue):
-    return [Job(row["job_id"], Article(title=row["title"], html=row["html"])) for row in queue]
-
-
-def in_turns(rounds, *measures):
-    """Return the median of each. They take turns, so that a slow minute falls on all alike."""
-    samples = [[] for _ in measures]
-    for _ in range(rounds):
-        for times, measure in zip(samples, measures, strict=True):
-            times.append(measure())
-    return [statistics.median(times) for times in samples]
-
-
-def seconds(work, *arguments):
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
+# The tests' log of hooks is no part of a stock site.
+_NO_WITNESS = "add_action('init', fn() => remove_all_actions('transition_post_status', 1));"
 
 
 class Rig(ExitStack):
-    def __init__(self, delay=0.05):
+    """Entering starts the site, and prints the heading of the table that `title` names."""
+
+    def __init__(self, title, delay=0.05):
         super().__init__()
-        self.delay = delay
+        self._title = title
+        self._delay = delay
+        self.command = Command(self)
+        self.library = Library(self)
 
     def __enter__(self):
         self.site = self.enter_context(ThrowawayWordPress())
-        # The tests' log of hooks is no part of a stock site.
-        self.enter_context(
-            self.site.plugin(
-                "add_action('init', fn() => remove_all_actions('transition_post_status', 1));"
-            )
-        )
-        self.proxy = self.enter_context(Proxy(self.site.port, self._forward_late))
+        self.enter_context(self.site.plugin(_NO_WITNESS))
+        self.database = Database(self.site)
+        self.proxy = self.enter_context(Proxy(self.site.port, self.forward_late))
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-        self.login = (self.proxy.url, "editor", self.site.passwords["editor"])
-        self.http = self.enter_context(baselines.client(*self.login))
-        self.version = self.site.php("return get_bloginfo('version');")
+        version = self.site.php("return get_bloginfo('version');")
+        table.heading(f"{self._title}: WordPress {version}, {self._delay * 1000:.0f} ms")
         # PHP compiles each file on first use, which neither side should pay for.
-        baselines.search_then_create(self.http, rows(2))
-        self.publisher().publish_many(jobs(rows(8)))
+        with self.undelayed():
+            self.new_by_script("search_then_create", new_queue(2))
+            self.new_by(self.library, new_queue(8))
         return self
 
-    def _forward_late(self, request):
-        time.sleep(self.delay)
+    def forward_late(self, request):
+        time.sleep(self._delay)
         return request.forward()
 
-    def publisher(self, ledger=None, **options):
-        destination = self.site.destination(url=self.proxy.url, **options)
-        return self.enter_context(
-            Publisher(destination, ledger=self.folder / (ledger or secrets.token_hex(4)))
-        )
+    @contextmanager
+    def undelayed(self):
+        """For setting up what is not measured."""
+        delay = self._delay
+        self._delay = 0
+        try:
+            yield
+        finally:
+            self._delay = delay
+
+    def new_ledger(self):
+        return str(self.folder / f"{unique_name()}.sqlite3")
+
+    def known_ledger(self, queue=None):
+        """Return a ledger that has met the site, by publishing the queue or one plain article."""
+        ledger = self.new_ledger()
+        with self.undelayed():
+            self.new_by(self.library, queue or new_queue(1), ledger)
+        return ledger
 
     def queue_file(self, queue):
-        file = self.folder / f"{secrets.token_hex(4)}.jsonl"
+        file = self.folder / f"{unique_name()}.jsonl"
         file.write_text("\n".join(map(json.dumps, queue)))
         return file
 
-    def environment(self, ledger=None, **settings):
-        url, user, password = self.login
+    def environment(self, **settings):
         return os.environ | {
-            "PRESSONCE_URL": url,
-            "PRESSONCE_USER": user,
-            "PRESSONCE_PASSWORD": password,
-            "PRESSONCE_LEDGER": str(self.folder / (ledger or secrets.token_hex(4))),
+            "PRESSONCE_URL": self.proxy.url,
+            "PRESSONCE_USER": "editor",
+            "PRESSONCE_PASSWORD": self.site.passwords["editor"],
             **settings,
         }
 
-    def process(self, *arguments, **options):
-        env = self.environment(**options)
-        started = time.perf_counter()
+    def python(self, *arguments, **settings):
+        """Run a new Python process that can log in to the site. Return what it printed."""
+        env = self.environment(**settings)
         done = subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout[-500:] + done.stderr[-2000:]
-        self.output = done.stdout
-        return time.perf_counter() - started
+        return done.stdout
 
-    def command(self, *arguments, **options):
-        took = self.process("-c", _COMMAND, *arguments, **options)
-        self.peak_megabytes = int(self.output.split()[-1]) / 1024
-        return took
-
-    def kill_after_staging(self, queue, **options):
-        """Run the command, and kill it once the site has saved its draft."""
-
-        def kill(request):
-            reply = self._forward_late(request)
-            return worker.kill() if request.is_write else reply
-
-        self.proxy.rule = kill
-        command = [sys.executable, "-m", "pressonce", "publish", self.queue_file(queue)]
-        worker = subprocess.Popen(command, env=self.environment(**options))
-        assert worker.wait() == -signal.SIGKILL
-        self.proxy.rule = self._forward_late
-
-    def timed(self, count, publish):
-        """Return the seconds that `publish(queue)` reports. Each article must be live just once."""
-        self.queue = queue = rows(count)
-        newest = self.site.sql("SELECT COALESCE(MAX(ID), 0) AS id FROM wp_posts")[0]["id"]
-        took = publish(queue)
-        made = self.site.sql(
-            "SELECT post_title, post_status FROM wp_posts WHERE ID > %s AND post_type = 'post'",
-            newest,
+    def metered(self, work, *arguments):
+        """Return the `Cost` of `work(*arguments)`, and its result."""
+        self.proxy.requests.clear()
+        cpu_before = _server_cpu()
+        started = time.perf_counter()
+        result = work(*arguments)
+        cost = Cost(
+            seconds=time.perf_counter() - started,
+            requests=len(self.proxy.requests),
+            round_trips=self.proxy.round_trips,
+            writes=len(self.proxy.writes),
+            server_cpu=_server_cpu() - cpu_before,
         )
-        stored = [(post["post_title"], post["post_status"]) for post in made]
-        expected = [(row["title"], "publish") for row in queue]
-        assert sorted(stored) == sorted(expected)
-        return took
+        return cost, result
 
-    def by_command(self, count, **options):
-        took = self.timed(
-            count,
-            lambda queue: self.command("publish", self.queue_file(queue), "--json", **options),
-        )
-        assert self.output.count('"stamps": ["marker", "metadata"]') == count
-        return took
+    def by_both(self, measure):
+        """Return what `measure(caller)` returns, for the command and for the library."""
+        return {caller.name: measure(caller) for caller in (self.command, self.library)}
 
-    def by_library(self, count, publisher=None):
-        def publish(queue):
-            (publisher or self.publisher()).publish_many(jobs(queue))
+    def by_script(self, name, queue):
+        """Run a script once, and return the `Cost` that stands beside each caller's.
 
-        return self.timed(count, lambda queue: seconds(publish, queue))
+        Beside the command that is its whole process. Beside the library it is its loop alone.
+        """
+        cost, output = self.metered(self.python, baselines.__file__, name, self.queue_file(queue))
+        return {"command": cost, "library": cost._replace(seconds=float(output))}
 
-    def by_script(self, name, count):
-        return self.timed(
-            count, lambda queue: self.process(baselines.__file__, name, self.queue_file(queue))
-        )
+    def new_by(self, caller, queue, ledger=None):
+        """Publish new articles, by default with a new ledger. Check them, and return the `Cost`."""
+        with self.database.expecting(queue):
+            cost, _ = self.metered(caller.publish, ledger or self.new_ledger(), queue)
+        self.database.check_keys(queue)
+        return cost
 
-    def by_function(self, name, count):
-        return self.timed(count, lambda queue: seconds(getattr(baselines, name), self.http, queue))
+    def new_by_both(self, count, ledger=None):
+        return self.by_both(lambda caller: self.new_by(caller, new_queue(count), ledger))
 
-    def emptied(self):
-        """So that no contender meets a larger site than another."""
-        for table in ("wp_posts", "wp_postmeta", "wp_term_relationships"):
-            self.site.sql(f"DELETE FROM {table}")
-        return self
+    def rerun_by(self, caller, queue, ledger):
+        """Publish articles that are live already. Check that no post is made or changed."""
+        posts = self.database.posts(queue)
+        cost, outcomes = self.metered(caller.publish, ledger, queue)
+        assert outcomes == ["adopted"] * len(queue)
+        assert self.database.posts(queue) == posts
+        return cost
 
-    def fill(self, count, *, keyed=False):
-        """Old posts, straight into the database."""
-        columns = (
-            "post_title, post_name, post_content, post_author, post_excerpt, "
-            "to_ping, pinged, post_content_filtered"
-        )
-        columns += ", post_date, post_date_gmt, post_modified, post_modified_gmt"
-        row = (
-            "(%s, %s, %s, 2, '', '', '', '', '2020-01-01', "
-            "'2020-01-01', '2020-01-01', '2020-01-01')"
-        )
-        for start in range(0, count, 500):
-            queue = rows(min(500, count - start))
-            values = []
-            for each in queue:
-                html = add_marker(each["html"], key_for(each["job_id"])) if keyed else each["html"]
-                values += [each["title"], each["job_id"], html]
-            self.site.sql(
-                f"INSERT INTO wp_posts ({columns}) VALUES {', '.join([row] * len(queue))}", *values
-            )
-        self.site.sql("ANALYZE TABLE wp_posts")
+    def new_by_script(self, name, queue):
+        with self.database.expecting(queue):
+            return self.by_script(name, queue)
+
+
+def _server_cpu():
+    # Between two pieces of work, the only child processes are the site's.
+    times = [child.cpu_times() for child in psutil.Process().children(recursive=True)]
+    return sum(each.user + each.system for each in times)
