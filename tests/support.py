@@ -92,7 +92,7 @@ def step_of(request):
         return "library"
     if b"pressonce-fields-only" in body:
         return "stamp"
-    if b"pressonce%2Fv1" in target:
+    if b"pressonce%2Fv" in target:
         return "stage"
     if b"DELETE" in body + target or b"wp.deletePost" in body:
         return "discard"

@@ -130,7 +130,7 @@ def test_a_crash_after_any_write_would_leave_a_drafts_images_hidden(
 
     proxy.rule = look_after_each_write
     publish(publisher(destination=connect(proxy.url, "author")), job)
-    assert len(seen) >= 4
+    assert len(seen) >= 3  # two uploads, and with the companion one write for all the rest
     assert not any(seen)
     assert_hidden(site, job)
 

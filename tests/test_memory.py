@@ -74,7 +74,7 @@ def test_a_companion_that_was_removed_costs_no_job(site, proxy, publisher, job):
     assert site.creates(job.job_id) == 1
     proxy.requests.clear()
     publish(publisher(), new_job())
-    assert not [request for request in proxy.requests if "pressonce%2Fv1" in request.target]
+    assert not [request for request in proxy.requests if "pressonce%2Fv" in request.target]
 
 
 def test_a_new_process_starts_at_the_pace_that_the_site_bears(proxy, publisher, monkeypatch):
@@ -98,7 +98,7 @@ def test_doctor_refreshes_what_is_remembered(site, proxy, publisher):
         list(publisher().destination.diagnose())
         proxy.requests.clear()
         publish(publisher(), new_job())
-    assert [request for request in proxy.requests if "pressonce%2Fv1" in request.target]
+    assert [request for request in proxy.requests if "pressonce%2Fv" in request.target]
 
 
 @pytest.mark.parametrize("xmlrpc", [False, True])

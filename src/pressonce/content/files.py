@@ -101,6 +101,16 @@ class File:
         """
         return self.url or self.sha256
 
+    @property
+    def size(self) -> int:
+        """Its length in bytes, or 0 if it has gone, which `read` reports."""
+        if not self.path:
+            return len(self.data)
+        try:
+            return self.path.stat().st_size
+        except OSError:
+            return 0
+
     def read(self) -> bytes:
         """Return the content. Raises Failed if it has gone or changed since it was opened."""
         if not self.path:

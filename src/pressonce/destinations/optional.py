@@ -74,7 +74,7 @@ class OptionalMethods:
         """Whether `stage` alone is safe for this article, which saves a lone job its first look.
 
         The site must then create nothing, and answer `Deferred`, if it knows the key or has a post
-        with this title.
+        with this title or source. That holds for what `prepare` writes, too.
         """
         return False
 

@@ -161,6 +161,9 @@ def as_written(pending: Pending, before: Copy, reply: Copy) -> Baseline:
         is_our_work = was_sent or (follows_the_status and was_ours)
         if is_our_work and isinstance(stored, str):
             base.fields[name] = known._replace(stored=stored)
+        elif pending.is_first_write and known.stored is None and isinstance(stored, frozenset):
+            # These terms were sent by name, and the create crashed before it saved the memo.
+            base.fields[name] = known._replace(stored=for_storing(stored))
     return base
 
 
@@ -174,10 +177,21 @@ def _read_memo(post: Copy) -> Baseline | None:
 def _later(in_ledger: Baseline | None, memo: Baseline | None) -> Baseline | None:
     if not (in_ledger and memo):
         return in_ledger or memo
-    # Of one write the ledger knows more, as it has heard what the site really stored.
-    if in_ledger.token == memo.token or in_ledger.serial > memo.serial:
-        return in_ledger
-    return memo
+    if in_ledger.token == memo.token:
+        return _joined(in_ledger, memo)
+    return in_ledger if in_ledger.serial > memo.serial else memo
+
+
+def _joined(in_ledger: Baseline, memo: Baseline) -> Baseline:
+    """Of one write the ledger knows more, if it has heard what the site really stored.
+
+    If the reply was lost, only the memo has the ids that the site gave to terms sent by name.
+    """
+    fields = dict(in_ledger.fields)
+    for name, known in in_ledger.fields.items():
+        if known.stored is None and name in memo.fields:
+            fields[name] = known._replace(stored=memo.fields[name].stored)
+    return in_ledger.model_copy(update={"fields": fields})
 
 
 def _without_baseline(post: Copy, record: Record) -> Baseline:

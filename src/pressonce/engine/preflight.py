@@ -46,9 +46,9 @@ class Preflight:
         return [errors[attempt] for attempt in attempts]
 
     def passes_blind(self, attempt: Attempt) -> bool:
-        """Prepare a job with no look at the site's posts, where the site itself compares titles."""
+        """Prepare a job with no look at the site, which itself compares titles and sources."""
         article = attempt.submission.article
-        if article.source or not self._guard.by_title or self._session.check([article])[0]:
+        if not self._guard.by_title or self._session.check([article])[0]:
             return False
         if self._judge_repeats([attempt], earlier=[])[attempt]:
             return False

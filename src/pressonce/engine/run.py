@@ -171,10 +171,10 @@ class Run:
             return False
         now = clock.now()
         is_allowed = attempt.decide(Look(), Span(now, now)).do is Do.STAGE
+        attempt.request = replace(attempt.submission, is_blind=True)  # until its next look
         if not (is_allowed and self._preflight.passes_blind(attempt)):
             attempt.forget_look()
             return False
-        attempt.request = replace(attempt.submission, is_blind=True)
         self._sender.send(Do.STAGE, [attempt])
         return True
 

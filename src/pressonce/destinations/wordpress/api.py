@@ -87,6 +87,8 @@ class Row:
     terms: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     """In other taxonomies. Over REST, this and `extra` hold only what `Api.watch` was given."""
     extra: Mapping[str, Any] = field(default_factory=dict)
+    ids_of_named: Mapping[str, list[int]] = field(default_factory=dict)
+    """In the reply to a create that sent `NamedTerms`: the ids that they came to, by taxonomy."""
     parent: int = 0
     menu_order: int = 0
     sticky: bool = False

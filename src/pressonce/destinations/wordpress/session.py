@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from pressonce._util.batches import answers, caught
+from pressonce._util.batches import answers, caught, each
 from pressonce._util.concurrency import chunks, in_parallel, together
 from pressonce.destinations.protocol import Answer, Query, Session, Submission
 from pressonce.destinations.requests import Pairs
@@ -22,7 +22,7 @@ from pressonce.destinations.wordpress.lookup.rereading import reread, rows_by_id
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write import completion
-from pressonce.destinations.wordpress.write.composer import Composer
+from pressonce.destinations.wordpress.write.composer import Composed, Composer
 from pressonce.destinations.wordpress.write.plugins import steps
 from pressonce.destinations.wordpress.write.stamping import OldWordPressPosts
 from pressonce.destinations.wordpress.write.updater import PostUpdater
@@ -80,7 +80,7 @@ class WordPressSession(Session):
         return row is not None and draft.key in keys_in(row)
 
     def read(self, receipts: Sequence[Receipt]) -> list[Copy | None]:
-        rows = rows_by_id(self._site, [(each.post_type, each.post_id) for each in receipts])
+        rows = rows_by_id(self._site, [(one.post_type, one.post_id) for one in receipts])
         return [self._final_copy(rows.get(receipt.post_id), receipt) for receipt in receipts]
 
     def reread(self, receipts: Sequence[Receipt]) -> list[Look | None]:
@@ -96,7 +96,10 @@ class WordPressSession(Session):
         return [self._refusal(article) for article in articles]
 
     def prepare(self, submissions: Sequence[Submission]) -> list[PressonceError | None]:
-        results = self._composer.compose([submission.article for submission in submissions])
+        if any(submission.is_blind for submission in submissions):
+            results = each(self._compose_blind, submissions)
+        else:
+            results = self._composer.compose([submission.article for submission in submissions])
         errors: list[PressonceError | None] = []
         for submission, result in zip(submissions, results, strict=True):
             if isinstance(result, PressonceError):
@@ -179,6 +182,10 @@ class WordPressSession(Session):
 
     def as_public(self, post: Copy) -> str | None:
         return self._site.http.page(self._site.home, post.url)
+
+    def _compose_blind(self, submission: Submission) -> Composed:
+        uploaded = self._site.strategy.upload_blind(submission)
+        return self._composer.compose_blind(submission.article, uploaded)
 
     def _add_key_fields(self, rows: dict[int, Row]) -> None:
         """A receipt says which stamps hold, so an adopted post's field is read if it can be."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from pressonce.destinations.protocol import Diagnosis, Query, Submission
 from pressonce.destinations.wordpress.api import Fields, Row
+from pressonce.destinations.wordpress.library.media import Media
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
 
@@ -27,6 +28,8 @@ class NewPost(NamedTuple):
     submission: Submission
     draft: Fields
     promotion: Fields
+    media_ids: tuple[int, ...] = ()
+    """In a blind create, the attachments that must become the post's before it is final."""
 
 
 class PostChange(NamedTuple):
@@ -65,6 +68,12 @@ class Strategy(Protocol):
 
     def may_create_blind(self, article: Article) -> bool:
         """Return whether the article may be sent with no lookup first."""
+
+    def upload_blind(self, submission: Submission) -> list[Media]:
+        """Return the attachment of each file of an article that may be created blind.
+
+        Raises, with nothing uploaded, if the site would turn that create away.
+        """
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         """Create the drafts. Return each post as stored, which may be final already."""
@@ -110,6 +119,9 @@ class StockStrategy(Strategy):
 
     def may_create_blind(self, article: Article) -> bool:
         return False
+
+    def upload_blind(self, submission: Submission) -> list[Media]:
+        raise NotImplementedError
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         drafts = [(post.submission.article.post_type, post.draft) for post in posts]

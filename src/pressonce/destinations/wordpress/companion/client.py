@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pressonce.destinations.wordpress.api import MEMO_FIELD, Row, SiteError
+from pressonce.content.files import File
+from pressonce.destinations.protocol import Submission
+from pressonce.destinations.wordpress.api import MEMO_FIELD, Fields, Row, SiteError
+from pressonce.destinations.wordpress.library.media import Media
+from pressonce.destinations.wordpress.library.terms import NamedTerms
 from pressonce.destinations.wordpress.rest.client import Call
+from pressonce.destinations.wordpress.rest.media import RestMedia
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.strategy import NewPost, PostChange
+from pressonce.destinations.wordpress.write.composer import as_markup
+from pressonce.destinations.wordpress.write.field_table import name_of_terms
+from pressonce.destinations.wordpress.write.terms import path_of
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
 NAMESPACE = "pressonce/v1"
+_SECOND_NAMESPACE = "pressonce/v2"
+"""Since version 1.3. Its routes take what an older plugin would ignore, with no error."""
 _VERSION_FIELD = "_pressonce_version"
 """The plugin's digest of a post's row, terms and cover, which it gives among the custom fields."""
 
@@ -30,9 +41,15 @@ class IndexEntry(NamedTuple):
 class Companion:
     """The plugin's REST routes."""
 
-    def __init__(self, api: RestApi) -> None:
+    def __init__(self, api: RestApi, media: RestMedia) -> None:
         self._api = api
+        self._media = media
         self._rest = api.rest
+
+    @property
+    def takes_whole_articles(self) -> bool:
+        """Whether a blind create may have terms by name, files and a source."""
+        return _SECOND_NAMESPACE in self._rest.index.get("namespaces", ())
 
     def version(self) -> str:
         """Return the version of the plugin on the site."""
@@ -59,7 +76,23 @@ class Companion:
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         """Create and promote each post. One that met a rival or a flaw comes back as a draft."""
-        return self._write("posts", [self._item(post) for post in posts])
+        is_blind = any(post.submission.is_blind for post in posts)
+        namespace = _SECOND_NAMESPACE if is_blind and self.takes_whole_articles else NAMESPACE
+        return self._write(f"/{namespace}/posts", [self._item(post) for post in posts])
+
+    def upload(self, file: File, submission: Submission) -> Media:
+        """Return the file's one attachment. Raises if the job's blind create would be refused."""
+        article = submission.article
+        job = {
+            "job[key]": submission.key,
+            "job[blind]": 1,
+            "job[ignored]": ",".join(submission.ignored),
+            "job[type]": article.post_type,
+            "job[source]": article.source or "",
+            "job[draft][title]": as_markup(article.title),
+            "job[promotion][slug]": article.slug or "",
+        }
+        return self._media.upload_unless_present(file, Call(f"/{_SECOND_NAMESPACE}/media", job))
 
     def can_change(self, seen: Row) -> bool:
         """Return whether the plugin that served this post takes changes. Before 1.2 none did."""
@@ -67,7 +100,7 @@ class Companion:
 
     def change(self, changes: Sequence[PostChange]) -> list[Row | PressonceError]:
         """Change each post that is still as it was seen. The others are `Deferred`."""
-        return self._write("changes", [self._change_item(change) for change in changes])
+        return self._write(f"/{NAMESPACE}/changes", list(map(self._change_item, changes)))
 
     def forget(self, keys: Sequence[str]) -> None:
         """Have the plugin forget that these keys had posts."""
@@ -75,21 +108,38 @@ class Companion:
 
     def _write(self, route: str, items: list[dict[str, Any]]) -> list[Row | PressonceError]:
         body = {"items": items, "fields": self._api.fields}
-        replies = self._rest.post(Call(f"/{NAMESPACE}/{route}", {}, body))
+        replies = self._rest.post(Call(route, {}, body))
         if not isinstance(replies, list) or len(replies) != len(items):
             raise Unanswered(self._incomplete_answer())
         return [self._written(reply) for reply in replies]
 
     def _item(self, post: NewPost) -> dict[str, Any]:
         submission = post.submission
+        article = submission.article
+        named = {name: terms for name, terms in post.draft.items() if isinstance(terms, NamedTerms)}
         return {
             "key": submission.key,
-            "route": self._api.route(submission.article.post_type),
-            "draft": post.draft,
-            "promotion": post.promotion,
+            "type": article.post_type,
+            "route": self._api.route(article.post_type),
+            "draft": _with_room_for_ids(post.draft),
+            "promotion": _with_room_for_ids(post.promotion),
+            "terms": [self._named_terms(field, terms) for field, terms in named.items()],
+            "media": post.media_ids,
+            "source": article.source or "",
             "ignored": [int(post_id) for post_id in submission.ignored],
             "blind": submission.is_blind,
         }
+
+    def _named_terms(self, field: str, named: NamedTerms) -> dict[str, Any]:
+        is_tree = self._api.other_fields.taxonomy(named.taxonomy).is_tree
+        terms: list[dict[str, Any]] = []
+        for term in named.terms:
+            if isinstance(term, int):
+                terms.append({"id": term})
+            else:
+                terms.append({"name": term, "path": path_of(term) if is_tree else [term]})
+        label = name_of_terms(named.taxonomy)
+        return {"taxonomy": named.taxonomy, "field": field, "label": label, "terms": terms}
 
     def _change_item(self, change: PostChange) -> dict[str, Any]:
         post = self._api.other_fields.body(change.fields)
@@ -109,7 +159,8 @@ class Companion:
 
     def _written(self, reply: dict[str, Any]) -> Row | PressonceError:
         if "post" in reply:
-            return self._api.row(reply["post"], Unanswered)
+            row = self._api.row(reply["post"], Unanswered)
+            return replace(row, ids_of_named=reply.get("terms") or {})
         if "error" in reply:
             return self._rest.error(reply["error"], reply["status"])
         if "later" in reply:
@@ -124,3 +175,7 @@ class Companion:
             is_busy=bool(entry["busy"]),
             is_checked=bool(entry.get("checked")),
         )
+
+
+def _with_room_for_ids(fields: Fields) -> Fields:
+    return {name: [] if isinstance(value, NamedTerms) else value for name, value in fields.items()}

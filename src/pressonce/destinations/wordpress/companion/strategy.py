@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from pressonce._util.batches import answers
-from pressonce._util.concurrency import chunks
-from pressonce.destinations.protocol import Diagnosis, Query
+from pressonce._util.concurrency import chunks, in_parallel
+from pressonce.destinations.protocol import Diagnosis, Query, Submission
 from pressonce.destinations.wordpress.api import (
     BATCH,
     DELETED,
@@ -21,12 +21,15 @@ from pressonce.destinations.wordpress.api import (
 )
 from pressonce.destinations.wordpress.companion.client import Companion, IndexEntry
 from pressonce.destinations.wordpress.companion.packaging import plugin_version
+from pressonce.destinations.wordpress.library.media import Media
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.recorded import carries_key
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
+from pressonce.destinations.wordpress.rest.media import RestMedia
 from pressonce.destinations.wordpress.rest.posts import RestApi
+from pressonce.destinations.wordpress.site import Language
 from pressonce.destinations.wordpress.strategy import (
     NewPost,
     PostChange,
@@ -38,15 +41,27 @@ from pressonce.destinations.wordpress.write.plugins import seo
 from pressonce.errors import PressonceError
 from pressonce.model.article import Article
 
+_LARGEST_BLIND_UPLOAD = 2**20
+"""In bytes. A larger file is first asked for, as that is cheaper than sending it in vain."""
+
 
 class CompanionStrategy(Strategy):
     """Looks keys up in the plugin's index, and has the plugin create each post atomically."""
 
     find_reads_neighbours = False
 
-    def __init__(self, api: RestApi, on_switched_off: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        api: RestApi,
+        media: RestMedia,
+        *,
+        languages: Callable[[], list[Language]],
+        on_switched_off: Callable[[], None],
+    ) -> None:
         self._api = api
-        self._companion = Companion(api)
+        self._media = media
+        self._companion = Companion(api, media)
+        self._languages = languages
         self._on_switched_off = on_switched_off
 
     def find(self, queries: Sequence[Query], finder: Finder) -> Sightings:
@@ -64,15 +79,28 @@ class CompanionStrategy(Strategy):
         return {"companion": bool(entry.posts or entry.deleted)}
 
     def may_create_blind(self, article: Article) -> bool:
-        # Terms and images are written first, and must not be for a job that already has its post.
+        if self._has_rank_math_fields(article):
+            return False
         has_terms = article.tags or article.categories or article.terms
-        return not (self._needs_a_draft(article) or has_terms)
+        if not self._companion.takes_whole_articles:
+            return not (has_terms or article.files or article.source)
+        if has_terms and self._languages():  # there, a name means a term only within a language
+            return False
+        if not article.files:
+            return True
+        is_small = all(file.size <= _LARGEST_BLIND_UPLOAD for file in article.files)
+        return is_small and self._media.may_hide()
+
+    def upload_blind(self, submission: Submission) -> list[Media]:
+        # Of several files with one content, the first is the one to send.
+        files = {file.sha256: file for file in reversed(submission.article.files)}
+        return in_parallel(lambda file: self._companion.upload(file, submission), files.values())
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         for_plugin = []
         for_core = []
         for post in posts:
-            if self._needs_a_draft(post.submission.article):
+            if self._needs_a_draft(post.submission):
                 for_core.append(post)
             else:
                 for_plugin.append(post)
@@ -144,10 +172,18 @@ class CompanionStrategy(Strategy):
             "Companion", "ok", f"version {installed}: lookups are indexed, and creates are atomic"
         )
 
-    def _needs_a_draft(self, article: Article) -> bool:
-        """The plugin would publish at once, but images and Rank Math's fields go to a draft."""
+    def _needs_a_draft(self, submission: Submission) -> bool:
+        """The plugin would publish at once, but images and Rank Math's fields go to a draft.
+
+        It attaches a lone post's images itself. In a batch, posts may share theirs.
+        """
+        article = submission.article
+        has_files_to_attach = bool(article.files) and not submission.is_blind
+        return has_files_to_attach or self._has_rank_math_fields(article)
+
+    def _has_rank_math_fields(self, article: Article) -> bool:
         has_rank_math = seo.RANK_MATH.namespace in self._api.rest.index.get("namespaces", ())
-        return bool(article.files) or (has_rank_math and seo.is_asked(article))
+        return has_rank_math and seo.is_asked(article)
 
     def _create_whole(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:
         encoded = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from pressonce.errors import PressonceError
@@ -18,6 +19,14 @@ class Term(NamedTuple):
     """As plain text."""
     parent: int
     slug: str
+
+
+@dataclass(frozen=True, slots=True)
+class NamedTerms:
+    """In a post's fields, in place of ids: terms that the site is to find or create as it saves."""
+
+    taxonomy: str
+    terms: tuple[int | str, ...]
 
 
 class User(NamedTuple):

@@ -23,6 +23,7 @@ from pressonce.destinations.wordpress.api import (
     Fields,
     Row,
 )
+from pressonce.destinations.wordpress.library.terms import NamedTerms
 from pressonce.destinations.wordpress.lookup.seal import Seal
 from pressonce.model.copy import Copy
 from pressonce.model.receipt import Stamp
@@ -32,6 +33,9 @@ _STAGING_SLUG = re.compile(rf"({KEY.pattern})(-\d+)?(__trashed(-\d+)?)?")
 _ALWAYS = ("title", "content", "excerpt", "status", "tags", "featured_media")
 _WHEN_SENT = {"a": "author", "c": "categories", "d": "date_gmt", "s": "slug"}
 _EVERY_FIELD = (*_ALWAYS, *_WHEN_SENT.values())
+_TERMS = ("tags", "categories")
+_WITHOUT_TERMS = "n"
+"""The terms were sent by name, so their ids are in the memo and not in the marker's digest."""
 
 
 def keys_in(row: Row) -> set[str]:
@@ -129,9 +133,11 @@ def version_of(row: Row) -> str:
 
 def sent_digest(fields: Fields) -> str:
     """Digest what was sent, so the marker can show with no ledger that a post is untouched."""
-    sent = {letter: name for letter, name in _WHEN_SENT.items() if name in fields}
+    letters = "".join(letter for letter, name in _WHEN_SENT.items() if name in fields)
+    if any(isinstance(fields.get(name), NamedTerms) for name in _TERMS):
+        letters += _WITHOUT_TERMS
     whole = fields | {"content": fields["content"] + closers(fields["content"])}
-    return f"{''.join(sent)}_{_digest(whole, (*_ALWAYS, *sent.values()))}"
+    return f"{letters}_{_digest(whole, _digested_names(letters))}"
 
 
 def fields_as_sent(row: Row, key: str) -> tuple[str, ...]:
@@ -143,11 +149,18 @@ def fields_as_sent(row: Row, key: str) -> tuple[str, ...]:
     marker = _marker_of(key, markers)
     if not marker:
         return ()
-    named, _, expected = (marker.fact("sent") or "").partition("_")
-    names = (*_ALWAYS, *(name for letter, name in _WHEN_SENT.items() if letter in named))
+    letters, _, expected = (marker.fact("sent") or "").partition("_")
+    names = _digested_names(letters)
     # A new status is no change to the other fields.
     fields = _fields_of(row, strip_markers(row.content, markers)) | {"status": marker.fact("as")}
     return names if _digest(fields, names) == expected else ()
+
+
+def _digested_names(letters: str) -> tuple[str, ...]:
+    names = (*_ALWAYS, *(name for letter, name in _WHEN_SENT.items() if letter in letters))
+    if _WITHOUT_TERMS in letters:
+        return tuple(name for name in names if name not in _TERMS)
+    return names
 
 
 def _as_revision(text: str | None) -> int | None:

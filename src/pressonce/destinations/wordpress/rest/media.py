@@ -49,7 +49,16 @@ class RestMedia:
         return [_as_media(item, word=item["slug"].partition("-")[0]) for item in items]
 
     def upload(self, file: File) -> Media:
-        params = {
+        return self._upload(file, Call("/wp/v2/media", {}))
+
+    def upload_unless_present(self, file: File, call: Call) -> Media:
+        """Send the file to a route that first looks for it, and return the one attachment."""
+        slugs = [_slug(file) + suffix for suffix in _TWIN_SUFFIXES]
+        where_to_look = {"word": word_for(file), "slugs": ",".join(slugs)}
+        return self._upload(file, call._replace(params=call.params | where_to_look))
+
+    def _upload(self, file: File, call: Call) -> Media:
+        params = call.params | {
             "slug": _slug(file),
             "title": html.escape(file.stem),
             "description": word_for(file),
@@ -58,16 +67,16 @@ class RestMedia:
         }
         if file.caption:
             params["caption"] = html.escape(file.caption, quote=False)
-        if self._may_hide():
+        if self.may_hide():
             params["status"] = "private"
         headers = {
             "Content-Type": file.mime,
             "Content-Disposition": f'attachment; filename="{_new_file_name(file)}"',
         }
-        item = self._rest.post(Call("/wp/v2/media", params), headers=headers, content=file.read())
+        item = self._rest.post(Call(call.route, params), headers=headers, content=file.read())
         return _as_media(item, word_for(file))
 
-    def _may_hide(self) -> bool:
+    def may_hide(self) -> bool:
         """A private attachment takes the right to publish, and is spoiled by the refusal."""
         return "post" in self._api.types() and self._api.can("post", "publish_posts") is not False
 

@@ -69,8 +69,10 @@ class RestSite(Site):
         self.rest = Rest(http, home, authorization, api_root, self._explain_login, self.memory)
         self.api = RestApi(self.rest, self.memory, request_body=self._request_body)
         self.terms = RestTerms(self.api)
-        self.media = RestMedia(self.api)
-        self._companion_strategy = CompanionStrategy(self.api, on_switched_off=self.memory.drop)
+        self.media = media = RestMedia(self.api)
+        self._companion_strategy = CompanionStrategy(
+            self.api, media, languages=self.languages, on_switched_off=self.memory.drop
+        )
 
     @property
     def strategy(self) -> Strategy:

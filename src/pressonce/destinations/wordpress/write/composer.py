@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ from pressonce.destinations.wordpress.write.attachments import Attachments
 from pressonce.destinations.wordpress.write.media import Uploads, body_with_uploads
 from pressonce.destinations.wordpress.write.parents import Parents
 from pressonce.destinations.wordpress.write.plugins import language, seo
-from pressonce.destinations.wordpress.write.taxonomies import ArticleTerms
+from pressonce.destinations.wordpress.write.taxonomies import ArticleTerms, as_fields
 from pressonce.destinations.wordpress.write.terms import same_name
 from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
@@ -39,6 +39,12 @@ class Composed(NamedTuple):
     fields: Fields
     """Without marker, status, slug and date."""
     warnings: tuple[str, ...] = ()
+    media_ids: tuple[int, ...] = ()
+    """For a blind create: the attachments that need a parent."""
+
+    def with_term_ids(self, by_taxonomy: Mapping[str, list[int]]) -> Composed:
+        """Return it with the ids that the site gave to the terms that it had by name."""
+        return self._replace(fields=self.fields | as_fields(by_taxonomy))
 
 
 def as_markup(text: str) -> str:
@@ -93,6 +99,20 @@ class Composer:
         resolved = self._resolve(articles)
         return each(partial(self._compose, resolved), articles)
 
+    def compose_blind(self, article: Article, uploaded: Sequence[Media]) -> Composed:
+        """Return the fields of an article whose files are on the site, with its terms by name."""
+        self._uploads.remember(uploaded)
+        resolved: _Resolved = {
+            "author": self._authors([article]),
+            "images": self._uploads.resolve(article.files),
+        }
+        composed = self._compose(resolved, article)
+        return Composed(
+            composed.fields | self._terms.by_name(article),
+            composed.warnings,
+            media_ids=tuple(media.id for media in uploaded if not media.is_always_public),
+        )
+
     def foresee(self, articles: Sequence[Article]) -> list[Fields]:
         """Return each article's fields with no write, and so with stand-ins for what is missing."""
         images = [image for article in articles for image in article.files]
@@ -139,10 +159,13 @@ class Composer:
             )
         return ids.pop()
 
+    def _authors(self, articles: Sequence[Article]) -> dict[int | str, int | PressonceError]:
+        names = {article.author for article in articles if article.author is not None}
+        return {name: caught(self.author_id, name) for name in names}
+
     def _resolve(self, articles: Sequence[Article]) -> _Resolved:
         """Resolve every author, term and image that the articles name, each one once."""
-        authors = {article.author for article in articles if article.author is not None}
-        resolved: _Resolved = {"author": {name: caught(self.author_id, name) for name in authors}}
+        resolved: _Resolved = {"author": self._authors(articles)}
 
         def resolve(
             kind: str, resolver: Callable[[list[Any]], dict[str, Any]], wanted: list[Any]

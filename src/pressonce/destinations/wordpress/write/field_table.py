@@ -20,6 +20,7 @@ from pressonce.content.images import Image
 from pressonce.content.markup import closers, with_unix_line_ends
 from pressonce.content.shown import shown_digest
 from pressonce.destinations.wordpress.api import Fields, Row, by_member, is_own_field
+from pressonce.destinations.wordpress.library.terms import TAXONOMIES, NamedTerms
 from pressonce.destinations.wordpress.lookup.namesakes import slug_for
 from pressonce.destinations.wordpress.write import sticky
 from pressonce.destinations.wordpress.write.meta_values import is_same, stored_digest, value_digest
@@ -174,6 +175,14 @@ def _taxonomy_field(taxonomy: str) -> PostField:
     return replace(field, is_optional=True, member=taxonomy)
 
 
+def name_of_terms(taxonomy: str) -> str:
+    """Return what the merge calls a post's terms in this taxonomy."""
+    for rest_name, core_taxonomy in TAXONOMIES.items():
+        if taxonomy == core_taxonomy:
+            return LABELS[rest_name]
+    return _taxonomy_field(taxonomy).name
+
+
 def _extra_field(name: str, stored: Any) -> PostField:
     # REST skips a field that is null, but ACF takes null for one of its members.
     empty = None if "." in name or stored is None else type(stored)()
@@ -214,7 +223,8 @@ def wanted(article: Article, fields: Fields, seen: Row | None) -> dict[str, Want
     asked = {}
     for field in _all_fields(fields, seen):
         sent = field.to_write(fields)
-        value = None if sent is _SITES_CHOICE else field.as_value(sent)
+        is_unknown = sent is _SITES_CHOICE or isinstance(sent, NamedTerms)
+        value = None if is_unknown else field.as_value(sent)
         asked[field.name] = Wanted(_input_digest(field, article), value)
     # The site's time zone is not known here, and a private post is dated as it is saved.
     if article.local_date or (article.status == "private" and not article.date):

@@ -56,6 +56,10 @@ class Uploads:
             results[file.sha256] = result
         return results
 
+    def remember(self, attachments: Collection[Media]) -> None:
+        """Hear of attachments that the site has just named, so that they are not asked for."""
+        self._known.update((media.word, media) for media in attachments)
+
     def find(self, files: Collection[File]) -> dict[str, Media]:
         """Return the attachments that exist already, by the file's SHA-256. Nothing is sent."""
         by_word = {word_for(file): file for file in files}

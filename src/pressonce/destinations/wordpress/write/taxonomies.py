@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 from pressonce.destinations.wordpress.api import Fields
-from pressonce.destinations.wordpress.library.terms import TAXONOMIES
+from pressonce.destinations.wordpress.library.terms import TAXONOMIES, NamedTerms
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.plugins import language
 from pressonce.destinations.wordpress.write.terms import TermResolver
@@ -17,6 +17,17 @@ from pressonce.model.article import Article
 _Group = tuple[str, str]
 """A taxonomy and a language. A name means one term only within both."""
 _CORE_FIELDS = {taxonomy: field for field, taxonomy in TAXONOMIES.items()}
+
+
+def as_fields(by_taxonomy: Mapping[str, object]) -> Fields:
+    """Return the fields of a post that hold these terms."""
+    fields: Fields = {}
+    for taxonomy, terms in by_taxonomy.items():
+        if taxonomy in _CORE_FIELDS:
+            fields[_CORE_FIELDS[taxonomy]] = terms
+        else:
+            fields.setdefault("terms", {})[taxonomy] = terms
+    return fields
 
 
 class ArticleTerms:
@@ -62,7 +73,7 @@ class ArticleTerms:
 
     def fields(self, article: Article, *, missing: int) -> Fields:
         """Return the article's terms by id, with `missing` for each that is not made yet."""
-        fields: Fields = {}
+        by_taxonomy = {}
         for taxonomy, terms in self._given(article).items():
             known = self._ids[taxonomy, self._language(article)]
             ids = set()
@@ -71,11 +82,13 @@ class ArticleTerms:
                 if isinstance(term_id, PressonceError):
                     raise term_id
                 ids.add(term_id)
-            if taxonomy in _CORE_FIELDS:
-                fields[_CORE_FIELDS[taxonomy]] = sorted(ids)
-            else:
-                fields.setdefault("terms", {})[taxonomy] = sorted(ids)
-        return fields
+            by_taxonomy[taxonomy] = sorted(ids)
+        return as_fields(by_taxonomy)
+
+    def by_name(self, article: Article) -> Fields:
+        """Return the article's terms as it names them, for a site that resolves them itself."""
+        given = self._given(article).items()
+        return as_fields({taxonomy: NamedTerms(taxonomy, terms) for taxonomy, terms in given})
 
     def left_out(self, article: Article) -> list[str]:
         """Return a warning for tags or categories that this type of post cannot have."""

@@ -1,4 +1,7 @@
-"""From the names or slugs of terms to their ids, creating each missing one once."""
+"""From the names or slugs of terms to their ids, creating each missing one once.
+
+The companion's includes/terms.php follows the same rules, for the plain cases.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +23,13 @@ _PATH_SEPARATOR = re.compile(r"(?<!\\)/| > ")
 def same_name(name: str) -> str:
     """Return a name as compared: no two terms can differ only in case or spacing."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def path_of(name: str) -> list[str]:
+    """Return the names that Parent/Child stands for, from the top level down."""
+    parts = [part.strip() for part in _PATH_SEPARATOR.split(name)]
+    path = [part.replace("\\/", "/") for part in parts if part]
+    return path or [name]
 
 
 class TermResolver:
@@ -97,9 +107,7 @@ class TermResolver:
         # A category that exists, such as "CI/CD", is not split.
         if not self._is_tree or self._is_top_level(name):
             return [name]
-        parts = [part.strip() for part in _PATH_SEPARATOR.split(name)]
-        path = [part.replace("\\/", "/") for part in parts if part]
-        return path or [name]
+        return path_of(name)
 
     def _walk(self, paths: dict[str, list[str]]) -> dict[str, int | PressonceError]:
         """Follow all paths a level at a time, since a child needs its parent's id."""

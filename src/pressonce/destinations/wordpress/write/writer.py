@@ -91,11 +91,11 @@ class PostWriter:
 
     def create(self, submissions: Sequence[Submission]) -> list[Row | PressonceError]:
         """Create the drafts, and delete any that the site spoiled. Call `finish_new` next."""
-        posts = [
-            NewPost(submission, self._staging(submission, is_new=True), self._promotion(submission))
-            for submission in submissions
-        ]
-        replies = self._site.strategy.create(posts)
+        replies = self._site.strategy.create([self._new_post(each) for each in submissions])
+        for reply, submission in zip(replies, submissions, strict=True):
+            if isinstance(reply, Row):
+                key = submission.key
+                self.composed[key] = self.composed[key].with_term_ids(reply.ids_of_named)
         vetted = [
             self._vet_new_draft(reply, submission)
             for reply, submission in zip(replies, submissions, strict=True)
@@ -244,6 +244,11 @@ class PostWriter:
 
     def _fields(self, submission: Submission) -> Fields:
         return self.composed[submission.key].fields
+
+    def _new_post(self, submission: Submission) -> NewPost:
+        draft = self._staging(submission, is_new=True)
+        media_ids = self.composed[submission.key].media_ids
+        return NewPost(submission, draft, self._promotion(submission), media_ids)
 
     def _staging(self, submission: Submission, *, is_new: bool) -> Fields:
         return drafts.staging(self._site, submission, self._fields(submission), is_new=is_new)

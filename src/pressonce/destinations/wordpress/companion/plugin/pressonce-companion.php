@@ -2,7 +2,7 @@
 /**
  * Plugin Name: pressonce companion
  * Description: One job, one post. Indexes publication keys, creates a post only if its key has none, and changes one only if nobody else just has. Deleting this plugin erases its index: posts stay, but the site forgets which ones were deleted for good, so their jobs could be published again. Deactivating erases nothing.
- * Version: 1.2
+ * Version: 1.3
  * Requires at least: 5.9
  * Requires PHP: 7.4
  * License: MIT
@@ -31,6 +31,8 @@ require_once __DIR__ . '/includes/indexing.php';
 require_once __DIR__ . '/includes/catch-up.php';
 require_once __DIR__ . '/includes/lock.php';
 require_once __DIR__ . '/includes/transaction.php';
+require_once __DIR__ . '/includes/repeats.php';
+require_once __DIR__ . '/includes/terms.php';
 require_once __DIR__ . '/includes/media.php';
 require_once __DIR__ . '/includes/clones.php';
 require_once __DIR__ . '/includes/display.php';
@@ -41,6 +43,7 @@ require_once __DIR__ . '/includes/sticky.php';
 require_once __DIR__ . '/routes/about.php';
 require_once __DIR__ . '/routes/lookup.php';
 require_once __DIR__ . '/routes/create.php';
+require_once __DIR__ . '/routes/upload.php';
 require_once __DIR__ . '/routes/change.php';
 require_once __DIR__ . '/routes/forget.php';
 

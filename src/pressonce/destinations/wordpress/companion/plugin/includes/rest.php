@@ -7,18 +7,25 @@ namespace Pressonce;
 
 defined( 'ABSPATH' ) || exit;
 
+const V1 = 'pressonce/v1';
+/**
+ * Its routes take terms by name, files and a source, which an older plugin would ignore.
+ * A client learns of it from the API's index, and so needs no request to ask for our version.
+ */
+const V2 = 'pressonce/v2';
+
 /**
  * Registers a route for users who may edit posts.
  * The function runs only once the index is whole, so it can take "no row" for "no post".
  */
-function add_route( $path, $function_name, $args ) {
+function add_route( $path, $function_name, $args, $namespace = V1 ) {
 	$callback = fn( $request ) => answer_from_whole_index( $function_name, $request );
-	register_route( 'POST', $path, $callback, $args );
+	register_route( 'POST', $path, $callback, $args, $namespace );
 }
 
-function register_route( $method, $path, $callback, $args = array() ) {
+function register_route( $method, $path, $callback, $args = array(), $namespace = V1 ) {
 	register_rest_route(
-		'pressonce/v1',
+		$namespace,
 		$path,
 		array(
 			'methods'             => $method,

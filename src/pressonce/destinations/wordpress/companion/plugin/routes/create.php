@@ -16,46 +16,39 @@ function create( $request ) {
 	);
 }
 
-/** Returns null if the key has a post, or may have one. */
+/** Returns null if the client must look at the site first. The key has a post, or may have one. */
 function create_if_new( $item, $fields ) {
 	if ( has_rivals( $item ) || may_repeat( $item ) ) {
 		return null;
 	}
-	return item_reply( stage_and_promote( $item, $fields ) );
-}
-
-/** Whether the key has any post but this one and those that the client asks us to ignore. */
-function has_rivals( $item, $own_id = 0 ) {
-	$post_ids = array_column( index_rows( array( $item['key'] ) ), 'post_id' );
-	$ignored  = wp_parse_id_list( $item['ignored'] ?? '' );
-	$lock_id  = 0;
-	return (bool) array_diff( $post_ids, array( $lock_id, $own_id ), $ignored );
-}
-
-/** A client that has not looked at the site must do so, if a post has this slug or title. */
-function may_repeat( $item ) {
-	global $wpdb;
-	if ( empty( $item['blind'] ) ) {
-		return false;
-	}
-	$title  = (string) ( $item['draft']['title'] ?? '' );
-	$recent = query(
-		"SELECT post_title FROM $wpdb->posts FORCE INDEX (PRIMARY)
-		WHERE post_type NOT IN ('revision', 'attachment') ORDER BY ID DESC LIMIT 300"
-	);
-	$wanted = rough_title( $title );
-	foreach ( $recent as $post ) {
-		if ( rough_title( $post->post_title ) === $wanted ) {
-			return true;
+	$term_ids = array();
+	foreach ( $item['terms'] ?? array() as $named ) {
+		$ids = term_ids( $named['taxonomy'], $named['terms'] );
+		if ( null === $ids ) {
+			return null;
 		}
+		$term_ids[ $named['taxonomy'] ] = $ids;
+		$item                           = with_term_ids( $item, $named, $ids );
 	}
-	$given_slug = $item['promotion']['slug'] ?? '';
-	$slug       = sanitize_title( $given_slug ?: $title );
-	return (bool) query( "SELECT ID FROM $wpdb->posts WHERE post_name = %s LIMIT 1", $slug );
+	return item_reply( stage_and_promote( $item, $fields ) ) + array( 'terms' => $term_ids );
 }
 
-function rough_title( $title ) {
-	return preg_replace( '~[^a-z0-9]~', '', strtolower( html_entity_decode( $title ) ) );
+/** Puts the ids of one taxonomy's terms wherever the client would have put them. */
+function with_term_ids( $item, $named, $ids ) {
+	$field                   = $named['field'];
+	$item['draft'][ $field ] = $ids;
+	if ( isset( $item['promotion'][ $field ] ) ) {
+		$item['promotion'][ $field ] = $ids;
+	}
+	// The memo tells a later update which terms were ours, and which a person has added.
+	$memo = json_decode( $item['draft'][ REST_FIELD ][ MEMO_FIELD ] ?? '' );
+	if ( isset( $memo->fields->{$named['label']} ) ) {
+		$as_text = array_map( 'strval', $ids );
+		sort( $as_text, SORT_STRING );
+		$memo->fields->{$named['label']}[1]        = $as_text;
+		$item['draft'][ REST_FIELD ][ MEMO_FIELD ] = wp_json_encode( $memo );
+	}
+	return $item;
 }
 
 /**
@@ -79,7 +72,7 @@ function stage_and_promote( $item, $fields ) {
 		// The save's own hook hides a failure of the table. A post that no rival could find
 		// must not go live, so here that failure ends the request.
 		index_key( $item['key'], $post );
-		if ( ! has_rivals( $item, $post->ID ) ) {
+		if ( ! has_rivals( $item, $post->ID ) && attach_uploads( $item['media'] ?? array(), $post ) ) {
 			return dispatch( 'POST', $route, array( '_fields' => $fields ) + $item['promotion'] );
 		}
 	}
@@ -92,6 +85,31 @@ function is_stored_whole( $post, $item ) {
 	return in_array( $item['key'], marked_keys( $post->post_content ), true )
 		&& staged_key( $post->post_password ) === $item['key']
 		&& (int) get_post_thumbnail_id( $post ) === $image_id;
+}
+
+/**
+ * Attaches hidden uploads to the draft, so that they become visible only when it does.
+ * Returns false if one is another post's already: which post should hold it is the client's choice.
+ */
+function attach_uploads( $media_ids, $draft ) {
+	foreach ( $media_ids as $media_id ) {
+		$media = get_post( $media_id );
+		if ( ! $media || 'private' !== $media->post_status ) {
+			return false;
+		}
+	}
+	// "inherit" cannot be asked for, but an attachment gets it in place of "draft".
+	$attached = array(
+		'post'    => $draft->ID,
+		'status'  => 'draft',
+		'_fields' => 'id',
+	);
+	foreach ( $media_ids as $media_id ) {
+		if ( dispatch( 'POST', "/wp/v2/media/$media_id", $attached )->is_error() ) {
+			return false;
+		}
+	}
+	return true;
 }
 
 function register_create() {
@@ -111,6 +129,15 @@ function register_create() {
 			'route'     => $route,
 			'draft'     => $post_fields,
 			'promotion' => $post_fields,
+			'source'    => array( 'type' => 'string' ),
+			'terms'     => array(
+				'type'  => 'array',
+				'items' => named_terms_schema(),
+			),
+			'media'     => array(
+				'type'  => 'array',
+				'items' => array( 'type' => 'integer' ),
+			),
 		),
 	);
 	$args        = array(
@@ -118,6 +145,7 @@ function register_create() {
 		'fields' => fields_schema(),
 	);
 	add_route( 'posts', 'create', $args );
+	add_route( 'posts', 'create', $args, V2 );
 }
 
 add_safe_hook( 'rest_api_init', 'register_create' );

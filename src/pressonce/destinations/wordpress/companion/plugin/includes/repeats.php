@@ -1,0 +1,84 @@
+<?php
+/**
+ * Whether anything may be written for a job: its key has no post, and it repeats no other's.
+ */
+
+namespace Pressonce;
+
+defined( 'ABSPATH' ) || exit;
+
+/** Whether the key has any post but this one and those that the client asks us to ignore. */
+function has_rivals( $item, $own_id = 0 ) {
+	$post_ids = array_column( index_rows( array( $item['key'] ) ), 'post_id' );
+	$ignored  = wp_parse_id_list( $item['ignored'] ?? '' );
+	$lock_id  = 0;
+	return (bool) array_diff( $post_ids, array( $lock_id, $own_id ), $ignored );
+}
+
+/** A client that has not looked at the site must do so, if a post has this slug, title or source. */
+function may_repeat( $item ) {
+	if ( empty( $item['blind'] ) ) {
+		return false;
+	}
+	$title = (string) ( $item['draft']['title'] ?? '' );
+	$slug  = (string) ( $item['promotion']['slug'] ?? '' );
+	return is_recent_title( $title )
+		|| is_slug_taken( sanitize_title( $slug ?: $title ) )
+		|| is_recent_source( (string) ( $item['source'] ?? '' ), (string) ( $item['type'] ?? '' ) );
+}
+
+function is_recent_title( $title ) {
+	global $wpdb;
+	$recent = query(
+		"SELECT post_title FROM $wpdb->posts FORCE INDEX (PRIMARY)
+		WHERE post_type NOT IN ('revision', 'attachment') ORDER BY ID DESC LIMIT 300"
+	);
+	$wanted = rough_title( $title );
+	foreach ( $recent as $post ) {
+		if ( rough_title( $post->post_title ) === $wanted ) {
+			return true;
+		}
+	}
+	return false;
+}
+
+function rough_title( $title ) {
+	return preg_replace( '~[^a-z0-9]~', '', strtolower( html_entity_decode( $title ) ) );
+}
+
+function is_slug_taken( $slug ) {
+	global $wpdb;
+	return (bool) query( "SELECT ID FROM $wpdb->posts WHERE post_name = %s LIMIT 1", $slug );
+}
+
+/** Reads the markers of the posts that the client's repeat guard would have listed. */
+function is_recent_source( $source, $post_type ) {
+	global $wpdb;
+	$type = get_post_type_object( $post_type );
+	if ( '' === $source || ! $type ) {
+		return false;
+	}
+	$listings = array( "post_status != 'auto-draft'" );
+	if ( ! current_user_can( $type->cap->edit_others_posts ) ) {
+		$listings = array(
+			"post_status != 'auto-draft' AND post_author = " . get_current_user_id(),
+			"post_status = 'publish'",
+		);
+	}
+	foreach ( $listings as $condition ) {
+		// A marker spells the source's digest out in a class. The first release wrote it whole.
+		$holders = query(
+			"SELECT p.ID FROM $wpdb->posts p JOIN (
+				SELECT ID FROM $wpdb->posts WHERE post_type = %s AND $condition ORDER BY ID DESC LIMIT 100
+			) newest ON newest.ID = p.ID
+			WHERE INSTR(CAST(p.post_content AS BINARY), %s) OR INSTR(CAST(p.post_content AS BINARY), %s)",
+			$post_type,
+			'pk-o-' . implode( '-', str_split( $source ) ),
+			"pressonce-source-$source"
+		);
+		if ( $holders ) {
+			return true;
+		}
+	}
+	return false;
+}
