@@ -35,7 +35,7 @@ from pressonce.model.receipt import Receipt
 
 T = TypeVar("T")
 R = TypeVar("R")
-_MOST_WAIT_FOR_STAMPS = 1.0  # seconds
+_MOST_WAIT_FOR_ERRANDS = 1.0  # seconds
 
 
 class WordPressSession(Session):
@@ -59,7 +59,7 @@ class WordPressSession(Session):
         self._finder.expect(keys)
 
     def look(self, queries: Sequence[Query]) -> list[Look]:
-        seen = self._find_while_stamping(queries)
+        seen = self._find_with_errands(queries)
         rows: dict[int, Row] = {}
         for sightings in seen.values():
             for sighting in sightings:
@@ -228,29 +228,38 @@ class WordPressSession(Session):
             copy = completion.with_seen_lacks(self._site, copy, row, query.article)
         return completion.with_sticky_lack(copy, row, query)
 
-    def _find_while_stamping(self, queries: Sequence[Query]) -> Sightings:
-        """Look the keys up while our new drafts get their key field, which saves a round trip."""
-        if not self._writer.has_unstamped_drafts:
-            return self._find(queries)
+    def _find_with_errands(self, queries: Sequence[Query]) -> Sightings:
+        """Look the keys up beside work that would otherwise take a round trip of its own.
+
+        Our new drafts get their key field, and what the next write needs is read.
+        """
+        reads = self._composer.reads_beside_look(self._new_articles(queries))
+        errands: list[Callable[[], object]] = [partial(_prefetch, read) for read in reads]
+        if self._writer.has_unstamped_drafts:
+            errands.append(self._writer.stamp_new_drafts)
         answers_at: list[tuple[Sightings, float]] = []
-        together(
-            lambda: answers_at.append((self._find(queries), time.monotonic())),
-            self._writer.stamp_new_drafts,
-        )
+        together(lambda: answers_at.append((self._find(queries), time.monotonic())), *errands)
         [(seen, answered_at)] = answers_at
         # The engine counts a look's age from when it gets it.
-        if time.monotonic() - answered_at > _MOST_WAIT_FOR_STAMPS:
+        if time.monotonic() - answered_at > _MOST_WAIT_FOR_ERRANDS:
+            self._composer.drop_reads()
             return self._find(queries)
         return seen
 
-    def _find(self, queries: Sequence[Query]) -> Sightings:
-        """Look the keys up. Beside a job's first lookup, fetch what its first write will need."""
-        new_articles = [
+    def _new_articles(self, queries: Sequence[Query]) -> list[Article]:
+        """Return the articles that are looked for the first time, and may be written next."""
+        if not self._writing:
+            return []
+        return [
             query.article
             for query in queries
             if query.article and not query.receipt and query.key in self._finder.expected
         ]
-        if not (new_articles and self._writing):
+
+    def _find(self, queries: Sequence[Query]) -> Sightings:
+        """Look the keys up. Beside a job's first lookup, fetch what its first write will need."""
+        new_articles = self._new_articles(queries)
+        if not new_articles:
             return self._finder.find(queries)
 
         self._site.connect()

@@ -17,7 +17,7 @@ from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.strategy import NewPost, PostChange
 from pressonce.destinations.wordpress.write.composer import as_markup
 from pressonce.destinations.wordpress.write.field_table import name_of_terms
-from pressonce.destinations.wordpress.write.terms import path_of
+from pressonce.destinations.wordpress.write.term_index import path_of
 from pressonce.errors import Deferred, Failed, PressonceError, Unanswered
 
 NAMESPACE = "pressonce/v1"

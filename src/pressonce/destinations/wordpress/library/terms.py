@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from pressonce.errors import PressonceError
 
 TAXONOMIES = {"categories": "category", "tags": "post_tag"}
+TOP_LEVEL = 0
+"""The parent of a term that has none."""
 
 
 class Term(NamedTuple):
@@ -27,6 +29,14 @@ class NamedTerms:
 
     taxonomy: str
     terms: tuple[int | str, ...]
+
+
+class NewTerm(NamedTuple):
+    """A term to create."""
+
+    taxonomy: str
+    name: str
+    parent: int
 
 
 class User(NamedTuple):
@@ -54,10 +64,11 @@ class TermLibrary(Protocol):
     def terms_by_id(self, taxonomy: str, ids: Collection[int]) -> list[Term]:
         """Those of these terms that exist."""
 
-    def create_terms(
-        self, taxonomy: str, terms: Sequence[tuple[str, int]]
-    ) -> list[tuple[int, bool] | PressonceError]:
-        """From each name and parent: the id, and whether this call made it."""
+    def top_level_terms(self, ids: Mapping[str, Collection[int]]) -> dict[str, list[Term]]:
+        """By taxonomy, in one request: those of these terms that it shows to have no parent."""
+
+    def create_terms(self, terms: Sequence[NewTerm]) -> list[tuple[int, bool] | PressonceError]:
+        """For each: the id, and whether this call made it."""
 
     def delete_terms(self, taxonomy: str, ids: Collection[int]) -> None:
         """Delete terms. One that cannot be deleted is left, with no error."""

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from pressonce._util.concurrency import chunks, in_parallel
 from pressonce.destinations.wordpress.api import BATCH, PAGE, SiteError
-from pressonce.destinations.wordpress.library.terms import Term, User
+from pressonce.destinations.wordpress.library.terms import TOP_LEVEL, NewTerm, Term, User
 from pressonce.destinations.wordpress.lookup.namesakes import slug_for
 from pressonce.destinations.wordpress.rest.client import Call, deletion
 from pressonce.destinations.wordpress.rest.posts import RestApi
@@ -62,29 +62,46 @@ class RestTerms:
         pages = in_parallel(lambda group: self._term_page(taxonomy, include=group), groups)
         return [term for terms, _ in pages for term in terms]
 
+    def top_level_terms(self, ids: Mapping[str, Collection[int]]) -> dict[str, list[Term]]:
+        # Only search spans taxonomies. Before 6.1 it ignores `include`, and gives other terms.
+        all_ids = [term_id for some_ids in ids.values() for term_id in some_ids]
+        results = self._rest.get(
+            "/wp/v2/search",
+            type="term",
+            include=",".join(map(str, all_ids)),
+            per_page=len(all_ids),
+            _embed="self",
+            _fields="id,_links,_embedded",
+        )
+        terms: dict[str, list[Term]] = {}
+        for item in _embedded_in(results):
+            # An embedded term has no `parent`. It links up to one instead.
+            links = item.get("_links", {})
+            is_top_level = "self" in links and "up" not in links
+            if is_top_level and item["id"] in ids.get(item["taxonomy"], ()):
+                terms.setdefault(item["taxonomy"], []).append(_as_term(item))
+        return terms
+
     def _term_page(self, taxonomy: str, **query: Any) -> tuple[list[Term], int]:
         """Return one page of terms, and how many pages there are."""
         query |= {"per_page": PAGE, "orderby": "id", "_fields": "id,name,parent,slug"}
         if "include" not in query:
             query |= self._language
         items, headers = self._rest.get_with_headers(self._route(taxonomy), **query)
-        terms = [
-            Term(item["id"], html.unescape(item["name"]), item.get("parent", 0), item["slug"])
-            for item in items
-        ]
-        return terms, int(headers.get("x-wp-totalpages", 1))
+        return list(map(_as_term, items)), int(headers.get("x-wp-totalpages", 1))
 
-    def create_terms(
-        self, taxonomy: str, terms: Sequence[tuple[str, int]]
-    ) -> list[tuple[int, bool] | PressonceError]:
-        replies = self._create(taxonomy, terms)
+    def create_terms(self, terms: Sequence[NewTerm]) -> list[tuple[int, bool] | PressonceError]:
+        replies = self._create(terms)
         if not self._language:
             return replies
         # If a term of another language has the slug, WordPress answers with that term.
         ids = {place: reply[0] for place, reply in enumerate(replies) if isinstance(reply, tuple)}
-        in_language = self._in_this_language(taxonomy, ids.values())
+        in_language: set[int] = set()
+        for taxonomy in {term.taxonomy for term in terms}:
+            some_ids = [ids[place] for place in ids if terms[place].taxonomy == taxonomy]
+            in_language |= self._in_this_language(taxonomy, some_ids)
         taken = [place for place, term_id in ids.items() if term_id not in in_language]
-        again = self._create(taxonomy, [terms[place] for place in taken], is_slug_taken=True)
+        again = self._create([terms[place] for place in taken], is_slug_taken=True)
         for place, reply in zip(taken, again, strict=True):
             replies[place] = reply
         return replies
@@ -102,10 +119,10 @@ class RestTerms:
         return f"{slug}-{self._language['lang']}"
 
     def _create(
-        self, taxonomy: str, terms: Sequence[tuple[str, int]], *, is_slug_taken: bool = False
+        self, terms: Sequence[NewTerm], *, is_slug_taken: bool = False
     ) -> list[tuple[int, bool] | PressonceError]:
         calls = []
-        for name, parent in terms:
+        for taxonomy, name, parent in terms:
             body: dict[str, Any] = {"name": html.escape(name, quote=False)} | self._language
             if parent:
                 body["parent"] = parent
@@ -125,6 +142,21 @@ class RestTerms:
             "/wp/v2/users", search=name, who="authors", per_page=PAGE, _fields="id,name,slug"
         )
         return [User(user["id"], (html.unescape(user["name"]), user["slug"])) for user in users]
+
+
+def _as_term(item: dict[str, Any]) -> Term:
+    return Term(
+        item["id"], html.unescape(item["name"]), item.get("parent", TOP_LEVEL), item["slug"]
+    )
+
+
+def _embedded_in(results: Any) -> list[dict[str, Any]]:
+    """Return the terms in a search's results. Search plugins may answer with anything."""
+    try:
+        items = [result["_embedded"]["self"][0] for result in results]
+        return [item for item in items if {"id", "name", "slug", "taxonomy"} <= item.keys()]
+    except (LookupError, TypeError, AttributeError):
+        return []
 
 
 def _term_id(reply: Any) -> tuple[int, bool] | PressonceError:

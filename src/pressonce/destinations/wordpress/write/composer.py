@@ -22,7 +22,7 @@ from pressonce.destinations.wordpress.write.media import Uploads, body_with_uplo
 from pressonce.destinations.wordpress.write.parents import Parents
 from pressonce.destinations.wordpress.write.plugins import language, seo
 from pressonce.destinations.wordpress.write.taxonomies import ArticleTerms, as_fields
-from pressonce.destinations.wordpress.write.terms import same_name
+from pressonce.destinations.wordpress.write.term_index import same_name
 from pressonce.errors import Deferred, Failed, PressonceError
 from pressonce.model.article import Article
 
@@ -67,6 +67,34 @@ class Composer:
         self._known_templates: set[tuple[str, str]] = set()
         self._uploads = Uploads(site.media)
         self.attachments = Attachments(site, self._uploads)
+        self._just_composed: Sequence[Article] = ()
+
+    def reads_beside_look(self, new_articles: Sequence[Article]) -> list[Callable[[], None]]:
+        """Return reads that save a round trip if they go beside the look that is about to start.
+
+        Call it before every look, since it drops what was read beside the last. `new_articles`
+        are those that are looked for the first time. Only a lone article gains: the jobs of a batch
+        share their round trips.
+        """
+        self.drop_reads()
+        staged = self._just_composed
+        self._just_composed = ()
+
+        reads: list[Callable[[], None]] = []
+        if len(new_articles) == 1:
+            [article] = new_articles
+            if article.tags or article.categories or article.terms:
+                reads.append(partial(self._terms.read_ahead, article))
+            if article.files:
+                reads.append(partial(self._uploads.read_ahead, article.files))
+        elif len(staged) == 1 and staged[0].files:  # they are attached before its promote
+            reads.append(partial(self._uploads.read_current_ahead, staged[0].files))
+        return reads
+
+    def drop_reads(self) -> None:
+        """Forget what was read beside the last look."""
+        self._terms.drop_read_ahead()
+        self._uploads.ahead.clear()
 
     def check(self, article: Article) -> None:
         """Raise `Failed` if the article names something that the site does not have."""
@@ -97,6 +125,7 @@ class Composer:
     def compose(self, articles: Sequence[Article]) -> list[Composed | PressonceError]:
         """Return each article's fields, or the error that one of its parts met."""
         resolved = self._resolve(articles)
+        self._just_composed = articles
         return each(partial(self._compose, resolved), articles)
 
     def compose_blind(self, article: Article, uploaded: Sequence[Media]) -> Composed:

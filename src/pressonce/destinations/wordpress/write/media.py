@@ -18,6 +18,7 @@ from pressonce.destinations.wordpress.library.media import (
     MediaLibrary,
     word_for,
 )
+from pressonce.destinations.wordpress.write.read_ahead import ReadAhead
 from pressonce.errors import PressonceError, Unanswered
 from pressonce.model.article import Article
 
@@ -39,6 +40,16 @@ class Uploads:
         self._library = library
         self._known: dict[str, Media] = {}
         self._uploaded: set[int] = set()
+        self.ahead: ReadAhead[list[Media]] = ReadAhead()
+
+    def read_ahead(self, files: Collection[File]) -> None:
+        """Read now what `resolve` or `find` would read first for these files."""
+        self._list_ahead(self._unknown({word_for(file): file for file in files}).values())
+
+    def read_current_ahead(self, files: Collection[File]) -> None:
+        """Read now what `current` would read for these files."""
+        resolved = [file for file in files if word_for(file) in self._known]
+        self._list_ahead(self._movable(resolved).values())
 
     def resolve(self, files: Collection[File]) -> dict[str, Media | PressonceError]:
         """Return each file's attachment, or why it has none, by the file's SHA-256."""
@@ -72,14 +83,19 @@ class Uploads:
 
         Those that are always public are left out.
         """
-        by_word = {word_for(file): file for file in files}
-        chosen = [self._as_waiting_if_new(self._known[word]) for word in by_word]
-        words = {media.id: media.word for media in chosen if not media.is_always_public}
-        if not words:
-            return {}
+        movable = self._movable(files)
         # Another writer may have attached them since.
-        listed = self._library.media([by_word[word] for word in words.values()])
-        return {media.word: self._as_waiting_if_new(media) for media in listed if media.id in words}
+        listed = [media for media in self._list(movable.values()) if media.id in movable]
+        return {media.word: self._as_waiting_if_new(media) for media in listed}
+
+    def _movable(self, files: Collection[File]) -> dict[int, File]:
+        """Return the files whose attachment is not always public, by its id."""
+        movable = {}
+        for file in files:
+            media = self._as_waiting_if_new(self._known[word_for(file)])
+            if not media.is_always_public:
+                movable[media.id] = file
+        return movable
 
     def _as_waiting_if_new(self, media: Media) -> Media:
         """A role that may not publish cannot hide its upload, which still needs a parent."""
@@ -148,9 +164,20 @@ class Uploads:
 
     def _read(self, files: Collection[File]) -> list[Media]:
         """Ask the site for these files' attachments. Remember and return them."""
-        if not files:
-            return []
-        listed = self._library.media(files)
+        listed = self._list(files)
         for media in sorted(listed, reverse=True):  # of twins, the oldest comes last and wins
             self._known[media.word] = media
         return listed
+
+    def _list(self, files: Collection[File]) -> list[Media]:
+        if not files:
+            return []
+        return self.ahead.take(_words(files), lambda: self._library.media(files))
+
+    def _list_ahead(self, files: Collection[File]) -> None:
+        if files:
+            self.ahead.keep(_words(files), self._library.media(files))
+
+
+def _words(files: Collection[File]) -> frozenset[str]:
+    return frozenset(map(word_for, files))

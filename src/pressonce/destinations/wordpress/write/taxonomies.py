@@ -10,12 +10,12 @@ from pressonce.destinations.wordpress.api import Fields
 from pressonce.destinations.wordpress.library.terms import TAXONOMIES, NamedTerms
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.plugins import language
+from pressonce.destinations.wordpress.write.term_memory import TermMemory
+from pressonce.destinations.wordpress.write.term_reader import TermName
 from pressonce.destinations.wordpress.write.terms import TermResolver
 from pressonce.errors import Failed, PressonceError
 from pressonce.model.article import Article
 
-_Group = tuple[str, str]
-"""A taxonomy and a language. A name means one term only within both."""
 _CORE_FIELDS = {taxonomy: field for field, taxonomy in TAXONOMIES.items()}
 
 
@@ -35,8 +35,9 @@ class ArticleTerms:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._resolvers: dict[_Group, TermResolver] = {}
-        self._ids: defaultdict[_Group, dict[str, int | PressonceError]] = defaultdict(dict)
+        # Both are by language, as a name means one term only within a language.
+        self._resolvers: dict[str, TermResolver] = {}
+        self._ids: defaultdict[str, dict[TermName, int | PressonceError]] = defaultdict(dict)
         self._existing: set[tuple[str, int]] = set()
 
     def check(self, article: Article) -> None:
@@ -55,30 +56,40 @@ class ArticleTerms:
         for taxonomy, terms in self._given(article).items():
             self._check_ids(taxonomy, {term for term in terms if isinstance(term, int)})
 
+    def read_ahead(self, article: Article) -> None:
+        """Read now what finding or creating the article's terms would read first."""
+        for code, names in self._names([article]).items():
+            self._resolver(code).read_ahead(names)
+
+    def drop_read_ahead(self) -> None:
+        """Forget what `read_ahead` has read."""
+        for resolver in self._resolvers.values():
+            resolver.ahead.clear()
+
     def resolving(self, articles: Sequence[Article]) -> list[Callable[[], None]]:
         """Return tasks, which may run together, that find or create every term by its name."""
 
-        def resolve(group: _Group, names: list[str]) -> None:
-            self._ids[group].update(self._resolver(group).resolve(names))
+        def resolve(code: str, names: list[TermName]) -> None:
+            self._ids[code].update(self._resolver(code).resolve(names))
 
-        return [partial(resolve, group, names) for group, names in self._names(articles).items()]
+        return [partial(resolve, code, names) for code, names in self._names(articles).items()]
 
     def find(self, articles: Sequence[Article]) -> None:
         """Find the terms that exist, and create none."""
-        for group, names in self._names(articles).items():
-            found = self._resolver(group).find(names)
+        for code, names in self._names(articles).items():
+            found = self._resolver(code).find(names)
             for name in names:
-                self._ids[group].pop(name, None)
-            self._ids[group].update(found)
+                self._ids[code].pop(name, None)
+            self._ids[code].update(found)
 
     def fields(self, article: Article, *, missing: int) -> Fields:
         """Return the article's terms by id, with `missing` for each that is not made yet."""
         by_taxonomy = {}
         for taxonomy, terms in self._given(article).items():
-            known = self._ids[taxonomy, self._language(article)]
-            ids = set()
-            for term in terms:
-                term_id = term if isinstance(term, int) else known.get(term, missing)
+            known = self._ids[self._language(article)]
+            ids = {term for term in terms if isinstance(term, int)}
+            for name in _names_among(terms, taxonomy):
+                term_id = known.get(name, missing)
                 if isinstance(term_id, PressonceError):
                     raise term_id
                 ids.add(term_id)
@@ -107,23 +118,24 @@ class ArticleTerms:
             if terms and taxonomy in self._taxonomies(article)
         }
 
-    def _names(self, articles: Sequence[Article]) -> dict[_Group, list[str]]:
-        names: defaultdict[_Group, list[str]] = defaultdict(list)
+    def _names(self, articles: Sequence[Article]) -> dict[str, list[TermName]]:
+        """Return the terms that are given as text, by language."""
+        names: defaultdict[str, list[TermName]] = defaultdict(list)
         for article in articles:
             for taxonomy, terms in self._given(article).items():
-                group = (taxonomy, self._language(article))
-                names[group] += [term for term in terms if isinstance(term, str)]
-        return {group: list(dict.fromkeys(some)) for group, some in names.items() if some}
+                names[self._language(article)] += _names_among(terms, taxonomy)
+        return {code: list(dict.fromkeys(some)) for code, some in names.items() if some}
 
     def _language(self, article: Article) -> str:
         return language.of(self._site, article)
 
-    def _resolver(self, group: _Group) -> TermResolver:
-        if group not in self._resolvers:
-            taxonomy, code = group
+    def _resolver(self, code: str) -> TermResolver:
+        if code not in self._resolvers:
             library = self._site.terms.in_language(code)
-            self._resolvers[group] = TermResolver(library, taxonomy)
-        return self._resolvers[group]
+            # Reading a term by its id does not show its language.
+            memory = None if code else TermMemory(self._site.memory, library)
+            self._resolvers[code] = TermResolver(library, memory)
+        return self._resolvers[code]
 
     def _taxonomies(self, article: Article) -> Collection[str]:
         post_type = article.post_type
@@ -143,3 +155,7 @@ class ArticleTerms:
                 f"{self._site.home.host} has no term with the id {unknown} in {taxonomy}. "
                 f'Nothing was written. For a term of that name, write it as text: "{unknown}".'
             )
+
+
+def _names_among(terms: Sequence[int | str], taxonomy: str) -> list[TermName]:
+    return [TermName(taxonomy, term) for term in terms if isinstance(term, str)]

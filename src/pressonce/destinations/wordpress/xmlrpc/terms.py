@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from pressonce.destinations.wordpress.library.terms import TAXONOMIES, Term, User
+from pressonce.destinations.wordpress.library.terms import (
+    TAXONOMIES,
+    TOP_LEVEL,
+    NewTerm,
+    Term,
+    User,
+)
 from pressonce.destinations.wordpress.xmlrpc.client import Method, XmlRpc, is_gone, result_of
 from pressonce.errors import PressonceError
 
@@ -43,18 +49,27 @@ class XmlRpcTerms:
         return [_as_term(term) for page in pages for term in result_of(page)]
 
     def terms_by_id(self, taxonomy: str, ids: Collection[int]) -> list[Term]:
-        calls = [Method("wp.getTerm", (taxonomy, term_id)) for term_id in ids]
-        return [
-            _as_term(result_of(term))
-            for term in self._xmlrpc.call_in_batches(calls)
-            if not is_gone(term)
-        ]
+        return [_as_term(term) for term in self._existing({taxonomy: ids})]
 
-    def create_terms(
-        self, taxonomy: str, terms: Sequence[tuple[str, int]]
-    ) -> list[tuple[int, bool] | PressonceError]:
+    def top_level_terms(self, ids: Mapping[str, Collection[int]]) -> dict[str, list[Term]]:
+        terms: dict[str, list[Term]] = {}
+        for term in self._existing(ids):
+            if int(term["parent"]) == TOP_LEVEL:
+                terms.setdefault(term["taxonomy"], []).append(_as_term(term))
+        return terms
+
+    def _existing(self, ids: Mapping[str, Collection[int]]) -> list[dict[str, Any]]:
+        calls = [
+            Method("wp.getTerm", (taxonomy, term_id))
+            for taxonomy, some_ids in ids.items()
+            for term_id in some_ids
+        ]
+        replies = self._xmlrpc.call_in_batches(calls)
+        return [result_of(reply) for reply in replies if not is_gone(reply)]
+
+    def create_terms(self, terms: Sequence[NewTerm]) -> list[tuple[int, bool] | PressonceError]:
         calls = []
-        for name, parent in terms:
+        for taxonomy, name, parent in terms:
             struct = {"taxonomy": taxonomy, "name": html.escape(name, quote=False)}
             if parent:
                 struct["parent"] = str(parent)

@@ -1,6 +1,6 @@
 <?php
 /**
- * From the names of terms to their ids, by the rules of the client's write/terms.py.
+ * From the names of terms to their ids, by the rules of the client's write/term_index.py.
  *
  * Only plain cases are settled here. For a name that could mean two terms, or a term that cannot
  * be made, the answer is null. The client then goes through the names itself, and words any error.
