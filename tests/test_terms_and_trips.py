@@ -64,29 +64,27 @@ def in_step(proxy):
     return rule
 
 
-def test_known_terms_take_one_request_which_goes_beside_the_lookup(site, proxy, new_worker, names):
+def cost_of(proxy, worker, job):
+    """Return the round trips and the requests that publishing the job takes."""
+    proxy.requests.clear()
+    proxy.rule = in_step(proxy)
+    publish(worker, job)
+    return proxy.round_trips, len(proxy.requests)
+
+
+def test_known_terms_cost_one_request_and_no_round_trip(site, proxy, publisher, names):
+    publish(publisher(), new_job(**names))
+    plain_trips, plain_requests = cost_of(proxy, publisher(), new_job())
+    job = new_job(**names)
+    assert cost_of(proxy, publisher(), job) == (plain_trips, plain_requests + 1)
+    assert terms_when_published(site, job) == all_of(names)
+
+
+def test_known_terms_are_confirmed_in_one_request(proxy, new_worker, names):
     publish(new_worker(), new_job(**names))
     proxy.requests.clear()
-    terms_asked = threading.Event()
-    search_answered = threading.Event()
-    overlaps = []
-
-    def hold_the_search(request):
-        text = request.target + request.body.decode()
-        if any(sign in text for sign in TERM_READS):
-            terms_asked.set()
-        elif step_of(request) == "stage":
-            overlaps.append(search_answered.is_set())
-        elif "pk1" in text and terms_asked.wait(10):
-            search_answered.set()
-        return request.forward()
-
-    proxy.rule = hold_the_search
-    job = new_job(**names)
-    assert_one_post(site, job, publish(new_worker(), job))
-    assert terms_when_published(site, job) == all_of(names)
+    publish(new_worker(), new_job(**names))
     assert len(term_reads(proxy)) == 1
-    assert overlaps == [True]
 
 
 @pytest.mark.parametrize(
@@ -122,11 +120,16 @@ def test_a_category_that_was_moved_down_gives_way_to_a_top_level_namesake(site, 
     assert site.php(f"return wp_get_post_categories({receipt.post_id});") == [top_level]
 
 
-def test_a_site_that_closes_the_search_route_is_asked_there_once(site, proxy, publisher, names):
+@pytest.mark.parametrize(
+    "refusal",
+    [Reply(403, b"Forbidden"), Reply(401, b'{"code": "no", "message": "Log in."}')],
+    ids=["firewall", "members only"],
+)
+def test_a_site_that_closes_the_search_route_is_asked_there_once(
+    site, proxy, publisher, names, refusal
+):
     publish(publisher(), new_job(**names))
-    proxy.rule = lambda request: (
-        Reply(403, b"Forbidden") if "type=term" in request.target else request.forward()
-    )
+    proxy.rule = lambda request: refusal if "type=term" in request.target else request.forward()
     for _ in range(2):
         job = new_job(**names)
         publish(publisher(), job)
@@ -183,19 +186,14 @@ def test_an_image_that_another_post_took_meanwhile_stays_public(site, proxy, pub
 
 def test_new_images_and_terms_add_few_round_trips(site, proxy, publisher, tmp_path, names):
     publish(publisher(), new_job())
-    proxy.rule = in_step(proxy)
-    proxy.requests.clear()
-    publish(publisher(), new_job())
-    plain_trips = proxy.round_trips
-    plain_requests = len(proxy.requests)
-
+    plain_trips, plain_requests = cost_of(proxy, publisher(), new_job())
     files = ("a.png", "b.png", "c.png")
     html = "".join(f'<img src="{picture(tmp_path / file).name}">' for file in files)
     job = new_job(html=f"<p>{tmp_path.name}</p>{html}", folder=tmp_path, **names)
-    proxy.requests.clear()
-    assert_one_post(site, job, publish(publisher(), job))
+    trips, requests = cost_of(proxy, publisher(), job)
+    assert_one_post(site, job)
     assert terms_when_published(site, job) == all_of(names)
     # The reads beside the look may need one. Then creating, the check for twins, and attaching.
-    assert proxy.round_trips <= plain_trips + 4
+    assert trips <= plain_trips + 4
     # 3 reads, 3 uploads, 1 batch of terms, 3 checks for twins, 1 read and 3 writes to attach.
-    assert len(proxy.requests) <= plain_requests + 14
+    assert requests <= plain_requests + 14

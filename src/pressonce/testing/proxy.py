@@ -45,7 +45,8 @@ class Request:
         """Whether it asks WordPress to change something. XML-RPC's reads are POSTs too."""
         if "xmlrpc.php" in self.target:
             return any(name in self.body for name in _XMLRPC_WRITES)
-        return self.method not in ("GET", "HEAD") and "lookup" not in self.target
+        is_read_by_post = "lookup" in self.target or "_method=GET" in self.target
+        return self.method not in ("GET", "HEAD") and not is_read_by_post
 
     def forward(self) -> Reply:
         """Send it to the real server and return the reply. Raises `OSError` if that is down."""

@@ -222,6 +222,18 @@ class Rest:
         schema = json_in(response)
         return schema if isinstance(schema, dict) and "endpoints" in schema else {}
 
+    def get_public(self, route: str, **params: Any) -> Any:
+        """Return the JSON of a route that most sites make public, or None if this one does not.
+
+        With no login, it need not wait until the login is known to work. Caches may answer a
+        stranger's GET, so it goes as a POST.
+        """
+        if self.is_private:
+            return self.get(route, **params)
+        url = self._url(route, params | {"_method": "GET"} | uncached())
+        response = self.http.read("POST", url, json={})
+        return json_in(response) if response.is_success else None
+
     def ask(self, route: str, body: dict[str, Any]) -> Any:
         """A POST that changes nothing."""
         response = self._read("POST", route, {}, json=body)

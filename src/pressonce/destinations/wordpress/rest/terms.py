@@ -65,7 +65,7 @@ class RestTerms:
     def top_level_terms(self, ids: Mapping[str, Collection[int]]) -> dict[str, list[Term]]:
         # Only search spans taxonomies. Before 6.1 it ignores `include`, and gives other terms.
         all_ids = [term_id for some_ids in ids.values() for term_id in some_ids]
-        results = self._rest.get(
+        results = self._rest.get_public(
             "/wp/v2/search",
             type="term",
             include=",".join(map(str, all_ids)),

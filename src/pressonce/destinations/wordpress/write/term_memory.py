@@ -12,7 +12,7 @@ from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress.api import PAGE
 from pressonce.destinations.wordpress.library.terms import Term, TermLibrary
 from pressonce.destinations.wordpress.write.term_index import same_name
-from pressonce.errors import Failed, LoginRefused
+from pressonce.errors import LoginRefused, PressonceError
 
 _IDS = "term ids"
 _IS_READABLE = "terms can be read by id"
@@ -56,7 +56,7 @@ class TermMemory:
             terms = self._library.top_level_terms(ids)
         except LoginRefused:
             raise
-        except Failed:
+        except PressonceError:  # they can still be asked for by name
             terms = {}
         if not terms:  # the site closes that route, or is too old for it
             self._memory.learn(_IS_READABLE, False)
