@@ -80,6 +80,12 @@ from typing import Any
 #   If changed: images stay hidden from public REST after their post is live.
 #   Noticed by: test_images_are_hidden_until_the_site_publishes_their_post
 
+# A term that is embedded in a search's result has the link "up" if, and only if, it has a parent.
+# (rest/terms.py)
+#   Why:        no other request reads the terms of several taxonomies, and it omits `parent`.
+#   If changed: a category that was moved down is taken for the top-level one of its name.
+#   Noticed by: test_a_category_that_was_moved_down_gives_way_to_a_top_level_namesake
+
 # `rest_pre_insert_*` runs after the checks and before the row is saved, and
 # `transition_post_status` after that and before any publish hook.
 # (companion/plugin/routes/change.php)

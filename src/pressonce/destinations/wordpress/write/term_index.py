@@ -1,6 +1,6 @@
 """Which term a name, a slug or a path means, among the terms that have been read.
 
-The companion's includes/terms.php follows the same rules.
+The companion's includes/terms.php follows the same rules, for the plain cases.
 """
 
 from __future__ import annotations
