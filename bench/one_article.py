@@ -24,6 +24,12 @@ def one():
             table.count(work, _with_terms(rig), "requests", floors.COMPANION_REQUESTS)
             table.count("companion, rerun", _rerun(rig), "requests", floors.RERUN_REQUESTS)
 
+        # A lookup needs more requests once the site has a few hundred posts.
+        rig.database.fill(1000)
+        costs = _plain(rig)
+        table.count("stock, a site of 1,000 posts", costs, "round_trips")
+        table.count("stock, a site of 1,000 posts", costs, "requests")
+
 
 def media():
     def ours():
