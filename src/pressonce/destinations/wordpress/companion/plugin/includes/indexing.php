@@ -26,13 +26,19 @@ function is_final( $post ) {
 }
 
 function index_key( $key, $post ) {
+	// A create would otherwise note its draft three times in a row.
+	static $last_draft = null;
+
 	$row = 'INTO {keys} (publication_key, post_id, author, was_final) VALUES (%s, %d, %d, %d)';
 	if ( is_final( $post ) ) {
-		$sql = "INSERT $row ON DUPLICATE KEY UPDATE was_final = 1";
-	} else {
-		$sql = "INSERT IGNORE $row";
+		query( "INSERT $row ON DUPLICATE KEY UPDATE was_final = 1", $key, $post->ID, $post->post_author, 1 );
+		return;
 	}
-	query( $sql, $key, $post->ID, $post->post_author, (int) is_final( $post ) );
+	$draft = array( get_current_blog_id(), $key, (int) $post->ID );
+	if ( $draft !== $last_draft ) {
+		query( "INSERT IGNORE $row", $key, $post->ID, $post->post_author, 0 );
+		$last_draft = $draft;
+	}
 }
 
 /** If the table fails, the save still goes through, and our next request makes up for the gap. */

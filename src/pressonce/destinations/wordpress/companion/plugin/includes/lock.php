@@ -35,17 +35,24 @@ function with_lock( $key, $work ) {
 	}
 }
 
-/**
- * The winner is the request that reads its own token back, from the column `author`.
- * The count of changed rows would not do: on SQLite the loser is told of one row too.
- */
 function take_lock( $key, $token ) {
+	if ( insert_lock( $key, $token ) ) {
+		return true;
+	}
 	query(
 		'DELETE FROM {keys}
 		WHERE publication_key = %s AND post_id = 0 AND locked_at <= UNIX_TIMESTAMP() - %d',
 		$key,
 		LOCK_SECONDS
 	);
+	return insert_lock( $key, $token );
+}
+
+/**
+ * The winner is the request that reads its own token back, from the column `author`.
+ * The count of changed rows would not do: on SQLite the loser is told of one row too.
+ */
+function insert_lock( $key, $token ) {
 	query(
 		'INSERT IGNORE INTO {keys} (publication_key, post_id, author, locked_at)
 		VALUES (%s, 0, %d, UNIX_TIMESTAMP())',

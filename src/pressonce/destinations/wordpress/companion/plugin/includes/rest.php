@@ -62,10 +62,7 @@ function work_through( $items, $work ) {
 	// Catching up with the index has used some of the client's patience already.
 	$stop_at = $_SERVER['REQUEST_TIME_FLOAT'] + WORK_SECONDS;
 
-	// Terms are counted once for the batch, even if it crashes.
-	wp_defer_term_counting( true );
-	register_shutdown_function( 'wp_defer_term_counting', false );
-
+	$recount = defer_counts();
 	$replies = array();
 	foreach ( $items as $item ) {
 		if ( $replies && microtime( true ) > $stop_at ) {
@@ -74,8 +71,33 @@ function work_through( $items, $work ) {
 		}
 		$replies[] = $work( $item ) ?? array( 'taken' => true );
 	}
-	wp_defer_term_counting( false );
+	$recount();
 	return $replies;
+}
+
+/** Core's hooks that refresh a fact about the whole site on each save, and what does so at once. */
+const SITE_WIDE_HOOKS = array(
+	'__clear_multi_author_cache' => '__clear_multi_author_cache',
+	'block_core_calendar_update_has_published_post_on_transition_post_status' => 'block_core_calendar_update_has_published_posts',
+);
+
+/** Has core count once for a batch, even if that crashes. Returns the function that ends the wait. */
+function defer_counts() {
+	wp_defer_term_counting( true );
+	$deferred = array();
+	foreach ( SITE_WIDE_HOOKS as $hook => $refresh ) {
+		if ( remove_action( 'transition_post_status', $hook ) ) {
+			$deferred[] = $refresh;
+		}
+	}
+	$recount = function () use ( &$deferred ) {
+		wp_defer_term_counting( false );
+		while ( $deferred ) {
+			call_user_func( array_pop( $deferred ) );
+		}
+	};
+	register_shutdown_function( $recount );
+	return $recount;
 }
 
 /** One of WordPress's own replies, as an item of a batch's. */

@@ -65,19 +65,33 @@ function stage_and_promote( $item, $fields ) {
 	if ( $reply->is_error() ) {
 		return $reply;
 	}
-	$post  = get_post( $reply->get_data()['id'] );
-	$route = "{$item['route']}/$post->ID";
+	$post = get_post( $reply->get_data()['id'] );
 
 	if ( is_stored_whole( $post, $item ) ) {
 		// The save's own hook hides a failure of the table. A post that no rival could find
 		// must not go live, so here that failure ends the request.
 		index_key( $item['key'], $post );
 		if ( ! has_rivals( $item, $post->ID ) && attach_uploads( $item['media'] ?? array(), $post ) ) {
-			return dispatch( 'POST', $route, array( '_fields' => $fields ) + $item['promotion'] );
+			return promote( $post, $item, $fields );
 		}
 	}
 	// The client gets the draft, and decides what becomes of it.
 	return read_post( $post->ID, $fields );
+}
+
+function promote( $draft, $item, $fields ) {
+	// Asked for the stored excerpt, core also renders the whole body to make an automatic one.
+	$other_fields = array_diff( wp_parse_list( $fields ), array( 'excerpt.raw' ) );
+	$params       = array( '_fields' => implode( ',', $other_fields ) ) + $item['promotion'];
+
+	$reply = dispatch( 'POST', "{$item['route']}/$draft->ID", $params );
+	// In REST a page has an excerpt, whether or not it supports one.
+	$type        = $draft->post_type;
+	$has_excerpt = in_array( $type, array( 'post', 'page' ), true ) || post_type_supports( $type, 'excerpt' );
+	if ( $has_excerpt && ! $reply->is_error() ) {
+		$reply->data['excerpt'] = array( 'raw' => get_post_field( 'post_excerpt', $draft->ID, 'raw' ) );
+	}
+	return $reply;
 }
 
 function is_stored_whole( $post, $item ) {
