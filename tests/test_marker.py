@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 from support import assert_one_post, changed, new_job, publish
 
 from pressonce import key_for
+from pressonce.content.marker import read_markers
 
 CLASSIC = "Just a line.\n\nAnd a second."
 BLOCKS = "<!-- wp:paragraph -->\n<p>Just a line.</p>\n<!-- /wp:paragraph -->"
@@ -18,6 +19,13 @@ STRIPS_STYLES = r"""add_filter('content_save_pre',
 def as_visitor(site, route, **params):
     reply = httpx.get(site.url, params={"rest_route": f"/wp/v2/{route}", **params}, timeout=60)
     return reply.raise_for_status().json()
+
+
+def test_a_short_posts_marker_has_its_facts_as_a_visitor_gets_it(site, publisher):
+    receipt = publish(publisher(), new_job(html=CLASSIC, source_id="feed-short"))
+    rendered = as_visitor(site, f"posts/{receipt.post_id}")["content"]["rendered"]
+    [marker] = read_markers(rendered)
+    assert marker.fact("input") == receipt.fingerprint
 
 
 @pytest.mark.parametrize("marker", ["visible", "hidden"])

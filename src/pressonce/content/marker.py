@@ -45,8 +45,9 @@ _CODE = re.compile(r"<(?i:pre|code)[\s>]")
 # A whole <pre> or <code> element, so that keys in it are skipped, or else a key.
 _KEY_OR_CODE = re.compile(rf"(?is:<(pre|code)[\s>].*?(?:</\1>|(?P<unclosed>\Z)))|{_KEY.pattern}")
 # Where a paragraph starts or ends: a block-level tag or a blank line.
-# The line break that a short post's marker has inside it is neither.
-_EDGE = re.compile(rf"</?(?:{BLOCK_TAGS})\b[^<>]*>(?!{SHIELD_END})|\n\s*\n", re.I)
+# The line break that a short post's marker has inside it is neither, stored or rendered.
+_LAST_BREAK = r"<br\s*/?>\s*</p>"
+_EDGE = re.compile(rf"(?!{_LAST_BREAK})</?(?:{BLOCK_TAGS})\b[^<>]*>(?!{SHIELD_END})|\n\s*\n", re.I)
 # The comment that opens a paragraph block, at the end of a text.
 _BLOCK_START = re.compile(r"<!-- wp:paragraph [^<>]*-->\Z")
 # The comment that closes a paragraph block.

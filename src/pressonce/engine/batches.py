@@ -40,11 +40,13 @@ class Pace:
         # Until hooks have been timed, each write has a request to itself.
         return self._within_bounds(self._per_second.get(do, 0) * self._timing.batch_time)
 
-    def most_drafts(self) -> int:
+    def most_drafts(self, waiting: int) -> int:
         """Return how many drafts may be ours at once, so that all go live well within tenure."""
         rates = [rate for do, rate in self._per_second.items() if do in (Do.STAGE, Do.PROMOTE)]
         if not rates:
-            return self._first_wave
+            # Jobs that need a second wave anyway are done soonest if the first only times the site.
+            needs_second_wave = self._lanes and waiting > self._first_wave
+            return self._lanes if needs_second_wave else self._first_wave
         return self._within_bounds(min(rates) * self._timing.tenure / 4)
 
     def label(self, writes: list[Write]) -> None:

@@ -83,7 +83,9 @@ class Sender:
     def _next_batch(self, do: Do, waiting: list[Attempt]) -> list[Attempt]:
         """Return those whose turn it is. The time of the others does not run."""
         size = self._pace.batch_size(do)
-        room_for_drafts = self._pace.most_drafts() - self._drafts_under_way() if waiting else 0
+        if not waiting:
+            return []
+        room_for_drafts = self._pace.most_drafts(len(waiting)) - self._drafts_under_way()
         batch: list[Attempt] = []
         for attempt in waiting:
             takes_on_a_draft = isinstance(attempt.phase, Electing) and do in (Do.STAGE, Do.CLAIM)

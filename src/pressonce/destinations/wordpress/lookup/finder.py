@@ -36,7 +36,7 @@ from pressonce.destinations.wordpress.lookup.namesakes import (
 )
 from pressonce.destinations.wordpress.lookup.newest import NewestPosts
 from pressonce.destinations.wordpress.lookup.old_slug import OldSlugs
-from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
+from pressonce.destinations.wordpress.lookup.reading import keys_in, state_of
 from pressonce.destinations.wordpress.lookup.recorded import by_receipt
 from pressonce.destinations.wordpress.lookup.search import MarkerSearch
 from pressonce.destinations.wordpress.lookup.sighting import (
@@ -385,4 +385,4 @@ def _has_live_post(sightings: list[Sighting]) -> bool:
 
 def _has_post(sightings: list[Sighting], key: str) -> bool:
     rows = [row for sighting in sightings for row in sighting.rows]
-    return any(as_copy(row, key).state == "final" for row in rows)
+    return any(state_of(row, key) == "final" for row in rows)

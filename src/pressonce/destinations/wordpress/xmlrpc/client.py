@@ -7,7 +7,7 @@ It is never used.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
@@ -207,17 +207,15 @@ class XmlRpc:
             {"methodName": method.name, "params": self._arguments(method, is_padded=is_padded)}
             for method in methods
         ]
-        send = partial(self._send, "system.multicall", writing=writing)
-        reply = caught(send, [calls])
+        if is_the_try:
+            reply = caught(self._as_the_try, partial(self._send_reads, calls))
+        else:
+            reply = caught(partial(self._send, "system.multicall", writing=writing), [calls])
 
         if isinstance(reply, list) and len(reply) == len(methods):
             results = [self._unpack(item) for item in reply]
-            if is_the_try and isinstance(results[0], _Forbidden):
-                refusal = self._refusal(results[0])
-                self._gate.refused(refusal)
-                return [refusal] * len(methods)
             return self._with_refusals_checked(results)
-        if isinstance(reply, Failed):
+        if isinstance(reply, Failed) and not isinstance(reply, LoginRefused):
             if is_padded:
                 return self._call_all_unpadded(methods, writing=writing)
             return None
@@ -279,17 +277,28 @@ class XmlRpc:
                 [result] = self._with_refusals_checked([result])
             return result_of(result)
 
-        # Such a call can itself be the try, which saves a request.
+        return result_of(self._as_the_try(partial(self._send_one, method)))
+
+    def _as_the_try(self, send: Callable[[], Any]) -> Any:
+        """Make a request that tells of the login, and so saves one that only tries it."""
         results: list[Any] = []
-        self._gate.enter(lambda: results.append(self._send_one(method)))
+        self._gate.enter(lambda: results.append(send()))
         if not results:
             try:
-                results.append(self._send_one(method))
+                results.append(send())
             except LoginRefused as refusal:
                 self._gate.refused(refusal)
                 raise
             self._gate.worked()
-        return result_of(results[0])
+        return results[0]
+
+    def _send_reads(self, calls: list[dict[str, Any]]) -> Any:
+        """Send a multicall whose first call tells of the login."""
+        reply = self._send("system.multicall", [calls], writing=False)
+        first = self._unpack(reply[0]) if reply and isinstance(reply, list) else None
+        if isinstance(first, _Forbidden):
+            raise self._refusal(first)
+        return reply
 
     def _send_one(self, method: Method, *, is_padded: bool = False) -> Any:
         """Make a call that tells of the login. A fault that came after the login is returned."""
