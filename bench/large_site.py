@@ -12,11 +12,11 @@ SEARCHING = "search-then-create"
 POSTS = size(50_000)
 BATCH = size(25)
 
-# Notes each search that must read every live post, whichever API asked for it.
+# Notes each search that must read the body of every live post, whichever API asked for it.
 _SCAN_LOG = """add_filter('posts_request', function ($sql, $query) {
     $types = (array) ($query->get('post_type') ?: 'any');
     $statuses = wp_parse_list($query->get('post_status') ?: 'publish');
-    if ($query->get('s') && !$query->get('post__in')
+    if (str_contains($sql, 'post_content LIKE') && !$query->get('post__in')
         && array_intersect($types, ['post', 'any'])
         && array_intersect($statuses, ['publish', 'any'])) {
         add_user_meta(1, 'scan', 1);
