@@ -13,15 +13,14 @@ def one():
         costs = _plain(rig)
         table.count("stock", costs, "round_trips", floors.PLAIN_ROUND_TRIPS)
         table.count("stock", costs, "requests", floors.PLAIN_REQUESTS)
-        costs = _with_terms(rig)
-        work = "stock, 2 existing tags and a category"
-        table.count(work, costs, "round_trips", floors.TERMS_ROUND_TRIPS)
-        table.count(work, costs, "requests", floors.TERMS_REQUESTS)
+        for terms, costs in _with_terms(rig).items():
+            table.count(f"stock, {terms}", costs, "round_trips", floors.TERMS_ROUND_TRIPS)
+            table.count(f"stock, {terms}", costs, "requests", floors.TERMS_REQUESTS)
         table.count("stock, rerun", _rerun(rig), "requests", floors.RERUN_REQUESTS)
         with rig.site.companion():
             table.count("companion", _plain(rig), "requests", floors.COMPANION_REQUESTS)
-            work = "companion, 2 existing tags and a category"
-            table.count(work, _with_terms(rig), "requests", floors.COMPANION_REQUESTS)
+            for terms, costs in _with_terms(rig).items():
+                table.count(f"companion, {terms}", costs, "requests", floors.COMPANION_REQUESTS)
             table.count("companion, rerun", _rerun(rig), "requests", floors.RERUN_REQUESTS)
 
         # A lookup needs more requests once the site has a few hundred posts.
@@ -57,10 +56,16 @@ def _plain(rig):
 
 
 def _with_terms(rig):
-    """The site has the terms, but the ledger has not met them: that is the dearer case."""
+    """Return the costs with terms that the site has, by whether the ledger has met them too."""
+
+    def publish(caller, ledger):
+        return rig.new_by(caller, new_queue(1, **terms), ledger)
+
     terms = {"tags": [unique_name(), unique_name()], "categories": [unique_name()]}
-    rig.known_ledger(new_queue(1, **terms))
-    return rig.by_both(lambda caller: rig.new_by(caller, new_queue(1, **terms), rig.known_ledger()))
+    has_met_them = rig.known_ledger(new_queue(1, **terms))
+    met = rig.by_both(lambda caller: publish(caller, has_met_them))
+    unmet = rig.by_both(lambda caller: publish(caller, rig.known_ledger()))
+    return {"2 existing tags and a category": met, "the same terms, new to the ledger": unmet}
 
 
 def _rerun(rig):
