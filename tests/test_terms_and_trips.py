@@ -150,6 +150,31 @@ def test_a_job_that_has_its_post_makes_no_term_and_uploads_nothing(
     assert "library" not in map(step_of, proxy.requests)
 
 
+def test_terms_that_are_slow_to_read_are_read_once(site, proxy, publisher, names):
+    publish(publisher(), new_job(**names))
+
+    def delay_the_terms(request):
+        if "type=term" in request.target:
+            time.sleep(2)
+        return request.forward()
+
+    proxy.rule = delay_the_terms
+    proxy.requests.clear()
+    job = new_job(**names)
+    publish(publisher(), job)
+    assert terms_when_published(site, job) == all_of(names)
+    assert len(term_reads(proxy)) == 1
+
+
+def test_with_one_request_at_a_time_an_adopted_job_reads_no_terms(site, proxy, publisher, names):
+    job = new_job(**names)
+    publish(publisher("lost"), job)
+    proxy.requests.clear()
+    one_at_a_time = site.destination(url=proxy.url, max_in_flight=1)
+    assert publish(publisher(destination=one_at_a_time), job).outcome == "adopted"
+    assert term_reads(proxy) == []
+
+
 def test_terms_that_were_read_before_a_wait_are_read_again(site, proxy, publisher, names, tmp_path):
     job = new_job(**names)
     crash(site.destination(url=proxy.url), proxy, job, "stage", ledger=tmp_path / "rival", grace=3)

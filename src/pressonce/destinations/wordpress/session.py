@@ -242,7 +242,7 @@ class WordPressSession(Session):
         [(seen, answered_at)] = answers_at
         # The engine counts a look's age from when it gets it.
         if time.monotonic() - answered_at > _MOST_WAIT_FOR_ERRANDS:
-            self._composer.drop_reads()
+            self._composer.drop_file_reads()
             return self._find(queries)
         return seen
 

@@ -76,9 +76,12 @@ class Composer:
         are those that are looked for the first time. Only a lone article gains: the jobs of a batch
         share their round trips.
         """
-        self.drop_reads()
+        self._terms.drop_read_ahead()
+        self.drop_file_reads()
         staged = self._just_composed
         self._just_composed = ()
+        if self._site.http.max_in_flight == 1:  # they would only make the look wait
+            return []
 
         reads: list[Callable[[], None]] = []
         if len(new_articles) == 1:
@@ -91,9 +94,8 @@ class Composer:
             reads.append(partial(self._uploads.read_current_ahead, staged[0].files))
         return reads
 
-    def drop_reads(self) -> None:
-        """Forget what was read beside the last look."""
-        self._terms.drop_read_ahead()
+    def drop_file_reads(self) -> None:
+        """Forget the attachments that were read beside a look, as other writers move them."""
         self._uploads.ahead.clear()
 
     def check(self, article: Article) -> None:
