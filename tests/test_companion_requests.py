@@ -18,6 +18,8 @@ from support import (
 )
 
 from pressonce import Conflict, Failed, Job, Refused
+from pressonce.destinations.wordpress import WordPress
+from pressonce.errors import LoginRefused
 
 VERSION_1_0 = (Path(__file__).with_name("samples") / "companion-1.0.php").read_text()
 GENRE = """add_action('init', fn() => register_taxonomy('genre', 'post',
@@ -243,3 +245,31 @@ def test_racers_and_a_second_article_upload_an_image_only_once(
     assert count(site, f"wp_options WHERE option_name LIKE '{job.job_id} %'") == made == 2
     # It must not vanish when just one of the two is taken down.
     assert [image["post_parent"] for image in attachments(site, job)] == [0, 0]
+
+
+def test_titles_in_other_alphabets_are_told_apart_but_a_repeat_is_refused(
+    proxy, publisher, new_process
+):
+    for title, repeat in (("Первая статья", "ПЕРВАЯ, статья!"), ("ガイド", "ｶﾞｲﾄﾞ")):
+        job = new_job(title=title, slug=f"s{secrets.token_hex(4)}")
+        publish(new_process(), job)
+        assert len(proxy.requests) == 1
+        with pytest.raises(Refused, match="title and opening line"):
+            publish(publisher(title), new_job(title=repeat, html=job.article.html))
+
+
+@pytest.mark.parametrize("images", [0, 5])
+def test_a_revoked_password_is_tried_too_seldom_for_a_lockout(
+    site, proxy, publisher, new_process, tmp_path, images
+):
+    new_process()
+    revoked = WordPress(proxy.url, user="editor", password="a" * 24)
+    with pytest.raises(LoginRefused):
+        publish(publisher(destination=revoked), with_images(tmp_path, images))
+    with_login = [
+        request
+        for request in proxy.requests
+        if "authorization" in request.headers or b"a" * 24 in request.body
+    ]
+    assert "pressonce" in with_login[0].target
+    assert len(with_login) <= 3

@@ -78,7 +78,8 @@ class Companion:
         """Create and promote each post. One that met a rival or a flaw comes back as a draft."""
         is_blind = any(post.submission.is_blind for post in posts)
         namespace = _SECOND_NAMESPACE if is_blind and self.takes_whole_articles else NAMESPACE
-        return self._write(f"/{namespace}/posts", [self._item(post) for post in posts])
+        items = [self._item(post) for post in posts]
+        return self._write(f"/{namespace}/posts", items, is_blind=is_blind)
 
     def upload(self, file: File, submission: Submission) -> Media:
         """Return the file's one attachment. Raises if the job's blind create would be refused."""
@@ -92,7 +93,8 @@ class Companion:
             "job[draft][title]": as_markup(article.title),
             "job[promotion][slug]": article.slug or "",
         }
-        return self._media.upload_unless_present(file, Call(f"/{_SECOND_NAMESPACE}/media", job))
+        call = Call(f"/{_SECOND_NAMESPACE}/media", job, is_blind=True)
+        return self._media.upload_unless_present(file, call)
 
     def can_change(self, seen: Row) -> bool:
         """Return whether the plugin that served this post takes changes. Before 1.2 none did."""
@@ -106,9 +108,11 @@ class Companion:
         """Have the plugin forget that these keys had posts."""
         self._rest.post(Call(f"/{NAMESPACE}/forget", {}, {"keys": list(keys)}))
 
-    def _write(self, route: str, items: list[dict[str, Any]]) -> list[Row | PressonceError]:
+    def _write(
+        self, route: str, items: list[dict[str, Any]], *, is_blind: bool = False
+    ) -> list[Row | PressonceError]:
         body = {"items": items, "fields": self._api.fields}
-        replies = self._rest.post(Call(route, {}, body))
+        replies = self._rest.post(Call(route, {}, body, is_blind=is_blind))
         if not isinstance(replies, list) or len(replies) != len(items):
             raise Unanswered(self._incomplete_answer())
         return [self._written(reply) for reply in replies]

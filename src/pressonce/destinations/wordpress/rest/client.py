@@ -33,6 +33,7 @@ _JSON_START = re.compile(r'\{"|\[\s*[{\]]')
 _WEB_PAGE = re.compile("<html|<script", re.I)
 _INDEX = "url,home,namespaces,authentication"
 _REFUSAL_LASTS = 600.0  # seconds for which a refused login is not sent again
+_MOST_TRIES = 3  # of a login that is refused: lockouts begin at four
 _MOST_FALSE_STARTS = 50
 _BATCH = "/batch/v1"
 _NO_BATCHES = ("rest_no_route", "rest_batch_not_allowed", "rest_invalid_param")
@@ -49,6 +50,8 @@ class Call(NamedTuple):
     params: dict[str, Any]
     body: dict[str, Any] | None = None
     method: str = "POST"
+    is_blind: bool = False
+    """No read came first, so the login may have been revoked."""
 
 
 def json_in(response: httpx.Response) -> Any:
@@ -121,6 +124,7 @@ class Rest:
         self._readers = SingleFile()
         self._refusal: httpx.Response | None = None
         self._refused_at = -math.inf
+        self._tries = 0
 
     def discover(self) -> None:
         """Recall or find the API's root and index, sending no login until its address is final.
@@ -147,6 +151,7 @@ class Rest:
     def forget_refusal(self) -> None:
         """Let a login that was refused be sent again."""
         self._refusal = None
+        self._tries = 0
 
     def _describe_api(self) -> dict[str, Any]:
         self._find_api()
@@ -249,7 +254,10 @@ class Rest:
         headers = self._login | (headers or {})
         was_recalled = self._memory.is_recalled()
         send = partial(self.http.write, "POST", url, headers=headers, json=call.body, **request)
-        response = self._standing_refusal() or send()
+        if call.is_blind:
+            response = self._trying_login(send, call.route, abreast=_MOST_TRIES)
+        else:
+            response = self._standing_refusal() or send()
         try:
             return self._body(response, wrote=True)
         except Failed as error:
@@ -273,20 +281,36 @@ class Rest:
     def _read(
         self, method: str, route: str, params: dict[str, Any], **request: Any
     ) -> httpx.Response:
-        """Send a read with the login. Hosts count refusals, so the first goes alone."""
-        # If the login has worked in the last day, a second goes with it. Lockouts begin at four.
-        with self._readers.turn(abreast=2 if self._memory.is_recalled("types") else 1):
+        """Send a read with the login."""
+        url = self._url(route, params)
+        send = partial(self.http.read, method, url, headers=self._login, **request)
+        return self._trying_login(send, route, abreast=2)
+
+    def _trying_login(
+        self, send: Callable[[], httpx.Response], route: str, *, abreast: int
+    ) -> httpx.Response:
+        """Hosts count refusals, so until the login has worked, requests go one at a time.
+
+        If it has worked in the last day, `abreast` go at once.
+        """
+        with self._readers.turn(abreast if self._memory.is_recalled("types") else 1):
             refusal = self._standing_refusal()
             if refusal:
                 return refusal
-            url = self._url(route, params)
-            response = self.http.read(method, url, headers=self._login, **request)
+            self._tries += 1
+            response = send()
             if not _refuses_login(response):
+                self._tries = 0
                 self._readers.open()
             elif not route.startswith("/wp/v2/users"):  # plugins close that route to everyone
                 self._refusal = response
                 self._refused_at = time.monotonic()
             return response
+
+    @property
+    def may_try_login(self) -> bool:
+        """Whether one more refusal would still lock nobody out."""
+        return self._tries < _MOST_TRIES
 
     def _standing_refusal(self) -> httpx.Response | None:
         if time.monotonic() - self._refused_at > _REFUSAL_LASTS:

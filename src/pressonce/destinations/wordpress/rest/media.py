@@ -73,7 +73,7 @@ class RestMedia:
             "Content-Type": file.mime,
             "Content-Disposition": f'attachment; filename="{_new_file_name(file)}"',
         }
-        item = self._rest.post(Call(call.route, params), headers=headers, content=file.read())
+        item = self._rest.post(call._replace(params=params), headers=headers, content=file.read())
         return _as_media(item, word_for(file))
 
     def may_hide(self) -> bool:

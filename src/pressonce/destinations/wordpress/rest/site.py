@@ -206,7 +206,8 @@ class RestSite(Site):
 
         # REST answers a wrong password and a dropped header alike. XML-RPC needs no header,
         # so one call tells them apart.
-        is_right = self._is_password_right() if is_xmlrpc_open else None
+        may_ask = is_xmlrpc_open and self.rest.may_try_login
+        is_right = self._is_password_right() if may_ask else None
         if is_right is None:
             return "Either the password is wrong, or the host drops the Authorization header."
         if not is_right:

@@ -33,17 +33,38 @@ function is_recent_title( $title ) {
 		"SELECT post_title FROM $wpdb->posts FORCE INDEX (PRIMARY)
 		WHERE post_type NOT IN ('revision', 'attachment') ORDER BY ID DESC LIMIT 300"
 	);
-	$wanted = rough_title( $title );
 	foreach ( $recent as $post ) {
-		if ( rough_title( $post->post_title ) === $wanted ) {
+		if ( may_be_one_title( html_entity_decode( $post->post_title ), html_entity_decode( $title ) ) ) {
 			return true;
 		}
 	}
 	return false;
 }
 
-function rough_title( $title ) {
-	return preg_replace( '~[^a-z0-9]~', '', strtolower( html_entity_decode( $title ) ) );
+/** The client compares titles by their letters, in Unicode's compatibility form and in any case. */
+function may_be_one_title( $one, $other ) {
+	if ( ascii_letters( $one ) !== ascii_letters( $other ) ) {
+		return false;
+	}
+	if ( has_other_spelling( $one . $other ) ) {
+		return true;
+	}
+	$letters = preg_replace( '~[^\p{L}\p{N}]~u', '', array( $one, $other ) );
+	return 0 !== preg_match( "~^$letters[0]$~iu", $letters[1] );
+}
+
+function ascii_letters( $title ) {
+	return preg_replace( '~[^a-z0-9]~', '', strtolower( $title ) );
+}
+
+/**
+ * Whether only Unicode's tables, which PHP may lack, could tell what the text is the same as:
+ * it has a loose accent, a letter such as a half-width one or a ligature, or is not UTF-8.
+ */
+function has_other_spelling( $text ) {
+	$accents = '\x{300}-\x{36f}\x{3099}\x{309a}';
+	$blocks  = '\x{1100}-\x{11ff}\x{1f00}-\x{2fdf}\x{3130}-\x{33ff}\x{f900}-\x{1ffff}';
+	return 0 !== preg_match( "~[$accents]|(?=[\p{L}\p{N}])[$blocks]~u", $text );
 }
 
 function is_slug_taken( $slug ) {
