@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import assert_one_post, new_job, run_command
 
-from pressonce import InvalidInput, Publisher
+from pressonce import Deferred, InvalidInput, Publisher
 from pressonce.sources import leftovers, read_batch, read_jobs
 from pressonce.testing import MemoryDestination
 
@@ -204,3 +204,14 @@ def test_a_bundle_gets_no_second_post_when_its_id_changes(write, tmp_path, first
         write("one/index.md", f"---\njob_id: {old_id}\n---\n# Autumn\n\nRake leaves.")
         job_ids = [job.job_id for job in read_jobs([".", then], publisher=publisher)]
     assert job_ids == [old_id, "two/index.md"]
+
+
+def test_a_run_stops_if_a_bundles_other_id_cannot_be_looked_up(write, tmp_path):
+    write("one/index.md", "# Spring\n\nSow early.")
+    write("two/index.md", "# Boats\n\nTar the hull.")
+    site = MemoryDestination()
+    with Publisher(site, ledger=tmp_path / "ledger") as publisher:
+        publisher.publish_many(read_jobs(["one"], publisher=publisher))
+        site.fail("look", "down")
+        with pytest.raises(Deferred, match="another id"):
+            read_jobs(["."], publisher=publisher)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from pressonce.errors import InvalidInput, Removed
+from pressonce.errors import Deferred, Failed, InvalidInput, Removed, Staged
 from pressonce.model.receipt import Receipt
 
 if TYPE_CHECKING:
@@ -17,16 +17,26 @@ if TYPE_CHECKING:
 
 
 def check_other_ids(other_ids: Mapping[str, str], publisher: Publisher) -> None:
-    """Raise `InvalidInput` if a job has no post, and the id that its file may have had has one."""
+    """Raise `InvalidInput` if a job has no post, and the id that its file may have had has one.
+
+    Where the site cannot tell, its error is raised.
+    """
     if not other_ids:
         return
     job_ids = list(dict.fromkeys([*other_ids, *other_ids.values()]))
-    answers = zip(job_ids, publisher.find_many(job_ids), strict=True)
-    with_a_post = {job_id for job_id, found in answers if isinstance(found, Receipt | Removed)}
+    found = dict(zip(job_ids, publisher.find_many(job_ids), strict=True))
     for job_id, other_id in other_ids.items():
-        if other_id in with_a_post and job_id not in with_a_post:
+        if _has_a_post(found[job_id]):
+            continue
+        if _has_a_post(found[other_id]):
             raise InvalidInput(
                 f"Nothing was published: the job {job_id!r} may have had its post as {other_id!r}. "
                 f"Put `job_id: {other_id}` in the file that made that post, or give this one a "
                 "job_id of its own."
             )
+
+
+def _has_a_post(found: object) -> bool:
+    if isinstance(found, Failed | Deferred) and not isinstance(found, Staged):
+        raise found.saying("Nothing was published, as the file may have its post under another id.")
+    return isinstance(found, Receipt | Removed)
