@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from support import changed, crash, new_job, publish
+from support import changed, crash, edit_post, new_job, publish
 
 from pressonce.errors import Conflict, Deferred, Failed
 
@@ -115,6 +115,43 @@ def test_an_update_leaves_a_persons_seo_title(site, publisher, imitate, way, plu
     if plugin == "yoast":  # Rank Math's fields cannot be read
         with pytest.raises(Conflict, match="_yoast_wpseo_title"):
             update(ours, changed(job, seo_title="Ours"))
+
+
+def test_a_rank_math_field_is_in_doubt_once_a_person_has_saved_the_post(site, publisher, imitate):
+    imitate("rank_math")
+    ours = publisher()
+    first = new_job(seo_title="Ours")
+    post_id = publish(ours, first).post_id
+    site.php(f"update_post_meta({post_id}, 'rank_math_title', 'Theirs');")
+    edit_post(site, post_id, post_excerpt="Theirs")
+
+    # Our own save in between does not end the doubt.
+    for job in (first, changed(first, title="Another title")):
+        update(ours, job)
+        for seo_title in ("Ours again", None):
+            with pytest.raises(Conflict, match="rank_math_title"):
+                update(ours, changed(job, seo_title=seo_title))
+    assert site.meta(post_id, "rank_math_title") == ["Theirs"]
+
+    publish(ours, changed(job, seo_title="Forced"), if_changed="force")
+    ours.set_status(job.job_id, "private")
+    update(ours, changed(job, seo_title="Ours again"))
+    assert site.meta(post_id, "rank_math_title") == ["Ours again"]
+
+
+def test_an_update_with_a_rank_math_field_outlives_a_lost_reply(site, proxy, publisher, imitate):
+    imitate("rank_math")
+    ours = publisher()
+    job = new_job(seo_title="Old")
+    post_id = publish(ours, job).post_id
+
+    def lose_the_saves_reply(request):
+        reply = request.forward()
+        return None if request.is_write and b"New title" in request.body else reply
+
+    proxy.rule = lose_the_saves_reply
+    assert update(ours, changed(job, title="New title", seo_title="New")).post_id == post_id
+    assert site.meta(post_id, "rank_math_title") == ["New"]
 
 
 def fail_rank_math(status):

@@ -18,6 +18,7 @@ from pressonce.model.change import (
     CUSTOM_FIELD,
     DATE,
     SLUG,
+    UNREADABLE,
     FieldValue,
     UnheardWrite,
     custom_field,
@@ -86,6 +87,8 @@ def baseline_of(post: Copy, record: Record) -> Baseline:
         known = base.fields.get(name, FieldBase(None, None))
         if known.stored is None:  # the marker is only as new as the body, so a baseline knows more
             base.fields[name] = known._replace(stored=for_storing(values_of(post).get(name, "")))
+    if base.last_save != last_save_of(post):
+        _doubt_the_unreadable(base)
 
     # What orders changes only ever grows, whichever of them knows it.
     known_baselines = [each for each in (base, in_ledger, memo) if each]
@@ -216,6 +219,13 @@ def _without_baseline(post: Copy, record: Record) -> Baseline:
     return base
 
 
+def _doubt_the_unreadable(base: Baseline) -> None:
+    """Whoever saved the post may have changed them. The doubt outlasts our own later saves."""
+    for name, known in base.fields.items():
+        if known.stored == UNREADABLE:
+            base.fields[name] = known._replace(stored=None)
+
+
 def _add_what_has_landed(base: Baseline, pending: Pending, post: Copy) -> None:
     """So that our own first steps are never taken for a person's edit."""
     landed = [name for name in pending.fields if _has_field_landed(name, pending, post)]
@@ -240,9 +250,19 @@ def _has_field_landed(name: str, pending: Pending, post: Copy) -> bool:
     if name == BODY and post.fingerprint:  # the site may have rewritten it as it saved
         return post.fingerprint == pending.change
     sent = pending.after.fields[name].stored
+    if sent == UNREADABLE:
+        return _has_a_later_step_landed(pending, post)
     stored = values_of(post).get(name, "")
     if name == DATE and not sent:
         return post.status == "publish" or not stored
     if isinstance(stored, frozenset):
         return for_storing(stored) == pending.sets.get(name)
     return stored == sent
+
+
+def _has_a_later_step_landed(pending: Pending, post: Copy) -> bool:
+    """Unreadable fields are written first, so any other part of the change vouches for them."""
+    if pending.status and is_same_status(post.status, pending.status):
+        return True
+    readable = [name for name in pending.fields if pending.after.fields[name].stored != UNREADABLE]
+    return any(_has_field_landed(name, pending, post) for name in readable)

@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 
 from pressonce.engine.baseline import for_storing
 from pressonce.ledger.records import FieldBase
-from pressonce.model.change import BODY, FieldValue, Wanted
+from pressonce.model.change import BODY, UNREADABLE, FieldValue, Wanted
 
 _REMOVED = Wanted("", "")
 
@@ -45,11 +45,23 @@ def merge(
         value = stored.get(name, "")
         if want.input == known.input:
             merged.after[name] = known
+        elif want.value == UNREADABLE:
+            _merge_unreadable(merged, name, known, want)
         elif isinstance(value, frozenset) or isinstance(want.value, frozenset):
             _merge_set(merged, name, known, want, frozenset(value))
         else:
             _merge_value(merged, name, known, want, value)
     return merged
+
+
+def _merge_unreadable(merged: Merged, name: str, known: FieldBase, want: Wanted) -> None:
+    if not (want.input or known.input):  # it was never ours to clear
+        merged.after[name] = known._replace(input="")
+        return
+    merged.fields.add(name)
+    merged.after[name] = FieldBase(want.input, UNREADABLE)
+    if known.stored != UNREADABLE:
+        merged.in_doubt.append(name)
 
 
 def _merge_set(

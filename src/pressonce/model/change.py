@@ -29,6 +29,12 @@ DATE = "date"
 SLUG = "slug"
 CUSTOM_FIELD = "custom field"
 
+UNREADABLE = "unreadable"
+"""The `Wanted.value` of a field that the site takes and never shows.
+
+It counts as ours only until someone else saves the post. It must be written before all others.
+"""
+
 
 def custom_field(name: str) -> str:
     """Return the name under which a custom field is merged. Its value is its `field_digest`."""

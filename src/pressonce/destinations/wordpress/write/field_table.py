@@ -24,7 +24,7 @@ from pressonce.destinations.wordpress.library.terms import TAXONOMIES, NamedTerm
 from pressonce.destinations.wordpress.lookup.namesakes import slug_for
 from pressonce.destinations.wordpress.write import sticky
 from pressonce.destinations.wordpress.write.meta_values import is_same, stored_digest, value_digest
-from pressonce.destinations.wordpress.write.plugins import language, seo
+from pressonce.destinations.wordpress.write.plugins import language
 from pressonce.model.article import Article
 from pressonce.model.change import BODY, DATE, SLUG, TITLE, Edit, FieldValue, Wanted, custom_field
 
@@ -250,7 +250,7 @@ def values(row: Row, *, is_staged: bool) -> dict[str, FieldValue]:
     for name, value in row.meta.items():
         if not is_own_field(name):
             stored[custom_field(name)] = stored_digest(value)
-    return stored | seo.values(row) | language.UNREAD
+    return stored | language.UNREAD
 
 
 def not_kept(row: Row, sent: Fields, *, staged: bool) -> list[str]:

@@ -13,10 +13,9 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 
-from pressonce.destinations.wordpress.api import Row
 from pressonce.destinations.wordpress.site import Site
 from pressonce.model.article import Article
-from pressonce.model.change import Edit, FieldValue, Wanted, custom_field
+from pressonce.model.change import UNREADABLE, Edit, Wanted, custom_field
 from pressonce.model.key import field_digest
 
 ARTICLE_FIELDS = ("seo_title", "seo_description", "canonical_url")
@@ -41,8 +40,6 @@ RANK_MATH = SeoPlugin(
     "rankmath/v1",
     ("rank_math_title", "rank_math_description", "rank_math_canonical_url"),
 )
-_CLEARED = "cleared"
-"""A field that cannot be read looks empty, so the merge would see no need to send ""."""
 
 
 def plugin_of(site: Site) -> SeoPlugin | None:
@@ -98,15 +95,10 @@ def wanted(site: Site, article: Article) -> dict[str, Wanted]:
     for name, value in _as_stored(site, article).items():
         if value:
             digest = field_digest(value)
-            asked[custom_field(name)] = Wanted(digest, None if name in protected else digest)
+            asked[custom_field(name)] = Wanted(digest, UNREADABLE if name in protected else digest)
         elif name in protected and name not in article.custom_fields:
-            asked[custom_field(name)] = Wanted("", _CLEARED)
+            asked[custom_field(name)] = Wanted("", UNREADABLE)
     return asked
-
-
-def values(row: Row) -> dict[str, FieldValue]:
-    """Return the fields that cannot be read as empty, so that no merge takes them for deleted."""
-    return {custom_field(name): "" for name in RANK_MATH.custom_fields if name not in row.meta}
 
 
 def edited_custom_fields(site: Site, edit: Edit, article: Article) -> Mapping[str, str]:
