@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pressonce._util.batches import caught
+from pressonce._util.concurrency import in_parallel
 from pressonce._util.deadline import within
 from pressonce.content.links import Address
 from pressonce.destinations.protocol import Destination
@@ -50,13 +51,19 @@ class EarlyLinks:
     def checked(self, results: Sequence[Result]) -> list[Result]:
         """Return the call's results, with a warning for each link that was not seen to work."""
         live = {each.key: each for each in results if isinstance(each, Receipt) and each.is_live}
-        for result in results:
-            for link in self._links_written_for(result):
-                target = live.get(key_for(link.job_id))
-                if target and link.url not in self._is_working:
-                    leads_to = partial(self._destination.leads_to, link.url)
-                    with within(self._options.timeout):
-                        self._is_working[link.url] = caught(leads_to, target) is True
+        targets = {
+            link.url: live[key_for(link.job_id)]
+            for result in results
+            for link in self._links_written_for(result)
+            if key_for(link.job_id) in live
+        }
+
+        def check(url: str) -> None:
+            leads_to = partial(self._destination.leads_to, url)
+            with within(self._options.timeout):
+                self._is_working[url] = caught(leads_to, targets[url]) is True
+
+        in_parallel(check, targets)
         return [self._with_warnings(result) for result in results]
 
     def release(self) -> None:

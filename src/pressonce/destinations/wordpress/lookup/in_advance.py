@@ -57,6 +57,9 @@ def leads_to(site: Site, url: str, receipt: Receipt) -> bool:
     link = httpx.URL(receipt.url or "")
     if given.params.get("name") == link.path.rstrip("/").rpartition("/")[2]:
         return True
+    page = given.params.get("pagename")
+    if page and link.path.rstrip("/") == site.home.path.rstrip("/") + f"/{page}":
+        return True
     reply = site.http.read("HEAD", given.copy_merge_params(uncached()))
     if not reply.has_redirect_location:
         # With plain permalinks the post is served on the spot, and names itself in a header.
