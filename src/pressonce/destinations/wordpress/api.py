@@ -176,8 +176,9 @@ class Api(Protocol):
         offset: int = 0,
         limit: int = PAGE,
         ids_only: bool = False,
+        with_text: bool = False,
     ) -> Page:
-        """Posts in every status, highest id first."""
+        """Posts in every status, highest id first. `with_text` adds to ids all that holds keys."""
 
     def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
         """Published posts, whoever wrote them: the matches for `search`, or else the last one."""

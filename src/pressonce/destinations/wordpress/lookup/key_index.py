@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pressonce._util.concurrency import in_parallel, together
 from pressonce.content.key_pattern import PREFIX
 from pressonce.destinations.wordpress.api import MOST_LISTED, PAGE, UNSAVED, Page, Row
-from pressonce.destinations.wordpress.lookup.paging import pages
+from pressonce.destinations.wordpress.lookup.paging import is_listing_quicker, pages
 from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.sighting import ByKey, Sighting, among
 from pressonce.destinations.wordpress.lookup.sizes import note_size, remembered_size
@@ -158,7 +158,25 @@ class KeyIndex:
             if page.hidden or are_too_many:
                 return False
             self._add(page.rows)
+            if search and count == 1 and self._add_by_listing(search, page.total or 0):
+                break
         return True
+
+    def _add_by_listing(self, search: str, matches: int) -> bool:
+        """Add just what the search would find. False if that is no quicker, or some are hidden."""
+        if not is_listing_quicker(self._site, self._type, matches):
+            return False
+        for page in pages(self._site, self._type, ids_only=True, with_text=True):
+            if page.hidden:
+                return False
+            for row in page.rows:
+                if search in row.content.lower():
+                    for key in keys_in(row):
+                        self.note(key, row.id)
+        ids = {post_id for key in self._wanted for post_id in self._ids_by_key.get(key, ())}
+        unread = ids - self._rows.keys()
+        self._add(self._api.by_ids(self._type, unread))
+        return unread <= self._rows.keys()
 
     # Later looks.
 

@@ -17,7 +17,7 @@ from pressonce.destinations.wordpress.api import PAGE, UNSAVED, Row
 from pressonce.destinations.wordpress.lookup.addresses import is_address_of, is_under_home, post_at
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.namesakes import slug_of, title_letters
-from pressonce.destinations.wordpress.lookup.paging import pages
+from pressonce.destinations.wordpress.lookup.paging import is_listing_quicker, pages
 from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed, InvalidInput
@@ -25,7 +25,6 @@ from pressonce.model.article import Article
 from pressonce.model.copy import Copy
 
 _STAYS_RECENT = 30.0  # seconds for which a long batch reuses its listing
-_PAGE_TIME = 0.15  # seconds that a page takes with no search
 _TITLES_FOR_SLUGS = 1000  # with no way to ask for a slug, a longer list of titles stands in
 
 
@@ -112,16 +111,10 @@ class Listings:
         return row
 
     def _is_search_quicker(self, post_type: str) -> bool:
-        """Each page of a search reads the whole site, so with many keyed posts listing wins."""
         if not self._site.search_works():
             return False
-        total = self._api.posts(post_type, limit=1, ids_only=True).total
-        if not total:
-            return True
-        started = time.monotonic()
         keyed = self._api.posts(post_type, search=PREFIX, limit=1, ids_only=True).total or 0
-        search_page_time = time.monotonic() - started + _PAGE_TIME
-        return keyed * search_page_time <= total * _PAGE_TIME
+        return not is_listing_quicker(self._site, post_type, keyed)
 
     def _types(self, articles: Sequence[Article]) -> set[str]:
         return {article.post_type for article in articles} & set(self._site.connect())

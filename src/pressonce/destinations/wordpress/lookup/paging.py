@@ -11,10 +11,17 @@ from pressonce.errors import Failed
 
 _OVERLAP = 5  # rows that each page shares with the last, to show that none slipped between them
 _STEP = PAGE - _OVERLAP
+_SEARCHED_IN_A_PAGE_TIME = 2000  # posts that a search reads while a plain page is served
 
 
 def pages(
-    site: Site, post_type: str, *, search: str = "", ids_only: bool = False, expected: int = 0
+    site: Site,
+    post_type: str,
+    *,
+    search: str = "",
+    ids_only: bool = False,
+    with_text: bool = False,
+    expected: int = 0,
 ) -> Iterator[Page]:
     """Yield pages, highest id first. Some rows come twice.
 
@@ -23,7 +30,9 @@ def pages(
     """
 
     def read(offset: int) -> Page:
-        return site.api.posts(post_type, search=search, offset=offset, ids_only=ids_only)
+        return site.api.posts(
+            post_type, search=search, offset=offset, ids_only=ids_only, with_text=with_text
+        )
 
     offset = 0
     lowest_id: int | None = None
@@ -41,6 +50,17 @@ def pages(
             offset += _STEP
             lowest_id = min((row.id for row in page.rows), default=None)
             reach = expected or page.total or 0
+
+
+def is_listing_quicker(site: Site, post_type: str, matches: int) -> bool:
+    """Whether to list every post, for a search with so many matches.
+
+    Each page of a search reads the whole site again, so its cost grows with the square of the site.
+    """
+    if matches <= PAGE * site.http.max_in_flight:
+        return False
+    total = site.api.posts(post_type, limit=1, ids_only=True).total or 0
+    return 0 < total < matches * (1 + total / _SEARCHED_IN_A_PAGE_TIME)
 
 
 def skips_rows(page: Page, lowest_id: int | None) -> bool:

@@ -111,10 +111,13 @@ class RestApi:
         offset: int = 0,
         limit: int = PAGE,
         ids_only: bool = False,
+        with_text: bool = False,
     ) -> Page:
         params: dict[str, Any] = {"search": search} if search else {}
         if search.startswith('"'):  # only titles are asked for as phrases; ignored before 6.2
             params["search_columns"] = "post_title"
+        if ids_only and with_text:
+            params["_fields"] = f"{_ID_FIELDS},password,content.raw"
         rows, total = self._list(
             post_type, ids_only=ids_only, offset=offset, per_page=limit, **params
         )
@@ -299,7 +302,9 @@ class RestApi:
                 type=post["type"],
                 status=post["status"],
                 slug=post["slug"],
+                password=post.get("password", ""),
                 title=title,
+                content=_text(post, "content"),
                 meta=_custom_fields(post),
             )
         return Row(

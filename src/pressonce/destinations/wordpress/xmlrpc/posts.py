@@ -112,8 +112,9 @@ class XmlRpcApi:
         offset: int = 0,
         limit: int = PAGE,
         ids_only: bool = False,
+        with_text: bool = False,
     ) -> Page:
-        fields = _ID_FIELDS if ids_only else _ALL_FIELDS
+        fields = _ID_FIELDS if ids_only and not with_text else _ALL_FIELDS
         listing = _listing(post_type, fields, s=search, offset=offset, number=limit)
         if self.can(post_type, "edit_others_posts"):
             return Page(self._list(listing), offset=offset)
