@@ -204,12 +204,13 @@ def test_without_xmlrpc_there_are_no_turns(site, reach, draft):
 
 def write_after(site, remote, post_id, **their_edit):
     """Look, let a person save, and write a new body."""
+    started = time.monotonic()
     seen = remote.api.get("post", post_id)
     if their_edit:
         edit_post(site, post_id, **their_edit)
     fields = {"content": f"<p>Ours, {time.time()}.</p>"}
     [reply] = remote.api.update([("post", post_id, fields)])
-    [verdict] = put_back_slips(remote, [Save(seen, fields, reply)])
+    [verdict] = put_back_slips(remote, [Save(seen, fields, reply)], looked_after=started)
     return verdict
 
 

@@ -219,7 +219,7 @@ class Run:
                 self._recorder.tell(attempt, "wait")
             elif step.do is Do.UPDATE:
                 changing.append(attempt)
-        return endings + changes.judge(self._session, changing)
+        return endings + changes.judge(self._session, self._sender.first_to_update(changing))
 
     def _act(self, attempts: list[Attempt], endings: list[Ending]) -> None:
         ended = {ending.attempt.key for ending in endings}

@@ -1,10 +1,12 @@
 """Changing final posts: in one request where the site can, and else in steps that a retry finishes.
 
 The steps are the custom fields, what publish hooks must see, the post, and last the memo.
+Each save has a request to itself: in a batch, WordPress may write back a row that it read earlier.
 """
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -74,6 +76,7 @@ class PostChanger:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._turns = Turns(site)
+        self._began = time.monotonic()
 
     def change(self, changes: Sequence[PostChange], *, grace: float) -> list[Row | PressonceError]:
         """Return each post as it now is, or the error that stopped its change."""
@@ -171,7 +174,7 @@ class PostChanger:
 
     def _put_back_slips(self, posts: Sequence[_Progress]) -> _Errors:
         saves = [Save(post.change.seen, post.sent, post.row) for post in posts]
-        return put_back_slips(self._site, saves)
+        return put_back_slips(self._site, saves, looked_after=self._began)
 
 
 def _step(posts: Sequence[_Progress], work: Callable[[Sequence[_Progress]], _Errors]) -> None:

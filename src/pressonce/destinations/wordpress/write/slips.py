@@ -2,24 +2,26 @@
 
 No stock write is conditional, but the revision before ours shows what we wrote over. The count of
 revisions in a reply cannot stand in for reading them: where they are capped, two saves can raise
-it by one. A site that keeps fewer than two has no trace of such a save.
+it by one. Their dates can, and XML-RPC lists those of many posts in one request. A site that keeps
+fewer than two has no trace of such a save.
 """
 
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pressonce._util.batches import caught
-from pressonce._util.concurrency import in_parallel
+from pressonce._util.concurrency import chunks, in_parallel
 from pressonce._util.deadline import starting_by
 from pressonce.content.shown import shown_digest
-from pressonce.destinations.wordpress.api import Fields, Row
+from pressonce.destinations.wordpress.api import BATCH, Fields, Row
 from pressonce.destinations.wordpress.lookup.reading import time_of_save
 from pressonce.destinations.wordpress.rest.posts import RestApi
 from pressonce.destinations.wordpress.site import Site
@@ -30,6 +32,7 @@ from pressonce.model.change import UnheardWrite
 _NAMES = {"title": "title", "content": "body", "excerpt": "excerpt"}
 """The fields that a revision keeps, and what people call them."""
 _NEWEST = 5  # ours, theirs, and room for autosaves and for a save after ours
+_LONG_AGO = datetime(1970, 1, 1)
 
 
 class Save(NamedTuple):
@@ -48,9 +51,18 @@ class _Revision(NamedTuple):
     texts: dict[str, str]
 
 
-def put_back_slips(site: Site, saves: Sequence[Save]) -> list[PressonceError | None]:
-    """Return `Conflict` for each save that overwrote a person's text, which is then put back."""
-    return in_parallel(partial(caught, partial(_put_back, site)), saves)
+def put_back_slips(
+    site: Site, saves: Sequence[Save], *, looked_after: float
+) -> list[PressonceError | None]:
+    """Return `Conflict` for each save that overwrote a person's text, which is then put back.
+
+    No post was read before `looked_after`, a time of `time.monotonic`.
+    """
+    alone = _saved_by_us_alone(site, saves, looked_after)
+    suspects = [save for save in saves if save.reply.id not in alone]
+    errors = in_parallel(partial(caught, partial(_put_back, site)), suspects)
+    by_id = {save.reply.id: error for save, error in zip(suspects, errors, strict=True)}
+    return [by_id.get(save.reply.id) for save in saves]
 
 
 def put_back_unheard_slip(site: Site, post: Row, write: UnheardWrite) -> None:
@@ -72,6 +84,54 @@ def put_back_unheard_slip(site: Site, post: Row, write: UnheardWrite) -> None:
     # In every other field, that revision holds what we saw.
     seen = replace(seen, **{name: text for name, text in texts.items() if name not in lost})
     _restore(site, Save(seen, dict.fromkeys(lost), post), revisions)
+
+
+def _saved_by_us_alone(site: Site, saves: Sequence[Save], looked_after: float) -> set[int]:
+    """Return the ids of the posts whose revisions' dates leave no room for a person's save."""
+    if len(saves) <= site.http.max_in_flight:  # reading their texts takes no longer
+        return set()
+    # Dates are whole seconds, so a save in the second of the look could hide behind the one seen.
+    site_time = max(_last_saved(save.reply) for save in saves)
+    look_began = site_time - timedelta(seconds=time.monotonic() - looked_after)
+    seen_saves = {
+        save.seen.id: _last_saved(save.seen)
+        for save in saves
+        if save.seen.modified and _last_saved(save.seen) + timedelta(seconds=1) <= look_began
+    }
+    alone = set()
+    for post_id, dates in _revision_dates(site, list(seen_saves)).items():
+        since_the_look = [date for date in dates if date > seen_saves[post_id]]
+        if len(since_the_look) <= 1:
+            alone.add(post_id)
+    return alone
+
+
+def _last_saved(row: Row) -> datetime:
+    return row.modified.replace(tzinfo=None) if row.modified else _LONG_AGO
+
+
+def _revision_dates(site: Site, ids: Sequence[int]) -> dict[int, list[datetime]]:
+    """Return them for each post of which XML-RPC tells, which may be none."""
+    from pressonce.destinations.wordpress.xmlrpc.client import Method
+
+    def ask(some: Sequence[int]) -> list[Any]:
+        calls = [Method("wp.getRevisions", (post_id, ["post_date_gmt"])) for post_id in some]
+        xmlrpc = site.xmlrpc()
+        assert xmlrpc
+        return xmlrpc.call_all(calls, writing=False)
+
+    try:
+        if not (ids and site.strategy.side_channel()):
+            return {}
+        batches = in_parallel(ask, chunks(ids, BATCH, site.http.max_in_flight))
+    except PressonceError:  # each post's own revisions will tell
+        return {}
+    listings = [listing for batch in batches for listing in batch]
+    return {
+        post_id: [_date_of(revision) for revision in listing]
+        for post_id, listing in zip(ids, listings, strict=True)
+        if isinstance(listing, list)
+    }
 
 
 def _put_back(site: Site, save: Save) -> None:
@@ -109,8 +169,7 @@ def _overwritten(save: Save, revisions: list[_Revision]) -> _Revision | None:
     for revision, previous in pairwise(revisions):
         if not _differing(revision.texts, ours):
             # A plugin or an import can change a post and leave its last revision behind.
-            is_old = save.seen.modified and previous.saved < save.seen.modified.replace(tzinfo=None)
-            return None if is_old else previous
+            return None if previous.saved < _last_saved(save.seen) else previous
     return None
 
 
@@ -163,6 +222,9 @@ def _over_xmlrpc(site: Site, post: Row) -> list[_Revision]:
     revisions = []
     for each in xmlrpc.read("wp.getRevisions", post.id, wanted):
         texts = {name: each[f"post_{name}"] for name in _NAMES}
-        saved = datetime.fromisoformat(each["post_date_gmt"].value.replace(":", "")[:15])
-        revisions.append(_Revision(int(each["post_id"]), saved, texts))
+        revisions.append(_Revision(int(each["post_id"]), _date_of(each), texts))
     return revisions
+
+
+def _date_of(revision: dict[str, Any]) -> datetime:
+    return datetime.fromisoformat(revision["post_date_gmt"].value.replace(":", "")[:15])

@@ -26,6 +26,7 @@ Wanted = Sequence[tuple[Row, Mapping[str, Any]]]
 """Each post, with the custom fields that it should have. None deletes a field."""
 
 _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
+_LATELY = 10.0  # seconds for which the ids of the rows that were read are worth trying
 _MOST_EDITS_WITH_READ_BACK = 8  # that go in the same request as their read-back
 _STRANGERS = 4  # others' drafts that may lie among those to read back
 _FAULT_MISSING = (
@@ -49,10 +50,11 @@ class CustomFields:
     def __init__(self, xmlrpc: XmlRpc) -> None:
         self._xmlrpc = xmlrpc
         self._has_saved_a_post = False
+        self._last_read: tuple[float, Stored] = (0.0, {})
 
     def read(self, ids: Collection[int]) -> dict[int, dict[str, Any]]:
         """Return the fields of each of these posts that exists and that this user may edit."""
-        return _values(self._read(ids))
+        return self._heard(self._read(ids))
 
     def list_posts(self, post_type: str, offset: int, limit: int) -> list[Row]:
         """Return a page of posts in every status, highest id first, with no text but the title."""
@@ -76,13 +78,13 @@ class CustomFields:
         """
         stored: Stored = {}
         if not is_new:
-            stored = self._read([row.id for row, _ in wanted])
+            stored = self._try_known_rows(wanted, may_publish=may_publish)
         # The second pass is for a rival who added the same field meanwhile.
         for only_doubles in (False, True):
             edits = _edits(stored, wanted, only_doubles=only_doubles, may_publish=may_publish)
             if edits:
                 stored = self._send(edits, wanted)
-        return _values(stored)
+        return self._heard(stored)
 
     def set_sticky(self, drafts: Sequence[Row], *, sticky: bool) -> None:
         """Stick or unstick sealed drafts. Raises `FaultMissing` as `write` does."""
@@ -95,6 +97,23 @@ class CustomFields:
         for result in results:
             if isinstance(result, Unanswered):
                 raise result
+
+    def _heard(self, stored: Stored) -> dict[int, dict[str, Any]]:
+        self._last_read = (time.monotonic(), stored)
+        return _values(stored)
+
+    def _try_known_rows(self, wanted: Wanted, *, may_publish: bool) -> Stored:
+        """Return the rows as they are now. If they were just read, edit them on the way.
+
+        That read only supplies their ids, so what it has missed is left for `write` to mend.
+        """
+        ids = {row.id for row, _ in wanted}
+        read_at, known = self._last_read
+        if ids <= known.keys() and time.monotonic() - read_at < _LATELY:
+            edits = _edits(known, wanted, may_publish=may_publish)
+            if edits:
+                return self._send(edits, wanted)
+        return self._read(ids)
 
     def _check_faults(self, results: Sequence[Any]) -> None:
         """Raise if an edit went past its fault, or was turned away before it."""
