@@ -11,6 +11,7 @@ from pressonce.errors import Failed
 
 _OVERLAP = 5  # rows that each page shares with the last, to show that none slipped between them
 _STEP = PAGE - _OVERLAP
+_PAGES_QUEUED = 4  # for each request in flight
 _SEARCHED_IN_A_PAGE_TIME = 2000  # posts that a search reads while a plain page is served
 
 
@@ -34,12 +35,14 @@ def pages(
             post_type, search=search, offset=offset, ids_only=ids_only, with_text=with_text
         )
 
+    # A queue of pages keeps every connection busy. A page of a search costs too much to risk.
+    at_once = site.http.max_in_flight * (1 if search else _PAGES_QUEUED)
     offset = 0
     lowest_id: int | None = None
     reach = expected
     while True:
         offsets = range(offset, max(offset + 1, reach - _OVERLAP), _STEP)
-        for page in in_parallel(read, offsets[: site.http.max_in_flight]):
+        for page in in_parallel(read, offsets[:at_once]):
             _check_order(site, page)
             if offset and skips_rows(page, lowest_id):
                 offset = max(0, offset - PAGE // 2)
