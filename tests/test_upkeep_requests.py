@@ -1,4 +1,4 @@
-"""How many requests updates and `recover` take, and that the shortcuts miss nothing."""
+"""How many requests updates, links and `recover` take, and that the shortcuts miss nothing."""
 
 import pytest
 from support import changed, edit_post, new_job, publish
@@ -73,6 +73,24 @@ def test_a_field_whose_row_was_replaced_since_the_look_is_written(site, proxy, p
     before_first_write(proxy, lambda: site.php(renew))
     assert not publish(ours, reworded(job), if_changed="update").warnings
     assert site.meta(post_id, "colour") == ["blue"]
+
+
+def test_the_recorded_posts_that_an_article_links_to_are_read_in_one_request(
+    site, proxy, publisher
+):
+    ours = publisher()
+    earlier = [new_job() for _ in range(6)]
+    urls = [receipt.url for receipt in ours.publish_many(earlier)]
+    links = {f"{job.job_id}.md": job.job_id for job in earlier}
+    job = new_job(html="".join(f'<p><a href="{href}">More</a></p>' for href in links), links=links)
+    proxy.requests.clear()
+    publish(ours, job)
+    [post] = site.posts(job.job_id)
+    assert all(f'href="{url}"' in post["post_content"] for url in urls)
+    targets = [request.target for request in proxy.requests]
+    assert "include=" in targets[0]
+    assert not any(key_for(each.job_id) in target for each in earlier for target in targets)
+    assert not any("search=pk1&" in target for target in targets)
 
 
 def test_recover_searches_a_site_of_keyed_posts_once_and_finds_the_oldest_copy(

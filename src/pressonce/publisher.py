@@ -384,12 +384,16 @@ class Publisher:
         def preview(some: Sequence[Job]) -> list[Result | Planned]:
             return Families(some).preview(Preview(self.destination, self.ledger, options))
 
+        def find(keys: Sequence[str]) -> list[Result | Absent]:
+            session = self.destination.open(writing=False)
+            return lookup.find_by_receipts(session, self.ledger, keys, options.timeout)
+
         def give_up(job: Job, error: PressonceError) -> Result:
             result = self._refuse(job, error)
             linking.note(job, result)
             return result
 
-        steps = Steps(publish, preview, self.find_many, give_up)
+        steps = Steps(publish, preview, find, give_up)
         linking = Linking(jobs, self.destination, self.ledger, steps, early_links, options.timeout)
         try:
             return early_links.checked(families.run(linking.publish, give_up))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from pressonce._util import clock
@@ -14,6 +14,7 @@ from pressonce.destinations.protocol import Query, Session
 from pressonce.engine import outcomes, phases
 from pressonce.engine.election import Do, Step, next_step
 from pressonce.engine.evidence import own_copies
+from pressonce.engine.looking import look_for
 from pressonce.engine.options import RunOptions
 from pressonce.engine.sweep import sweep
 from pressonce.engine.timing import Span
@@ -45,17 +46,40 @@ def findings(
     session: Session, records: Sequence[Record], timeout: float
 ) -> Iterator[list[Finding]]:
     """Yield what the site shows of each job, a few hundred at a time."""
+    return _findings(session, session.look, records, timeout)
+
+
+def find_by_receipts(
+    session: Session, ledger: Ledger, keys: Sequence[str], timeout: float
+) -> list[Result | Absent]:
+    """Return each job's post, with no search for one that is still where the ledger has it."""
+
+    def look(queries: Sequence[Query]) -> list[Look]:
+        looks, _ = look_for(session, queries)
+        return looks
+
+    stored = ledger.records(keys)
+    records = [stored.get(key) or Record(key=key) for key in keys]
+    return [each.result for found in _findings(session, look, records, timeout) for each in found]
+
+
+def _findings(
+    session: Session,
+    look: Callable[[Sequence[Query]], list[Look]],
+    records: Sequence[Record],
+    timeout: float,
+) -> Iterator[list[Finding]]:
     session.expect([record.key for record in records])
     outage: PressonceError | None = None
     for some in chunks(records, _KEYS_PER_LOOK):
         queries = [Query(record.key, receipt=record.receipt) for record in some]
         started = clock.now()
         with within(timeout):
-            looks = [outage] * len(some) if outage else answers(session.look, queries)
+            looks = [outage] * len(some) if outage else answers(look, queries)
         span = Span(started, clock.now())
         if isinstance(looks[0], PressonceError):  # the site is out for every key
             outage = looks[0]
-        yield [_finding(record, look, span) for record, look in zip(some, looks, strict=True)]
+        yield [_finding(record, seen, span) for record, seen in zip(some, looks, strict=True)]
 
 
 def recover(session: Session, ledger: Ledger, options: RunOptions) -> list[Result | Absent]:
