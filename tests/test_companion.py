@@ -60,6 +60,22 @@ def test_a_batch_needs_no_search_no_xmlrpc_and_one_lookup(site, proxy, publisher
 
 
 @pytest.mark.usefixtures("companion")
+def test_a_batch_renders_no_body_and_leaves_cores_counts_and_flags_right(site, publisher):
+    calendar = "wp_calendar_block_has_published_posts"
+    site.php(f"update_option('{calendar}', false); set_transient('is_multi_author', 'stale');")
+    tag = new_job().job_id
+    jobs = [new_job(tags=[tag], excerpt=excerpt) for excerpt in ("Short.", "") * 3]
+    note_rendering = f"""add_filter('the_content', function ($body) {{
+        if (strpos($_SERVER['REQUEST_URI'], 'pressonce')) {{ add_option('{tag}', 1); }}
+        return $body; }});"""
+    with site.plugin(note_rendering):
+        assert [receipt.warnings for receipt in publisher().publish_many(jobs)] == [()] * 6
+    assert site.php(f"""return [get_option('{tag}'), (bool) get_option('{calendar}'),
+        get_transient('is_multi_author'), get_term_by('name', '{tag}', 'post_tag')->count];
+    """) == [False, True, False, 6]
+
+
+@pytest.mark.usefixtures("companion")
 def test_a_running_publisher_needs_one_request_for_a_new_job(site, proxy, publisher, job):
     publish(worker := publisher(), new_job())
     proxy.requests.clear()

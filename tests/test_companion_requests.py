@@ -20,6 +20,7 @@ from support import (
 from pressonce import Conflict, Failed, Job, Refused
 from pressonce.destinations.wordpress import WordPress
 from pressonce.errors import LoginRefused
+from pressonce.testing import Reply
 
 VERSION_1_0 = (Path(__file__).with_name("samples") / "companion-1.0.php").read_text()
 GENRE = """add_action('init', fn() => register_taxonomy('genre', 'post',
@@ -152,7 +153,7 @@ def test_no_term_or_file_is_made_for_a_job_that_gets_no_new_post(
 
 def test_an_author_is_refused_the_source_of_anothers_post(publisher, new_process):
     source_id = secrets.token_hex(8)
-    publish(publisher("other"), new_job(source_id=source_id, html=f"<p>{'word ' * 120}</p>"))
+    publish(publisher("other"), new_job(source_id=source_id))
     with pytest.raises(Refused, match="source id"):
         publish(new_process(user="author"), new_job(source_id=source_id))
 
@@ -226,6 +227,24 @@ def test_images_cost_one_request_each_and_are_hidden_until_their_post_is_live(
     assert (len(proxy.requests), seen, receipt.warnings) == (4, [401] * 3, ())
     states = [(image["post_status"], image["post_parent"]) for image in attachments(site, job)]
     assert states == [("inherit", post["ID"])] * 3
+
+
+@pytest.mark.parametrize("route", ["v2%2Fmedia", "v2%2Fposts"])
+@pytest.mark.parametrize("mishap", ["lost reply", "firewall"])
+def test_a_blind_write_that_goes_wrong_leaves_one_post_with_one_of_each_image(
+    site, proxy, new_process, tmp_path, route, mishap
+):
+    def rule(request):
+        if f"pressonce%2F{route}" not in request.target:
+            return request.forward()
+        return drop_reply(request) if mishap == "lost reply" else Reply(403, b"<html>No.</html>")
+
+    job = with_images(tmp_path, 2, tags=names(1))
+    worker = new_process()
+    proxy.rule = rule
+    post = assert_one_post(site, job, publish(worker, job))
+    assert [image["post_parent"] for image in attachments(site, job)] == [post["ID"]] * 2
+    assert tags_of(site, post["ID"]) == set(job.article.tags)
 
 
 def test_racers_and_a_second_article_upload_an_image_only_once(
