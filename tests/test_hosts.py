@@ -193,13 +193,19 @@ def test_a_clear_refusal_and_nothing_public_on_a_host_that(site, host, publisher
     assert site.publish_hooks(job.job_id) == []
 
 
+@pytest.mark.parametrize("count", [1, 8])
 @pytest.mark.parametrize(
     "name", ["search answers nothing", "search ignores the filter", "search hides live posts"]
 )
-def test_a_batch_is_adopted_with_no_ledger_on_a_host_where(site, host, publisher, name):
-    jobs = [new_job() for _ in range(8)]
+def test_old_posts_are_adopted_by_their_marker_with_no_ledger_on_a_host_where(
+    site, host, publisher, monkeypatch, name, count
+):
+    monkeypatch.setattr("pressonce.destinations.wordpress.lookup.newest._NEWEST", 1)
+    jobs = [new_job() for _ in range(count)]
     ids = [receipt.post_id for receipt in publisher().publish_many(jobs)]
-    site.sql(f"UPDATE wp_posts SET post_name = ID WHERE ID IN ({','.join(ids)})")
+    site.sql(f"UPDATE wp_posts SET post_name = ID, post_title = ID WHERE ID IN ({','.join(ids)})")
+    site.sql(f"DELETE FROM wp_postmeta WHERE post_id IN ({','.join(ids)})")
+    publish(publisher(), new_job())
     with host(WORKS[name]):
         assert [receipt.post_id for receipt in publisher("lost").publish_many(jobs)] == ids
 

@@ -87,11 +87,12 @@ def test_metadata_that_is_registered_for_rest_needs_no_xmlrpc(site, publisher):
 def test_a_publish_on_a_large_site_reads_the_metadata_of_its_namesakes(
     site, publisher, monkeypatch, xmlrpc, others
 ):
+    monkeypatch.setattr("pressonce.destinations.wordpress.lookup.titles._XMLRPC_PAGE", 25)
     monkeypatch.setattr("pressonce.destinations.wordpress.lookup.newest._NEWEST", 1)
     job = new_job(status="private")
     job = changed(job, title=f"Q&A - {job.article.title}")
     post_id = publish(publisher(), job).post_id
-    publish(publisher(), new_job())
+    site.php("foreach (range(1, 40) as $n) wp_insert_post(['post_title' => \"Later $n\"]);")
     strip_marker(site, post_id)
     queries = [Query(key_for(j.job_id), j.article) for j in [job] + [new_job()] * others]
     with site.destination(xmlrpc=xmlrpc) as destination:

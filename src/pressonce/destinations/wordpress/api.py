@@ -186,6 +186,9 @@ class Api(Protocol):
     def others_live(self, post_type: str, slugs: Collection[str]) -> list[Row]:
         """For a user who lists only their own: the newest live posts, and these slugs' holders."""
 
+    def searches_titles_alone(self) -> bool:
+        """Whether a search for a quoted phrase spares the site from reading every body."""
+
     def is_searchable(self, row: Row, text: str) -> bool:
         """Whether a search for `text`, which is in this post, finds it."""
 

@@ -151,7 +151,7 @@ def template_question(template: str) -> dict[str, str]:
 #   Noticed by: test_xmlrpc_tells_a_scheduled_post_from_a_live_one
 
 # `wp.getPosts` drops others' posts after it has applied its limit.
-# (xmlrpc/posts.py and lookup/metadata.py)
+# (xmlrpc/posts.py and lookup/field_pages.py)
 #   Why:        an empty listing of one post is the only sign of another author's draft, and a
 #               short page is not the last.
 #   If changed: that draft is taken for absent, and two authors can each post the job.

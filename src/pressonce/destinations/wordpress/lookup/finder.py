@@ -32,7 +32,6 @@ from pressonce.destinations.wordpress.lookup.namesakes import (
     Namesakes,
     slug_holders,
     slug_of,
-    title_letters,
 )
 from pressonce.destinations.wordpress.lookup.newest import NewestPosts
 from pressonce.destinations.wordpress.lookup.old_slug import OldSlugs
@@ -46,6 +45,7 @@ from pressonce.destinations.wordpress.lookup.sighting import (
     Sightings,
     among,
 )
+from pressonce.destinations.wordpress.lookup.titles import title_letters
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError
 

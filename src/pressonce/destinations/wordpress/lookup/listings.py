@@ -16,9 +16,10 @@ from pressonce.destinations.http import site_name
 from pressonce.destinations.wordpress.api import PAGE, UNSAVED, Row
 from pressonce.destinations.wordpress.lookup.addresses import is_address_of, is_under_home, post_at
 from pressonce.destinations.wordpress.lookup.finder import Finder
-from pressonce.destinations.wordpress.lookup.namesakes import slug_of, title_letters
+from pressonce.destinations.wordpress.lookup.namesakes import slug_of
 from pressonce.destinations.wordpress.lookup.paging import is_listing_quicker, pages
 from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
+from pressonce.destinations.wordpress.lookup.titles import title_letters
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed, InvalidInput
 from pressonce.model.article import Article

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import html
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 
 from pressonce._util.concurrency import in_parallel
 from pressonce.content.markup import letters
 from pressonce.destinations.wordpress.api import Row
 from pressonce.destinations.wordpress.lookup.newest import NewestPosts
-from pressonce.destinations.wordpress.lookup.paging import pages
 from pressonce.destinations.wordpress.lookup.reading import keys_in
+from pressonce.destinations.wordpress.lookup.titles import TitleIndex, title_letters
 from pressonce.destinations.wordpress.site import Site
 from pressonce.model.article import Article
 
-_MOST_SEARCHED = 10  # listing every title costs the site about as much as this many searches
 _PLAIN_SLUG = re.compile("[a-z0-9_-]+")  # WordPress would look for any other in a form of its own
 
 
@@ -32,11 +29,6 @@ def slug_for(text: str) -> str:
 def slug_of(article: Article) -> str:
     """Return the slug that the article's post would get, if no other post has it."""
     return slug_for(article.slug or article.title)
-
-
-def title_letters(row: Row) -> str:
-    """Return the post's title in the form that titles are compared in."""
-    return letters(html.unescape(row.title))
 
 
 def slug_holders(site: Site, slugs: Collection[str]) -> list[Row]:
@@ -84,52 +76,6 @@ class Namesakes:
 
     def _of_every_type(self, of_type: Callable[[str], list[Row]]) -> list[Row]:
         return [row for rows in in_parallel(of_type, self._site.connect()) for row in rows]
-
-
-class TitleIndex:
-    """Which posts of one type have which titles. One call asks for each title once."""
-
-    def __init__(self, site: Site, post_type: str) -> None:
-        self._site = site
-        self._type = post_type
-        self._ids: defaultdict[str, set[int]] = defaultdict(set)
-        self._searched: set[str] = set()
-        self._has_every_title = False
-
-    def holders(self, titles: Collection[str], expected: int) -> list[Row]:
-        """Return the posts with these titles. `expected` is how many this call has yet to ask."""
-        phrases = {_phrase_in(title) for title in titles} - self._searched
-        if phrases and not self._has_every_title:
-            is_worth_listing = max(expected, len(phrases)) > _MOST_SEARCHED
-            # XML-RPC cannot list a site for a user who may edit only some of its posts.
-            can_list = self._site.api.finds_slugs or self._sees_every_post()
-            if is_worth_listing and can_list:
-                phrases = {""}
-            matches = in_parallel(self._matches, phrases)
-            if "" not in phrases and not self._site.search_works():
-                phrases = {""}
-                matches = [self._matches("")]
-            for rows in matches:
-                for row in rows:
-                    self._ids[title_letters(row)].add(row.id)
-            self._searched |= phrases
-            self._has_every_title = "" in phrases
-        ids = {post_id for title in titles for post_id in self._ids.get(letters(title), ())}
-        return self._site.api.by_ids(self._type, ids)
-
-    def _sees_every_post(self) -> bool:
-        return bool(self._site.api.can(self._type, "edit_others_posts"))
-
-    def _matches(self, phrase: str) -> Iterable[Row]:
-        search = f'"{phrase}"' if phrase else ""
-        listing = pages(self._site, self._type, search=search, ids_only=True)
-        return [row for page in listing for row in page.rows]
-
-
-def _phrase_in(title: str) -> str:
-    """Return its longest run of plain words. A site may store the rest as entities."""
-    runs: list[str] = re.findall(r"\w+(?: \w+)*", title)
-    return max(runs, key=len, default="")
 
 
 def _unaccented(letter: str) -> str:

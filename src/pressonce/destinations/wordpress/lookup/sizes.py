@@ -1,4 +1,4 @@
-"""How many posts each type had lately. It decides which requests go first, never an answer."""
+"""How many posts each type had lately. It decides how to ask, and never an answer."""
 
 from __future__ import annotations
 
@@ -9,6 +9,13 @@ from pressonce.destinations.wordpress.site import Site
 def remembered_size(site: Site, post_type: str) -> int | None:
     """Return the count from the last day, or None if there is none."""
     return site.memory.fact(f"size of {post_type}", lambda: None)
+
+
+def size_of(site: Site, post_type: str) -> int:
+    """Return the remembered count, or else ask the site."""
+    if remembered_size(site, post_type) is None:
+        note_size(site, post_type, site.api.posts(post_type, limit=1, ids_only=True))
+    return remembered_size(site, post_type) or 0
 
 
 def note_size(site: Site, post_type: str, newest: Page) -> None:

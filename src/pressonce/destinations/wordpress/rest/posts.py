@@ -139,6 +139,9 @@ class RestApi:
         newest = self._rows(post_type, per_page=30, **_AS_A_READER)
         return newest + self.by_slugs(post_type, slugs, **_AS_A_READER)
 
+    def searches_titles_alone(self) -> bool:
+        return "search_columns" in self._schema("post").get("filters", ())
+
     def is_searchable(self, row: Row, text: str) -> bool:
         matches = self._rows(row.type, ids_only=True, search=text, include=row.id)
         return any(match.id == row.id for match in matches)
@@ -450,7 +453,7 @@ class RestApi:
         return ",".join(["any", *named])
 
     def _schema(self, post_type: str) -> dict[str, list[str]]:
-        """Return the type's statuses, its registered custom fields, and what the site adds."""
+        """Return the type's statuses, filters, registered custom fields, and what the site adds."""
         route = "/wp/v2/posts" if post_type == "post" else self.route(post_type)
         return self._memory.fact(
             f"schema of {post_type}", lambda: _summary(self.rest.describe(route))
@@ -460,12 +463,15 @@ class RestApi:
 def _summary(schema: dict[str, Any]) -> dict[str, list[str]]:
     """Return what we use of a route's schema, which is too large to keep whole."""
     try:
-        statuses = schema["endpoints"][0]["args"]["status"]["items"]["enum"]
+        filters = schema["endpoints"][0]["args"]
+        statuses = filters["status"]["items"]["enum"]
     except (LookupError, TypeError):
+        filters = {}
         statuses = []
     properties = schema.get("schema", {}).get("properties", {})
     return {
         "statuses": [status for status in statuses if not status.startswith(_NOT_STATUSES)],
+        "filters": list(filters),
         "meta": list(properties.get("meta", {}).get("properties", ())),
         "others": [
             name

@@ -29,6 +29,7 @@ _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
 _LATELY = 10.0  # seconds for which the ids of the rows that were read are worth trying
 _MOST_EDITS_WITH_READ_BACK = 8  # that go in the same request as their read-back
 _STRANGERS = 4  # others' drafts that may lie among those to read back
+_NAMES = ("post_status", "post_name", "post_title")
 _FAULT_MISSING = (
     "This site saves the whole post when only its custom fields are edited over XML-RPC, which "
     "could undo a person's edit, so no more are written that way. Install the companion plugin."
@@ -59,6 +60,11 @@ class CustomFields:
     def list_posts(self, post_type: str, offset: int, limit: int) -> list[Row]:
         """Return a page of posts in every status, highest id first, with no text but the title."""
         listing = _listing(post_type, offset, limit)
+        return _rows(post_type, self._xmlrpc.read(listing.name, *listing.args))
+
+    def list_titles(self, post_type: str, offset: int, limit: int) -> list[Row]:
+        """As `list_posts`, with no custom fields, which take a query for each post."""
+        listing = _listing(post_type, offset, limit, _NAMES)
         return _rows(post_type, self._xmlrpc.read(listing.name, *listing.args))
 
     def list_newest(self, post_types: Sequence[str], limit: int) -> dict[str, list[Row]]:
@@ -181,7 +187,9 @@ class CustomFields:
         return [answer for page in pages for answer in page]
 
 
-def _listing(post_type: str, offset: int, limit: int) -> Method:
+def _listing(
+    post_type: str, offset: int, limit: int, fields: Sequence[str] = (*_NAMES, "custom_fields")
+) -> Method:
     query = {
         "post_type": post_type,
         "post_status": quirks.EVERY_STATUS,
@@ -190,9 +198,7 @@ def _listing(post_type: str, offset: int, limit: int) -> Method:
         "offset": offset,
         "number": limit,
     }
-    return Method(
-        "wp.getPosts", (query, ["post_status", "post_name", "post_title", "custom_fields"])
-    )
+    return Method("wp.getPosts", (query, list(fields)))
 
 
 def _rows(post_type: str, posts: list[dict[str, Any]]) -> list[Row]:
@@ -203,7 +209,7 @@ def _rows(post_type: str, posts: list[dict[str, Any]]) -> list[Row]:
             status=post["post_status"],
             slug=post["post_name"],
             title=post["post_title"],
-            meta=as_meta(post["custom_fields"]),
+            meta=as_meta(post.get("custom_fields", ())),
         )
         for post in posts
     ]

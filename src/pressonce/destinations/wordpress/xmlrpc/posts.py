@@ -141,6 +141,9 @@ class XmlRpcApi:
         """XML-RPC never shows a post that the user may not edit."""
         return []
 
+    def searches_titles_alone(self) -> bool:
+        return False
+
     def is_searchable(self, row: Row, text: str) -> bool:
         matches = self._list(_listing(row.type, _ID_FIELDS, s=text, post_status=row.status))
         return any(match.id == row.id for match in matches)

@@ -1,0 +1,110 @@
+"""Finding posts by title on a site too large for one listing. WordPress has no index for it."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from pressonce._util.concurrency import in_parallel
+from pressonce.content.markup import letters
+from pressonce.destinations.wordpress.api import Page, Row
+from pressonce.destinations.wordpress.lookup import field_pages
+from pressonce.destinations.wordpress.lookup.paging import pages, skips_rows
+from pressonce.destinations.wordpress.lookup.sizes import size_of
+from pressonce.destinations.wordpress.site import Site
+from pressonce.errors import Deferred
+
+# Listing every title costs the site about as much as so many searches.
+_SEARCHES_OF_BODIES = 10
+_SEARCHES_OF_TITLES = 80
+_POSTS_FOR_A_SEARCH = 100  # on a small site, a request costs about what listing so many does
+_XMLRPC_PAGE = 1000
+
+
+def title_letters(row: Row) -> str:
+    """Return the post's title in the form that titles are compared in."""
+    return letters(html.unescape(row.title))
+
+
+class TitleIndex:
+    """Which posts of one type have which titles. One call asks for each title once."""
+
+    def __init__(self, site: Site, post_type: str) -> None:
+        self._site = site
+        self._type = post_type
+        self._ids: defaultdict[str, set[int]] = defaultdict(set)
+        self._searched: set[str] = set()
+        self._has_every_title = False
+
+    def holders(self, titles: Collection[str], expected: int) -> list[Row]:
+        """Return the posts with these titles. `expected` is how many this call has yet to ask."""
+        phrases = {_phrase_in(title) for title in titles} - self._searched
+        if phrases and not self._has_every_title:
+            if self._is_worth_listing(max(expected, len(phrases))):
+                phrases = {""}
+            matches = in_parallel(self._matches, phrases)
+            if "" not in phrases and not self._site.search_works():
+                phrases = {""}
+                matches = [self._matches("")]
+            for rows in matches:
+                for row in rows:
+                    self._ids[title_letters(row)].add(row.id)
+            self._searched |= phrases
+            self._has_every_title = "" in phrases
+        ids = {post_id for title in titles for post_id in self._ids.get(letters(title), ())}
+        return self._site.api.by_ids(self._type, ids)
+
+    def _is_worth_listing(self, searches: int) -> bool:
+        api = self._site.api
+        # XML-RPC cannot list a site for a user who may edit only some of its posts.
+        if searches <= _SEARCHES_OF_BODIES or not (api.finds_slugs or self._sees_every_post()):
+            return False
+        if searches > _SEARCHES_OF_TITLES or not api.searches_titles_alone():
+            return True
+        return searches * _POSTS_FOR_A_SEARCH > size_of(self._site, self._type)
+
+    def _sees_every_post(self) -> bool:
+        return bool(self._site.api.can(self._type, "edit_others_posts"))
+
+    def _matches(self, phrase: str) -> Iterable[Row]:
+        every_post = None if phrase else self._list_by_xmlrpc()
+        if every_post is not None:
+            return every_post
+        search = f'"{phrase}"' if phrase else ""
+        listing = pages(self._site, self._type, search=search, ids_only=True)
+        return [row for page in listing for row in page.rows]
+
+    def _list_by_xmlrpc(self) -> list[Row] | None:
+        """Return every post, ten times as many to a request. None if XML-RPC would not show all."""
+        site = self._site
+        if not self._sees_every_post() or site.languages():
+            return None
+        rows: list[Row] = []
+        step = _XMLRPC_PAGE - field_pages.OVERLAP
+        offsets = range(0, size_of(site, self._type) + 1, step)
+        while True:
+            for page in in_parallel(self._xmlrpc_page, offsets[: 4 * site.http.max_in_flight]):
+                if not page:
+                    return None
+                if skips_rows(page, rows[-1].id if rows else None):
+                    raise Deferred(f"Posts were deleted from {site.home.host} during a lookup.")
+                rows += page.rows
+                if page.total is not None:
+                    return rows
+                start = page.offset + step
+            offsets = range(start, max(offsets.stop, start + 1), step)
+
+    def _xmlrpc_page(self, offset: int) -> Page | None:
+        site = self._site
+        rows = site.ask_xmlrpc(lambda fields: fields.list_titles(self._type, offset, _XMLRPC_PAGE))
+        if rows is None:
+            return None
+        return field_pages.xmlrpc_page(site, self._type, rows, offset, _XMLRPC_PAGE)
+
+
+def _phrase_in(title: str) -> str:
+    """Return its longest run of plain words. A site may store the rest as entities."""
+    runs: list[str] = re.findall(r"\w+(?: \w+)*", title)
+    return max(runs, key=len, default="")
