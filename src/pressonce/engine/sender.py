@@ -52,14 +52,6 @@ class Sender:
         if batch:
             self.send(do, batch)
 
-    def first_to_update(self, attempts: list[Attempt]) -> list[Attempt]:
-        """Return as many as one batch takes. The others get a look of their own, in their turn."""
-        size = self._pace.batch_size(Do.UPDATE)
-        for attempt in attempts[size:]:
-            attempt.forget_look()
-            attempt.patience.stop()
-        return attempts[:size]
-
     def send(self, do: Do, attempts: list[Attempt]) -> None:
         """Send the attempts' step, hear the answers, and end each job whose post is now final."""
         for attempt in attempts:
@@ -91,9 +83,7 @@ class Sender:
     def _next_batch(self, do: Do, waiting: list[Attempt]) -> list[Attempt]:
         """Return those whose turn it is. The time of the others does not run."""
         size = self._pace.batch_size(do)
-        if not waiting:
-            return []
-        room_for_drafts = self._pace.most_drafts(len(waiting)) - self._drafts_under_way()
+        room_for_drafts = self._pace.most_drafts() - self._drafts_under_way() if waiting else 0
         batch: list[Attempt] = []
         for attempt in waiting:
             takes_on_a_draft = isinstance(attempt.phase, Electing) and do in (Do.STAGE, Do.CLAIM)
