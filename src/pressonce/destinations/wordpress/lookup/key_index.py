@@ -9,10 +9,11 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from pressonce._util.concurrency import in_parallel, together
-from pressonce.content.key_pattern import PREFIX
+from pressonce.content.key_pattern import KEY, PREFIX
 from pressonce.destinations.wordpress.api import MOST_LISTED, PAGE, UNSAVED, Page, Row
 from pressonce.destinations.wordpress.lookup.paging import is_listing_quicker, pages
 from pressonce.destinations.wordpress.lookup.reading import keys_in
@@ -170,13 +171,16 @@ class KeyIndex:
             if page.hidden:
                 return False
             for row in page.rows:
-                if search in row.content.lower():
-                    for key in keys_in(row):
+                if search in row.content:
+                    # Markers are slow to read, so only the posts that are read whole are judged.
+                    mentioned = {match[0] for match in KEY.finditer(row.content)}
+                    for key in mentioned | keys_in(replace(row, content="")):
                         self.note(key, row.id)
         ids = {post_id for key in self._wanted for post_id in self._ids_by_key.get(key, ())}
         unread = ids - self._rows.keys()
-        self._add(self._api.by_ids(self._type, unread))
-        return unread <= self._rows.keys()
+        rows = self._api.by_ids(self._type, unread)
+        self._add(rows)
+        return len(rows) == len(unread)
 
     # Later looks.
 
