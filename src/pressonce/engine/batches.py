@@ -36,7 +36,7 @@ class Pace:
         if do is Do.STAGE or not self._lanes:  # a late create is harmless
             return LARGEST_WAVE
         if do is Do.UPDATE:  # each is conditional, or has a request and a last check of its own
-            return _UPDATES_AT_ONCE
+            return self._updates_on_one_look()
         # Until hooks have been timed, each write has a request to itself.
         return self._within_bounds(self._per_second.get(do, 0) * self._timing.batch_time)
 
@@ -56,6 +56,13 @@ class Pace:
             write.batch = name
             write.batch_size = len(writes)
             write.depth = math.ceil(len(writes) / self._lanes)
+
+    def _updates_on_one_look(self) -> int:
+        """Those that are not sent while their look is fresh must be read all over again."""
+        if Do.UPDATE not in self._per_second:
+            return _UPDATES_AT_ONCE
+        in_time = self._per_second[Do.UPDATE] * self._timing.fresh_look
+        return min(_UPDATES_AT_ONCE, self._within_bounds(in_time))
 
     def _within_bounds(self, size: float) -> int:
         return max(self._lanes or 4, min(LARGEST_WAVE, int(size)))

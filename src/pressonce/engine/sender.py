@@ -52,6 +52,14 @@ class Sender:
         if batch:
             self.send(do, batch)
 
+    def first_to_update(self, attempts: list[Attempt]) -> list[Attempt]:
+        """Return as many as one batch takes. The others get a look of their own, in their turn."""
+        size = self._pace.batch_size(Do.UPDATE)
+        for attempt in attempts[size:]:
+            attempt.forget_look()
+            attempt.patience.stop()
+        return attempts[:size]
+
     def send(self, do: Do, attempts: list[Attempt]) -> None:
         """Send the attempts' step, hear the answers, and end each job whose post is now final."""
         for attempt in attempts:
