@@ -21,7 +21,7 @@ from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.rereading import reread, rows_by_id
 from pressonce.destinations.wordpress.lookup.sighting import Sighting, Sightings
 from pressonce.destinations.wordpress.site import Site
-from pressonce.destinations.wordpress.write import completion
+from pressonce.destinations.wordpress.write import completion, field_table
 from pressonce.destinations.wordpress.write.composer import Composed, Composer
 from pressonce.destinations.wordpress.write.plugins import steps
 from pressonce.destinations.wordpress.write.stamping import OldWordPressPosts
@@ -268,6 +268,7 @@ class WordPressSession(Session):
         prefetches: list[Callable[[], object]] = [
             self._api.roles,
             strategy.side_channel,
+            partial(field_table.digest_in_advance, new_articles),
         ]
         if not strategy.find_reads_neighbours:
             prefetches.append(partial(self._listings.foresee, new_articles))

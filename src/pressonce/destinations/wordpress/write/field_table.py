@@ -9,7 +9,7 @@ from __future__ import annotations
 import html
 import json
 import operator
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import unquote
@@ -232,6 +232,12 @@ def wanted(article: Article, fields: Fields, seen: Row | None) -> dict[str, Want
     for name, given in article.custom_fields.items():
         asked[custom_field(name)] = Wanted(value_digest(given), value_digest(given))
     return asked
+
+
+def digest_in_advance(articles: Iterable[Article]) -> None:
+    """Do the slow part of `wanted` while a request is awaited. The digests are cached."""
+    for article in articles:
+        _body(article.html)
 
 
 def _input_digest(field: PostField, article: Article) -> str | None:

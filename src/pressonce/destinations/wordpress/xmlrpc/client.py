@@ -36,7 +36,7 @@ _BAD_LOGIN = 403
 _SWITCHED_OFF = 405
 _NO_SUCH_METHOD = -32601
 _SERVER_ERROR = 500
-_MOST_UNPADDED = 4  # so few calls are not worth the padding's bytes
+_MOST_UNPADDED = 4  # so few calls are not worth a try of the padded password
 
 # The library stands between a call and the transport, and has no argument to carry this.
 _is_writing: ContextVar[bool] = ContextVar("pressonce_xmlrpc_writing", default=False)
@@ -181,7 +181,9 @@ class XmlRpc:
 
     def call_all(self, methods: Sequence[Method], *, writing: bool) -> list[Any]:
         """Return each method's result or error, in one request where the site allows that."""
-        if len(methods) > 1 and self._has_multicall:
+        # Only a multicall is padded, and a padded call is quicker.
+        is_worth_it = len(methods) > 1 or (methods and self._is_padding)
+        if is_worth_it and self._has_multicall:
             results = self._multicall(methods, writing=writing)
             if results is not None:
                 return results
@@ -195,14 +197,15 @@ class XmlRpc:
     def _multicall(self, methods: Sequence[Method], *, writing: bool) -> list[Any] | None:
         """Return None if the multicall was turned away whole, so that single calls are safe."""
         # WordPress tries no login of a multicall after one has failed, so this is a single try.
-        is_short_read = not writing and len(methods) <= _MOST_UNPADDED
+        wants_padding = len(methods) > _MOST_UNPADDED or self._is_padding
+        is_short_read = not (writing or wants_padding)
         is_the_try = is_short_read and _tells_of_login(methods[0]) and self._gate.has_worked_today()
         try:
             if not is_the_try:
                 self._log_in()
         except PressonceError as error:
             return [error] * len(methods)
-        is_padded = len(methods) > _MOST_UNPADDED and self._is_padding_accepted()
+        is_padded = wants_padding and self._is_padding_accepted()
         calls = [
             {"methodName": method.name, "params": self._arguments(method, is_padded=is_padded)}
             for method in methods
@@ -231,6 +234,11 @@ class XmlRpc:
     def _log_in(self) -> None:
         """Unless the login has just worked, try it in a single call."""
         self._gate.enter(partial(self._send_one, _PROFILE))
+
+    @property
+    def _is_padding(self) -> bool:
+        """Whether the padded password has worked just now."""
+        return self._may_pad and self._padded_gate.is_open
 
     def _is_padding_accepted(self) -> bool:
         if not self._may_pad:

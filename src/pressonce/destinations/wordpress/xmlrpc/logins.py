@@ -61,6 +61,11 @@ class LoginGate:
                 if outcome:
                     self._notes.write(outcome)
 
+    @property
+    def is_open(self) -> bool:
+        """Whether the password has worked just now."""
+        return self._threads.is_open
+
     def has_worked_today(self) -> bool:
         """Whether the last try of the last day worked, and this password has not been refused."""
         notes = self._notes.read()
