@@ -18,6 +18,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import partial
 
 from pressonce._util.batches import caught
@@ -26,7 +27,7 @@ from pressonce.content.markup import letters
 from pressonce.destinations.protocol import Query
 from pressonce.destinations.wordpress.api import Row
 from pressonce.destinations.wordpress.lookup.addresses import Unreadable, post_with_id
-from pressonce.destinations.wordpress.lookup.field_pages import has_key_field
+from pressonce.destinations.wordpress.lookup.field_pages import has_key_field, is_in_rest
 from pressonce.destinations.wordpress.lookup.metadata import MetadataScan
 from pressonce.destinations.wordpress.lookup.namesakes import (
     Namesakes,
@@ -172,10 +173,11 @@ class Finder:
             partial(ask_once, self._by_shortcut, shortcuts),
         ]
         if self._writing:
-            together(partial(search, queries), *cheap_routes)
+            together(partial(search, queries), *cheap_routes, self._log_in_for_a_batch)
         else:  # a search reads the whole site, so one who only asks stops at a live post
             together(*cheap_routes)
-            search([query for query in queries if not _has_live_post(seen[query.key])])
+            unfound = [query for query in queries if not _has_live_post(seen[query.key])]
+            together(partial(search, unfound), self._log_in_for_a_batch)
 
         self._ask_for_vanished(queries, seen)
         outage = next((each.doubt for each in searched.values() if each.doubt), None)
@@ -211,6 +213,13 @@ class Finder:
         if query.article.status == "publish":
             found["old slug"] = finds(self.old_slugs.find(key).rows)
         return found
+
+    def _log_in_for_a_batch(self) -> None:
+        """Its key fields will be read or written next. That step reports any error."""
+        if len(self.expected) > _SMALL_CALL:
+            with suppress(PressonceError):
+                if not is_in_rest(self._site, "post"):
+                    self._site.ask_xmlrpc(lambda fields: fields.expect_a_batch())
 
     # Asking.
 

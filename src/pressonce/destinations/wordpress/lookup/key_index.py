@@ -18,7 +18,7 @@ from pressonce.destinations.wordpress.api import MOST_LISTED, PAGE, UNSAVED, Pag
 from pressonce.destinations.wordpress.lookup.paging import is_listing_quicker, pages
 from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.sighting import ByKey, Sighting, among
-from pressonce.destinations.wordpress.lookup.sizes import note_size, remembered_size
+from pressonce.destinations.wordpress.lookup.sizes import note_size, remembered_size, size_of
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
 
@@ -167,7 +167,8 @@ class KeyIndex:
         """Add just what the search would find. False if that is no quicker, or some are hidden."""
         if not is_listing_quicker(self._site, self._type, matches):
             return False
-        for page in pages(self._site, self._type, ids_only=True, with_text=True):
+        size = max(matches, size_of(self._site, self._type))
+        for page in pages(self._site, self._type, ids_only=True, with_text=True, expected=size):
             if page.hidden:
                 return False
             for row in page.rows:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from pressonce._util.concurrency import in_parallel
 from pressonce.destinations.wordpress.api import PAGE, Page
+from pressonce.destinations.wordpress.lookup.sizes import size_of
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
 
 _OVERLAP = 5  # rows that each page shares with the last, to show that none slipped between them
 _STEP = PAGE - _OVERLAP
-_PAGES_QUEUED = 4  # for each request in flight
+_PAGES_QUEUED = 8  # for each request in flight
 _SEARCHED_IN_A_PAGE_TIME = 2000  # posts that a search reads while a plain page is served
 
 
@@ -62,8 +63,8 @@ def is_listing_quicker(site: Site, post_type: str, matches: int) -> bool:
     """
     if matches <= PAGE * site.http.max_in_flight:
         return False
-    total = site.api.posts(post_type, limit=1, ids_only=True).total or 0
-    return 0 < total < matches * (1 + total / _SEARCHED_IN_A_PAGE_TIME)
+    total = size_of(site, post_type)
+    return total < matches * (1 + total / _SEARCHED_IN_A_PAGE_TIME)
 
 
 def skips_rows(page: Page, lowest_id: int | None) -> bool:

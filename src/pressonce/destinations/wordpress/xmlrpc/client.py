@@ -168,6 +168,11 @@ class XmlRpc:
         """Return the library's client, or raise if XML-RPC does not answer. It sends no login."""
         return self._cache(("client", self._memory.changes), self._new_client)
 
+    def log_in_for_batches(self) -> None:
+        """Make the tries that would otherwise come before the first long multicall."""
+        self._log_in()
+        self._is_padding_accepted()
+
     def read(self, name: str, *args: Any) -> Any:
         """Make one call that changes nothing. Return its result, or raise its error."""
         return self._call(Method(name, args), writing=False)

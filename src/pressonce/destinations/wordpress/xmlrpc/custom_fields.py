@@ -53,6 +53,10 @@ class CustomFields:
         self._has_saved_a_post = False
         self._last_read: tuple[float, Stored] = (0.0, {})
 
+    def expect_a_batch(self) -> None:
+        """Log in now, so that the batch need not wait for that."""
+        self._xmlrpc.log_in_for_batches()
+
     def read(self, ids: Collection[int]) -> dict[int, dict[str, Any]]:
         """Return the fields of each of these posts that exists and that this user may edit."""
         return self._heard(self._read(ids))
