@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:34 GMT
+      - Mon, 04 Jan 2027 19:04:14 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
+      - Mon, 04 Jan 2027 19:04:14 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,655 +293,13 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
+      - Mon, 04 Jan 2027 19:04:14 GMT
       host:
       - 127.0.0.1:8080
       link:
       - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
       vary:
       - Origin
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=pk1b5yzwhz2ikfe3vj4mgz33roc5q%2Cpk1hsbr5nnchfrkkdn77qgu6n72zu%2Cpk1ivueg72q6t52ajrw2wyisvljqs%2Crow-0%2Crow-0-2%2Crow-1%2Crow-1-2%2Crow-2%2Crow-2-2&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:35 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '<?xml version=''1.0''?>
-
-      <methodCall>
-
-      <methodName>mt.supportedMethods</methodName>
-
-      <params>
-
-      </params>
-
-      </methodCall>
-
-      '
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      content-type:
-      - text/xml
-      user-agent:
-      - pressonce
-    method: POST
-    uri: http://127.0.0.1:8080/xmlrpc.php
-  response:
-    body:
-      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n  <value><string>wp.getUsersBlogs</string></value>\n
-        \ <value><string>wp.newPost</string></value>\n  <value><string>wp.editPost</string></value>\n
-        \ <value><string>wp.deletePost</string></value>\n  <value><string>wp.getPost</string></value>\n
-        \ <value><string>wp.getPosts</string></value>\n  <value><string>wp.newTerm</string></value>\n
-        \ <value><string>wp.editTerm</string></value>\n  <value><string>wp.deleteTerm</string></value>\n
-        \ <value><string>wp.getTerm</string></value>\n  <value><string>wp.getTerms</string></value>\n
-        \ <value><string>wp.getTaxonomy</string></value>\n  <value><string>wp.getTaxonomies</string></value>\n
-        \ <value><string>wp.getUser</string></value>\n  <value><string>wp.getUsers</string></value>\n
-        \ <value><string>wp.getProfile</string></value>\n  <value><string>wp.editProfile</string></value>\n
-        \ <value><string>wp.getPage</string></value>\n  <value><string>wp.getPages</string></value>\n
-        \ <value><string>wp.newPage</string></value>\n  <value><string>wp.deletePage</string></value>\n
-        \ <value><string>wp.editPage</string></value>\n  <value><string>wp.getPageList</string></value>\n
-        \ <value><string>wp.getAuthors</string></value>\n  <value><string>wp.getCategories</string></value>\n
-        \ <value><string>wp.getTags</string></value>\n  <value><string>wp.newCategory</string></value>\n
-        \ <value><string>wp.deleteCategory</string></value>\n  <value><string>wp.suggestCategories</string></value>\n
-        \ <value><string>wp.uploadFile</string></value>\n  <value><string>wp.deleteFile</string></value>\n
-        \ <value><string>wp.getCommentCount</string></value>\n  <value><string>wp.getPostStatusList</string></value>\n
-        \ <value><string>wp.getPageStatusList</string></value>\n  <value><string>wp.getPageTemplates</string></value>\n
-        \ <value><string>wp.getOptions</string></value>\n  <value><string>wp.setOptions</string></value>\n
-        \ <value><string>wp.getComment</string></value>\n  <value><string>wp.getComments</string></value>\n
-        \ <value><string>wp.deleteComment</string></value>\n  <value><string>wp.editComment</string></value>\n
-        \ <value><string>wp.newComment</string></value>\n  <value><string>wp.getCommentStatusList</string></value>\n
-        \ <value><string>wp.getMediaItem</string></value>\n  <value><string>wp.getMediaLibrary</string></value>\n
-        \ <value><string>wp.getPostFormats</string></value>\n  <value><string>wp.getPostType</string></value>\n
-        \ <value><string>wp.getPostTypes</string></value>\n  <value><string>wp.getRevisions</string></value>\n
-        \ <value><string>wp.restoreRevision</string></value>\n  <value><string>blogger.getUsersBlogs</string></value>\n
-        \ <value><string>blogger.getUserInfo</string></value>\n  <value><string>blogger.getPost</string></value>\n
-        \ <value><string>blogger.getRecentPosts</string></value>\n  <value><string>blogger.newPost</string></value>\n
-        \ <value><string>blogger.editPost</string></value>\n  <value><string>blogger.deletePost</string></value>\n
-        \ <value><string>metaWeblog.newPost</string></value>\n  <value><string>metaWeblog.editPost</string></value>\n
-        \ <value><string>metaWeblog.getPost</string></value>\n  <value><string>metaWeblog.getRecentPosts</string></value>\n
-        \ <value><string>metaWeblog.getCategories</string></value>\n  <value><string>metaWeblog.newMediaObject</string></value>\n
-        \ <value><string>metaWeblog.deletePost</string></value>\n  <value><string>metaWeblog.getUsersBlogs</string></value>\n
-        \ <value><string>mt.getCategoryList</string></value>\n  <value><string>mt.getRecentPostTitles</string></value>\n
-        \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
-        \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
-        \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
-        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
-        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
-        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
-    headers:
-      connection:
-      - close
-      - close
-      content-type:
-      - text/xml; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:35 +0000
-      host:
-      - 127.0.0.1:8080
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '<?xml version=''1.0''?>
-
-      <methodCall>
-
-      <methodName>wp.getPosts</methodName>
-
-      <params>
-
-      <param>
-
-      <value><int>0</int></value>
-
-      </param>
-
-      <param>
-
-      <value><string>editor</string></value>
-
-      </param>
-
-      <param>
-
-      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
-
-      </param>
-
-      <param>
-
-      <value><struct>
-
-      <member>
-
-      <name>post_type</name>
-
-      <value><string>post</string></value>
-
-      </member>
-
-      <member>
-
-      <name>post_status</name>
-
-      <value><string>pressonce-all</string></value>
-
-      </member>
-
-      <member>
-
-      <name>orderby</name>
-
-      <value><string>ID</string></value>
-
-      </member>
-
-      <member>
-
-      <name>order</name>
-
-      <value><string>DESC</string></value>
-
-      </member>
-
-      <member>
-
-      <name>offset</name>
-
-      <value><int>0</int></value>
-
-      </member>
-
-      <member>
-
-      <name>number</name>
-
-      <value><int>200</int></value>
-
-      </member>
-
-      </struct></value>
-
-      </param>
-
-      <param>
-
-      <value><array><data>
-
-      <value><string>custom_fields</string></value>
-
-      </data></array></value>
-
-      </param>
-
-      </params>
-
-      </methodCall>
-
-      '
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      content-type:
-      - text/xml
-      user-agent:
-      - pressonce
-    method: POST
-    uri: http://127.0.0.1:8080/xmlrpc.php
-  response:
-    body:
-      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
-    headers:
-      connection:
-      - close
-      - close
-      content-type:
-      - text/xml; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:36 +0000
-      host:
-      - 127.0.0.1:8080
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
-  response:
-    body:
-      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST, PUT, PATCH
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:36 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
       x-content-type-options:
       - nosniff
       x-powered-by:
@@ -1065,7 +423,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:36 GMT
+      - Mon, 04 Jan 2027 19:04:15 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1087,7 +445,95 @@ interactions:
 
       <methodCall>
 
-      <methodName>wp.getPosts</methodName>
+      <methodName>mt.supportedMethods</methodName>
+
+      <params>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n  <value><string>wp.getUsersBlogs</string></value>\n
+        \ <value><string>wp.newPost</string></value>\n  <value><string>wp.editPost</string></value>\n
+        \ <value><string>wp.deletePost</string></value>\n  <value><string>wp.getPost</string></value>\n
+        \ <value><string>wp.getPosts</string></value>\n  <value><string>wp.newTerm</string></value>\n
+        \ <value><string>wp.editTerm</string></value>\n  <value><string>wp.deleteTerm</string></value>\n
+        \ <value><string>wp.getTerm</string></value>\n  <value><string>wp.getTerms</string></value>\n
+        \ <value><string>wp.getTaxonomy</string></value>\n  <value><string>wp.getTaxonomies</string></value>\n
+        \ <value><string>wp.getUser</string></value>\n  <value><string>wp.getUsers</string></value>\n
+        \ <value><string>wp.getProfile</string></value>\n  <value><string>wp.editProfile</string></value>\n
+        \ <value><string>wp.getPage</string></value>\n  <value><string>wp.getPages</string></value>\n
+        \ <value><string>wp.newPage</string></value>\n  <value><string>wp.deletePage</string></value>\n
+        \ <value><string>wp.editPage</string></value>\n  <value><string>wp.getPageList</string></value>\n
+        \ <value><string>wp.getAuthors</string></value>\n  <value><string>wp.getCategories</string></value>\n
+        \ <value><string>wp.getTags</string></value>\n  <value><string>wp.newCategory</string></value>\n
+        \ <value><string>wp.deleteCategory</string></value>\n  <value><string>wp.suggestCategories</string></value>\n
+        \ <value><string>wp.uploadFile</string></value>\n  <value><string>wp.deleteFile</string></value>\n
+        \ <value><string>wp.getCommentCount</string></value>\n  <value><string>wp.getPostStatusList</string></value>\n
+        \ <value><string>wp.getPageStatusList</string></value>\n  <value><string>wp.getPageTemplates</string></value>\n
+        \ <value><string>wp.getOptions</string></value>\n  <value><string>wp.setOptions</string></value>\n
+        \ <value><string>wp.getComment</string></value>\n  <value><string>wp.getComments</string></value>\n
+        \ <value><string>wp.deleteComment</string></value>\n  <value><string>wp.editComment</string></value>\n
+        \ <value><string>wp.newComment</string></value>\n  <value><string>wp.getCommentStatusList</string></value>\n
+        \ <value><string>wp.getMediaItem</string></value>\n  <value><string>wp.getMediaLibrary</string></value>\n
+        \ <value><string>wp.getPostFormats</string></value>\n  <value><string>wp.getPostType</string></value>\n
+        \ <value><string>wp.getPostTypes</string></value>\n  <value><string>wp.getRevisions</string></value>\n
+        \ <value><string>wp.restoreRevision</string></value>\n  <value><string>blogger.getUsersBlogs</string></value>\n
+        \ <value><string>blogger.getUserInfo</string></value>\n  <value><string>blogger.getPost</string></value>\n
+        \ <value><string>blogger.getRecentPosts</string></value>\n  <value><string>blogger.newPost</string></value>\n
+        \ <value><string>blogger.editPost</string></value>\n  <value><string>blogger.deletePost</string></value>\n
+        \ <value><string>metaWeblog.newPost</string></value>\n  <value><string>metaWeblog.editPost</string></value>\n
+        \ <value><string>metaWeblog.getPost</string></value>\n  <value><string>metaWeblog.getRecentPosts</string></value>\n
+        \ <value><string>metaWeblog.getCategories</string></value>\n  <value><string>metaWeblog.newMediaObject</string></value>\n
+        \ <value><string>metaWeblog.deletePost</string></value>\n  <value><string>metaWeblog.getUsersBlogs</string></value>\n
+        \ <value><string>mt.getCategoryList</string></value>\n  <value><string>mt.getRecentPostTitles</string></value>\n
+        \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
+        \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
+        \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
+        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
+        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:15 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getProfile</methodName>
 
       <params>
 
@@ -1109,7 +555,182 @@ interactions:
 
       </param>
 
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <struct>\n  <member><name>user_id</name><value><string>2</string></value></member>\n
+        \ <member><name>username</name><value><string>editor</string></value></member>\n
+        \ <member><name>first_name</name><value><string></string></value></member>\n
+        \ <member><name>last_name</name><value><string></string></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270104T19:04:13</dateTime.iso8601></value></member>\n
+        \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
+        \ <member><name>nickname</name><value><string>editor</string></value></member>\n
+        \ <member><name>nicename</name><value><string>editor</string></value></member>\n
+        \ <member><name>url</name><value><string></string></value></member>\n  <member><name>display_name</name><value><string>editor</string></value></member>\n
+        \ <member><name>roles</name><value><array><data>\n  <value><string>editor</string></value>\n</data></array></value></member>\n</struct>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:15 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>system.multicall</methodName>
+
+      <params>
+
       <param>
+
+      <value><array><data>
+
+      <value><struct>
+
+      <member>
+
+      <name>methodName</name>
+
+      <value><string>wp.getPosts</string></value>
+
+      </member>
+
+      <member>
+
+      <name>params</name>
+
+      <value><array><data>
+
+      <value><int>0</int></value>
+
+      <value><string>editor</string></value>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>post</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><array><data>
+
+      <value><string>post_status</string></value>
+
+      <value><string>post_name</string></value>
+
+      <value><string>post_title</string></value>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </data></array></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>methodName</name>
+
+      <value><string>wp.getPosts</string></value>
+
+      </member>
+
+      <member>
+
+      <name>params</name>
+
+      <value><array><data>
+
+      <value><int>0</int></value>
+
+      <value><string>editor</string></value>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
 
       <value><struct>
 
@@ -1163,13 +784,23 @@ interactions:
 
       </struct></value>
 
-      </param>
-
-      <param>
-
       <value><array><data>
 
+      <value><string>post_status</string></value>
+
+      <value><string>post_name</string></value>
+
+      <value><string>post_title</string></value>
+
       <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </data></array></value>
+
+      </member>
+
+      </struct></value>
 
       </data></array></value>
 
@@ -1198,8 +829,10 @@ interactions:
   response:
     body:
       string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
+        \   <param>\n      <value>\n      <array><data>\n  <value><array><data>\n
+        \ <value><array><data>\n</data></array></value>\n</data></array></value>\n
+        \ <value><array><data>\n  <value><array><data>\n</data></array></value>\n</data></array></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
       connection:
       - close
@@ -1207,7 +840,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:36 +0000
+      - Mon, 04 Jan 2027 19:04:16 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1229,110 +862,42 @@ interactions:
       - keep-alive
       user-agent:
       - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1hsbr5nnchfrkkdn77qgu6n72zu&_pressonce=777777777777
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
   response:
     body:
-      string: ''
+      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
     headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST, PUT, PATCH
       cache-control:
       - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
-      - text/html; charset=UTF-8
+      - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:36 GMT
+      - Mon, 04 Jan 2027 19:04:16 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
       - 127.0.0.1:8080
       link:
       - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
       x-powered-by:
       - PHP/8.2.37
+      x-robots-tag:
+      - noindex
     http_version: HTTP/1.1
     status:
-      code: 404
-      message: Not Found
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1b5yzwhz2ikfe3vj4mgz33roc5q&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:36 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1ivueg72q6t52ajrw2wyisvljqs&_pressonce=777777777777
-  response:
-    body:
-      string: ''
-    headers:
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - text/html; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:36 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 404
-      message: Not Found
+      code: 200
+      message: OK
 - request:
     body: ''
     headers:
@@ -1347,7 +912,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -1365,7 +930,166 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:36 GMT
+      - Mon, 04 Jan 2027 19:04:16 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:16 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:16 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:17 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1390,13 +1114,13 @@ interactions:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
       pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799079936.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799089457.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
       pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799079936.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799089457.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
       pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799079936.1"}}]}'
+      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799089457.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -1414,15 +1138,15 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799079936.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799089457.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
         pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799079936.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        POST"}},{"body":{"id":5,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799089457.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799079936.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        POST"}},{"body":{"id":6,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799089457.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
         pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
@@ -1441,7 +1165,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:36 GMT
+      - Mon, 04 Jan 2027 19:04:17 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1458,6 +1182,231 @@ interactions:
     status:
       code: 207
       message: Multi-Status
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":6,"slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","title":{"raw":"Row
+        2"},"meta":[]},{"id":5,"slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","title":{"raw":"Row
+        1"},"meta":[]},{"id":4,"slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","title":{"raw":"Row
+        0"},"meta":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:18 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '3'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":6,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799089457.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
+        pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799089457.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
+        pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799089457.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
+        pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:18 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '3'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:18 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&search=pk1ivueg72q6t52ajrw2wyisvlj&include=6&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":6,"slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","title":{"raw":"Row
+        2"},"meta":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:18 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
 - request:
     body: '<?xml version=''1.0''?>
 
@@ -1949,234 +1898,11 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:36 +0000
+      - Mon, 04 Jan 2027 19:04:18 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
       - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":6,"status":"draft","type":"post","title":{"raw":"Row 2"},"meta":[]},{"id":5,"status":"draft","type":"post","title":{"raw":"Row
-        1"},"meta":[]},{"id":4,"status":"draft","type":"post","title":{"raw":"Row
-        0"},"meta":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:36 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '3'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":6,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799079936.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
-        2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
-        pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799079936.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
-        1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
-        pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T16:25:36","date_gmt":"2027-01-04T16:25:36","modified":"2027-01-04T16:25:36","modified_gmt":"2027-01-04T16:25:36","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799079936.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
-        0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
-        pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:37 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '3'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:37 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1ivueg72q6t52ajrw2wyisvlj&include=6&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":6,"status":"draft","type":"post","title":{"raw":"Row 2"},"meta":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:37 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
     http_version: HTTP/1.1
     status:
       code: 200
@@ -2200,7 +1926,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T16:25:37","date_gmt":"2027-01-04T16:25:37","modified":"2027-01-04T16:25:37","modified_gmt":"2027-01-04T16:25:37","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"id":4,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
         pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
@@ -2218,7 +1944,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:37 GMT
+      - Mon, 04 Jan 2027 19:04:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2254,11 +1980,11 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T16:25:37","date_gmt":"2027-01-04T16:25:37","modified":"2027-01-04T16:25:37","modified_gmt":"2027-01-04T16:25:37","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T16:25:38","date_gmt":"2027-01-04T16:25:38","modified":"2027-01-04T16:25:38","modified_gmt":"2027-01-04T16:25:38","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
         pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
@@ -2277,7 +2003,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:38 GMT
+      - Mon, 04 Jan 2027 19:04:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2320,7 +2046,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:38 GMT
+      - Mon, 04 Jan 2027 19:04:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2352,7 +2078,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-04T16:25:37","date_gmt":"2027-01-04T16:25:37","modified":"2027-01-04T16:25:37","modified_gmt":"2027-01-04T16:25:37","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -2370,7 +2096,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:38 GMT
+      - Mon, 04 Jan 2027 19:04:19 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2417,7 +2143,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:38 GMT
+      - Mon, 04 Jan 2027 19:04:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2430,6 +2156,117 @@ interactions:
     status:
       code: 404
       message: Not Found
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":6,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
+        pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:20 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/wp/v2/posts?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status%5B0%5D=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777&page=2>;
+        rel="next"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '3'
+      x-wp-totalpages:
+      - '3'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&search=pk1ivueg72q6t52ajrw2wyisvlj&include=6&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":6,"slug":"row-2","status":"publish","type":"post","title":{"raw":"Row
+        2"},"meta":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:20 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
 - request:
     body: ''
     headers:
@@ -2462,7 +2299,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:39 GMT
+      - Mon, 04 Jan 2027 19:04:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2515,7 +2352,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:39 GMT
+      - Mon, 04 Jan 2027 19:04:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2568,7 +2405,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:39 GMT
+      - Mon, 04 Jan 2027 19:04:20 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2621,7 +2458,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:40 GMT
+      - Mon, 04 Jan 2027 19:04:21 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2729,6 +2566,12 @@ interactions:
 
       <value><array><data>
 
+      <value><string>post_status</string></value>
+
+      <value><string>post_name</string></value>
+
+      <value><string>post_title</string></value>
+
       <value><string>custom_fields</string></value>
 
       </data></array></value>
@@ -2759,6 +2602,9 @@ interactions:
     body:
       string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
         \   <param>\n      <value>\n      <array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>6</string></value></member>\n
+        \ <member><name>post_title</name><value><string>Row 2</string></value></member>\n
+        \ <member><name>post_status</name><value><string>publish</string></value></member>\n
+        \ <member><name>post_name</name><value><string>row-2</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;marker&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;xslt4bhmjlyq4zps&quot;,&quot;lgnhisc2533hpgar&quot;],&quot;body&quot;:[&quot;xt2tkgmdr5krbpzt&quot;,&quot;3zxyk7cc4jo6v4qq&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
@@ -2769,6 +2615,9 @@ interactions:
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>5</string></value></member>\n
+        \ <member><name>post_title</name><value><string>Row 1</string></value></member>\n
+        \ <member><name>post_status</name><value><string>publish</string></value></member>\n
+        \ <member><name>post_name</name><value><string>row-1</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>6</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;marker&quot;:&quot;35vuhcqzqzjrfsl3&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;gcjsr4jcsw7coeci&quot;,&quot;2prcte57efxk4ayi&quot;],&quot;body&quot;:[&quot;x5bkwv2n2k3plvph&quot;,&quot;ehsxw4d77yv5fwe3&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
@@ -2779,6 +2628,9 @@ interactions:
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1b5yzwhz2ikfe3vj4mgz33roc5q</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
+        \ <member><name>post_title</name><value><string>Row 0</string></value></member>\n
+        \ <member><name>post_status</name><value><string>publish</string></value></member>\n
+        \ <member><name>post_name</name><value><string>row-0</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
         \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;marker&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;2g5vathnvjwcqrly&quot;,&quot;yvkmeg332erg4d2t&quot;],&quot;body&quot;:[&quot;dca55zdveomo72wb&quot;,&quot;4sou3hgooifvl6cr&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
@@ -2796,7 +2648,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:40 +0000
+      - Mon, 04 Jan 2027 19:04:21 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2892,6 +2744,12 @@ interactions:
 
       <value><array><data>
 
+      <value><string>post_status</string></value>
+
+      <value><string>post_name</string></value>
+
+      <value><string>post_title</string></value>
+
       <value><string>custom_fields</string></value>
 
       </data></array></value>
@@ -2930,7 +2788,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:41 +0000
+      - Mon, 04 Jan 2027 19:04:21 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:22 GMT
+      - Mon, 04 Jan 2027 19:04:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:22 GMT
+      - Mon, 04 Jan 2027 19:04:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,655 +293,13 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:22 GMT
+      - Mon, 04 Jan 2027 19:04:01 GMT
       host:
       - 127.0.0.1:8080
       link:
       - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
       vary:
       - Origin
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:22 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:23 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:23 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:23 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:23 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:23 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:23 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '<?xml version=''1.0''?>
-
-      <methodCall>
-
-      <methodName>mt.supportedMethods</methodName>
-
-      <params>
-
-      </params>
-
-      </methodCall>
-
-      '
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      content-type:
-      - text/xml
-      user-agent:
-      - pressonce
-    method: POST
-    uri: http://127.0.0.1:8080/xmlrpc.php
-  response:
-    body:
-      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n  <value><string>wp.getUsersBlogs</string></value>\n
-        \ <value><string>wp.newPost</string></value>\n  <value><string>wp.editPost</string></value>\n
-        \ <value><string>wp.deletePost</string></value>\n  <value><string>wp.getPost</string></value>\n
-        \ <value><string>wp.getPosts</string></value>\n  <value><string>wp.newTerm</string></value>\n
-        \ <value><string>wp.editTerm</string></value>\n  <value><string>wp.deleteTerm</string></value>\n
-        \ <value><string>wp.getTerm</string></value>\n  <value><string>wp.getTerms</string></value>\n
-        \ <value><string>wp.getTaxonomy</string></value>\n  <value><string>wp.getTaxonomies</string></value>\n
-        \ <value><string>wp.getUser</string></value>\n  <value><string>wp.getUsers</string></value>\n
-        \ <value><string>wp.getProfile</string></value>\n  <value><string>wp.editProfile</string></value>\n
-        \ <value><string>wp.getPage</string></value>\n  <value><string>wp.getPages</string></value>\n
-        \ <value><string>wp.newPage</string></value>\n  <value><string>wp.deletePage</string></value>\n
-        \ <value><string>wp.editPage</string></value>\n  <value><string>wp.getPageList</string></value>\n
-        \ <value><string>wp.getAuthors</string></value>\n  <value><string>wp.getCategories</string></value>\n
-        \ <value><string>wp.getTags</string></value>\n  <value><string>wp.newCategory</string></value>\n
-        \ <value><string>wp.deleteCategory</string></value>\n  <value><string>wp.suggestCategories</string></value>\n
-        \ <value><string>wp.uploadFile</string></value>\n  <value><string>wp.deleteFile</string></value>\n
-        \ <value><string>wp.getCommentCount</string></value>\n  <value><string>wp.getPostStatusList</string></value>\n
-        \ <value><string>wp.getPageStatusList</string></value>\n  <value><string>wp.getPageTemplates</string></value>\n
-        \ <value><string>wp.getOptions</string></value>\n  <value><string>wp.setOptions</string></value>\n
-        \ <value><string>wp.getComment</string></value>\n  <value><string>wp.getComments</string></value>\n
-        \ <value><string>wp.deleteComment</string></value>\n  <value><string>wp.editComment</string></value>\n
-        \ <value><string>wp.newComment</string></value>\n  <value><string>wp.getCommentStatusList</string></value>\n
-        \ <value><string>wp.getMediaItem</string></value>\n  <value><string>wp.getMediaLibrary</string></value>\n
-        \ <value><string>wp.getPostFormats</string></value>\n  <value><string>wp.getPostType</string></value>\n
-        \ <value><string>wp.getPostTypes</string></value>\n  <value><string>wp.getRevisions</string></value>\n
-        \ <value><string>wp.restoreRevision</string></value>\n  <value><string>blogger.getUsersBlogs</string></value>\n
-        \ <value><string>blogger.getUserInfo</string></value>\n  <value><string>blogger.getPost</string></value>\n
-        \ <value><string>blogger.getRecentPosts</string></value>\n  <value><string>blogger.newPost</string></value>\n
-        \ <value><string>blogger.editPost</string></value>\n  <value><string>blogger.deletePost</string></value>\n
-        \ <value><string>metaWeblog.newPost</string></value>\n  <value><string>metaWeblog.editPost</string></value>\n
-        \ <value><string>metaWeblog.getPost</string></value>\n  <value><string>metaWeblog.getRecentPosts</string></value>\n
-        \ <value><string>metaWeblog.getCategories</string></value>\n  <value><string>metaWeblog.newMediaObject</string></value>\n
-        \ <value><string>metaWeblog.deletePost</string></value>\n  <value><string>metaWeblog.getUsersBlogs</string></value>\n
-        \ <value><string>mt.getCategoryList</string></value>\n  <value><string>mt.getRecentPostTitles</string></value>\n
-        \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
-        \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
-        \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
-        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
-        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
-        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
-    headers:
-      connection:
-      - close
-      - close
-      content-type:
-      - text/xml; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:24 +0000
-      host:
-      - 127.0.0.1:8080
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '<?xml version=''1.0''?>
-
-      <methodCall>
-
-      <methodName>wp.getPosts</methodName>
-
-      <params>
-
-      <param>
-
-      <value><int>0</int></value>
-
-      </param>
-
-      <param>
-
-      <value><string>editor</string></value>
-
-      </param>
-
-      <param>
-
-      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
-
-      </param>
-
-      <param>
-
-      <value><struct>
-
-      <member>
-
-      <name>post_type</name>
-
-      <value><string>post</string></value>
-
-      </member>
-
-      <member>
-
-      <name>post_status</name>
-
-      <value><string>pressonce-all</string></value>
-
-      </member>
-
-      <member>
-
-      <name>orderby</name>
-
-      <value><string>ID</string></value>
-
-      </member>
-
-      <member>
-
-      <name>order</name>
-
-      <value><string>DESC</string></value>
-
-      </member>
-
-      <member>
-
-      <name>offset</name>
-
-      <value><int>0</int></value>
-
-      </member>
-
-      <member>
-
-      <name>number</name>
-
-      <value><int>200</int></value>
-
-      </member>
-
-      </struct></value>
-
-      </param>
-
-      <param>
-
-      <value><array><data>
-
-      <value><string>custom_fields</string></value>
-
-      </data></array></value>
-
-      </param>
-
-      </params>
-
-      </methodCall>
-
-      '
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      content-type:
-      - text/xml
-      user-agent:
-      - pressonce
-    method: POST
-    uri: http://127.0.0.1:8080/xmlrpc.php
-  response:
-    body:
-      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
-    headers:
-      connection:
-      - close
-      - close
-      content-type:
-      - text/xml; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:24 +0000
-      host:
-      - 127.0.0.1:8080
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
-  response:
-    body:
-      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST, PUT, PATCH
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:24 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
       x-content-type-options:
       - nosniff
       x-powered-by:
@@ -1065,7 +423,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:24 GMT
+      - Mon, 04 Jan 2027 19:04:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1087,7 +445,95 @@ interactions:
 
       <methodCall>
 
-      <methodName>wp.getPosts</methodName>
+      <methodName>mt.supportedMethods</methodName>
+
+      <params>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n  <value><string>wp.getUsersBlogs</string></value>\n
+        \ <value><string>wp.newPost</string></value>\n  <value><string>wp.editPost</string></value>\n
+        \ <value><string>wp.deletePost</string></value>\n  <value><string>wp.getPost</string></value>\n
+        \ <value><string>wp.getPosts</string></value>\n  <value><string>wp.newTerm</string></value>\n
+        \ <value><string>wp.editTerm</string></value>\n  <value><string>wp.deleteTerm</string></value>\n
+        \ <value><string>wp.getTerm</string></value>\n  <value><string>wp.getTerms</string></value>\n
+        \ <value><string>wp.getTaxonomy</string></value>\n  <value><string>wp.getTaxonomies</string></value>\n
+        \ <value><string>wp.getUser</string></value>\n  <value><string>wp.getUsers</string></value>\n
+        \ <value><string>wp.getProfile</string></value>\n  <value><string>wp.editProfile</string></value>\n
+        \ <value><string>wp.getPage</string></value>\n  <value><string>wp.getPages</string></value>\n
+        \ <value><string>wp.newPage</string></value>\n  <value><string>wp.deletePage</string></value>\n
+        \ <value><string>wp.editPage</string></value>\n  <value><string>wp.getPageList</string></value>\n
+        \ <value><string>wp.getAuthors</string></value>\n  <value><string>wp.getCategories</string></value>\n
+        \ <value><string>wp.getTags</string></value>\n  <value><string>wp.newCategory</string></value>\n
+        \ <value><string>wp.deleteCategory</string></value>\n  <value><string>wp.suggestCategories</string></value>\n
+        \ <value><string>wp.uploadFile</string></value>\n  <value><string>wp.deleteFile</string></value>\n
+        \ <value><string>wp.getCommentCount</string></value>\n  <value><string>wp.getPostStatusList</string></value>\n
+        \ <value><string>wp.getPageStatusList</string></value>\n  <value><string>wp.getPageTemplates</string></value>\n
+        \ <value><string>wp.getOptions</string></value>\n  <value><string>wp.setOptions</string></value>\n
+        \ <value><string>wp.getComment</string></value>\n  <value><string>wp.getComments</string></value>\n
+        \ <value><string>wp.deleteComment</string></value>\n  <value><string>wp.editComment</string></value>\n
+        \ <value><string>wp.newComment</string></value>\n  <value><string>wp.getCommentStatusList</string></value>\n
+        \ <value><string>wp.getMediaItem</string></value>\n  <value><string>wp.getMediaLibrary</string></value>\n
+        \ <value><string>wp.getPostFormats</string></value>\n  <value><string>wp.getPostType</string></value>\n
+        \ <value><string>wp.getPostTypes</string></value>\n  <value><string>wp.getRevisions</string></value>\n
+        \ <value><string>wp.restoreRevision</string></value>\n  <value><string>blogger.getUsersBlogs</string></value>\n
+        \ <value><string>blogger.getUserInfo</string></value>\n  <value><string>blogger.getPost</string></value>\n
+        \ <value><string>blogger.getRecentPosts</string></value>\n  <value><string>blogger.newPost</string></value>\n
+        \ <value><string>blogger.editPost</string></value>\n  <value><string>blogger.deletePost</string></value>\n
+        \ <value><string>metaWeblog.newPost</string></value>\n  <value><string>metaWeblog.editPost</string></value>\n
+        \ <value><string>metaWeblog.getPost</string></value>\n  <value><string>metaWeblog.getRecentPosts</string></value>\n
+        \ <value><string>metaWeblog.getCategories</string></value>\n  <value><string>metaWeblog.newMediaObject</string></value>\n
+        \ <value><string>metaWeblog.deletePost</string></value>\n  <value><string>metaWeblog.getUsersBlogs</string></value>\n
+        \ <value><string>mt.getCategoryList</string></value>\n  <value><string>mt.getRecentPostTitles</string></value>\n
+        \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
+        \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
+        \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
+        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
+        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:01 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getProfile</methodName>
 
       <params>
 
@@ -1109,7 +555,182 @@ interactions:
 
       </param>
 
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <struct>\n  <member><name>user_id</name><value><string>2</string></value></member>\n
+        \ <member><name>username</name><value><string>editor</string></value></member>\n
+        \ <member><name>first_name</name><value><string></string></value></member>\n
+        \ <member><name>last_name</name><value><string></string></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270104T19:04:00</dateTime.iso8601></value></member>\n
+        \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
+        \ <member><name>nickname</name><value><string>editor</string></value></member>\n
+        \ <member><name>nicename</name><value><string>editor</string></value></member>\n
+        \ <member><name>url</name><value><string></string></value></member>\n  <member><name>display_name</name><value><string>editor</string></value></member>\n
+        \ <member><name>roles</name><value><array><data>\n  <value><string>editor</string></value>\n</data></array></value></member>\n</struct>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:02 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>system.multicall</methodName>
+
+      <params>
+
       <param>
+
+      <value><array><data>
+
+      <value><struct>
+
+      <member>
+
+      <name>methodName</name>
+
+      <value><string>wp.getPosts</string></value>
+
+      </member>
+
+      <member>
+
+      <name>params</name>
+
+      <value><array><data>
+
+      <value><int>0</int></value>
+
+      <value><string>editor</string></value>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>post</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><array><data>
+
+      <value><string>post_status</string></value>
+
+      <value><string>post_name</string></value>
+
+      <value><string>post_title</string></value>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </data></array></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>methodName</name>
+
+      <value><string>wp.getPosts</string></value>
+
+      </member>
+
+      <member>
+
+      <name>params</name>
+
+      <value><array><data>
+
+      <value><int>0</int></value>
+
+      <value><string>editor</string></value>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
 
       <value><struct>
 
@@ -1163,13 +784,23 @@ interactions:
 
       </struct></value>
 
-      </param>
-
-      <param>
-
       <value><array><data>
 
+      <value><string>post_status</string></value>
+
+      <value><string>post_name</string></value>
+
+      <value><string>post_title</string></value>
+
       <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </data></array></value>
+
+      </member>
+
+      </struct></value>
 
       </data></array></value>
 
@@ -1198,8 +829,10 @@ interactions:
   response:
     body:
       string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
+        \   <param>\n      <value>\n      <array><data>\n  <value><array><data>\n
+        \ <value><array><data>\n</data></array></value>\n</data></array></value>\n
+        \ <value><array><data>\n  <value><array><data>\n</data></array></value>\n</data></array></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
       connection:
       - close
@@ -1207,7 +840,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:24 +0000
+      - Mon, 04 Jan 2027 19:04:02 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1229,32 +862,42 @@ interactions:
       - keep-alive
       user-agent:
       - pressonce
-    method: HEAD
-    uri: http://127.0.0.1:8080/?name=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
   response:
     body:
-      string: ''
+      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
     headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST, PUT, PATCH
       cache-control:
       - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
-      - text/html; charset=UTF-8
+      - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:24 GMT
+      - Mon, 04 Jan 2027 19:04:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
       - 127.0.0.1:8080
       link:
       - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
       x-powered-by:
       - PHP/8.2.37
+      x-robots-tag:
+      - noindex
     http_version: HTTP/1.1
     status:
-      code: 404
-      message: Not Found
+      code: 200
+      message: OK
 - request:
     body: ''
     headers:
@@ -1269,7 +912,7 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
   response:
     body:
       string: '[]'
@@ -1287,7 +930,166 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:24 GMT
+      - Mon, 04 Jan 2027 19:04:02 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:02 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:02 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1311,7 +1113,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pk-r pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\\\">[caption]<sub>Ref:
-      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799079924.1\"}"
+      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799089442.1\"}"
     headers:
       accept:
       - '*/*'
@@ -1329,7 +1131,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799079924.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799089442.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
@@ -1347,7 +1149,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:25 GMT
+      - Mon, 04 Jan 2027 19:04:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1366,6 +1168,223 @@ interactions:
     status:
       code: 201
       message: Created
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","title":{"raw":"Hello
+        & welcome"},"meta":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:02 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799089442.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:02 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:02 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","title":{"raw":"Hello
+        & welcome"},"meta":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:02 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
 - request:
     body: '<?xml version=''1.0''?>
 
@@ -1619,226 +1638,11 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:25 +0000
+      - Mon, 04 Jan 2027 19:04:02 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
       - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:25 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799079924.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
-        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:25 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:25 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"status":"draft","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:25 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
     http_version: HTTP/1.1
     status:
       code: 200
@@ -1862,7 +1666,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
@@ -1880,7 +1684,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:26 GMT
+      - Mon, 04 Jan 2027 19:04:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1914,7 +1718,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -1932,7 +1736,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:26 GMT
+      - Mon, 04 Jan 2027 19:04:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1983,7 +1787,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:26 GMT
+      - Mon, 04 Jan 2027 19:04:02 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2087,7 +1891,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:26 GMT
+      - Mon, 04 Jan 2027 19:04:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2247,726 +2051,13 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:26 GMT
+      - Mon, 04 Jan 2027 19:04:03 GMT
       host:
       - 127.0.0.1:8080
       link:
       - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
       vary:
       - Origin
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:26 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
-        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:26 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:26 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:27 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
-        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:27 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&search=pk1cplu2zl5j7fbpwtb2aw3pf5f&include=4&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:27 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
-        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
-        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:27 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome%2Chello-welcome-2%2Cpk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
-  response:
-    body:
-      string: '[]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:27 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '0'
-      x-wp-totalpages:
-      - '0'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '<?xml version=''1.0''?>
-
-      <methodCall>
-
-      <methodName>mt.supportedMethods</methodName>
-
-      <params>
-
-      </params>
-
-      </methodCall>
-
-      '
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      content-type:
-      - text/xml
-      user-agent:
-      - pressonce
-    method: POST
-    uri: http://127.0.0.1:8080/xmlrpc.php
-  response:
-    body:
-      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n  <value><string>wp.getUsersBlogs</string></value>\n
-        \ <value><string>wp.newPost</string></value>\n  <value><string>wp.editPost</string></value>\n
-        \ <value><string>wp.deletePost</string></value>\n  <value><string>wp.getPost</string></value>\n
-        \ <value><string>wp.getPosts</string></value>\n  <value><string>wp.newTerm</string></value>\n
-        \ <value><string>wp.editTerm</string></value>\n  <value><string>wp.deleteTerm</string></value>\n
-        \ <value><string>wp.getTerm</string></value>\n  <value><string>wp.getTerms</string></value>\n
-        \ <value><string>wp.getTaxonomy</string></value>\n  <value><string>wp.getTaxonomies</string></value>\n
-        \ <value><string>wp.getUser</string></value>\n  <value><string>wp.getUsers</string></value>\n
-        \ <value><string>wp.getProfile</string></value>\n  <value><string>wp.editProfile</string></value>\n
-        \ <value><string>wp.getPage</string></value>\n  <value><string>wp.getPages</string></value>\n
-        \ <value><string>wp.newPage</string></value>\n  <value><string>wp.deletePage</string></value>\n
-        \ <value><string>wp.editPage</string></value>\n  <value><string>wp.getPageList</string></value>\n
-        \ <value><string>wp.getAuthors</string></value>\n  <value><string>wp.getCategories</string></value>\n
-        \ <value><string>wp.getTags</string></value>\n  <value><string>wp.newCategory</string></value>\n
-        \ <value><string>wp.deleteCategory</string></value>\n  <value><string>wp.suggestCategories</string></value>\n
-        \ <value><string>wp.uploadFile</string></value>\n  <value><string>wp.deleteFile</string></value>\n
-        \ <value><string>wp.getCommentCount</string></value>\n  <value><string>wp.getPostStatusList</string></value>\n
-        \ <value><string>wp.getPageStatusList</string></value>\n  <value><string>wp.getPageTemplates</string></value>\n
-        \ <value><string>wp.getOptions</string></value>\n  <value><string>wp.setOptions</string></value>\n
-        \ <value><string>wp.getComment</string></value>\n  <value><string>wp.getComments</string></value>\n
-        \ <value><string>wp.deleteComment</string></value>\n  <value><string>wp.editComment</string></value>\n
-        \ <value><string>wp.newComment</string></value>\n  <value><string>wp.getCommentStatusList</string></value>\n
-        \ <value><string>wp.getMediaItem</string></value>\n  <value><string>wp.getMediaLibrary</string></value>\n
-        \ <value><string>wp.getPostFormats</string></value>\n  <value><string>wp.getPostType</string></value>\n
-        \ <value><string>wp.getPostTypes</string></value>\n  <value><string>wp.getRevisions</string></value>\n
-        \ <value><string>wp.restoreRevision</string></value>\n  <value><string>blogger.getUsersBlogs</string></value>\n
-        \ <value><string>blogger.getUserInfo</string></value>\n  <value><string>blogger.getPost</string></value>\n
-        \ <value><string>blogger.getRecentPosts</string></value>\n  <value><string>blogger.newPost</string></value>\n
-        \ <value><string>blogger.editPost</string></value>\n  <value><string>blogger.deletePost</string></value>\n
-        \ <value><string>metaWeblog.newPost</string></value>\n  <value><string>metaWeblog.editPost</string></value>\n
-        \ <value><string>metaWeblog.getPost</string></value>\n  <value><string>metaWeblog.getRecentPosts</string></value>\n
-        \ <value><string>metaWeblog.getCategories</string></value>\n  <value><string>metaWeblog.newMediaObject</string></value>\n
-        \ <value><string>metaWeblog.deletePost</string></value>\n  <value><string>metaWeblog.getUsersBlogs</string></value>\n
-        \ <value><string>mt.getCategoryList</string></value>\n  <value><string>mt.getRecentPostTitles</string></value>\n
-        \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
-        \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
-        \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
-        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
-        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
-        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
-    headers:
-      connection:
-      - close
-      - close
-      content-type:
-      - text/xml; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:27 +0000
-      host:
-      - 127.0.0.1:8080
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '<?xml version=''1.0''?>
-
-      <methodCall>
-
-      <methodName>wp.getPosts</methodName>
-
-      <params>
-
-      <param>
-
-      <value><int>0</int></value>
-
-      </param>
-
-      <param>
-
-      <value><string>editor</string></value>
-
-      </param>
-
-      <param>
-
-      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
-
-      </param>
-
-      <param>
-
-      <value><struct>
-
-      <member>
-
-      <name>post_type</name>
-
-      <value><string>post</string></value>
-
-      </member>
-
-      <member>
-
-      <name>post_status</name>
-
-      <value><string>pressonce-all</string></value>
-
-      </member>
-
-      <member>
-
-      <name>orderby</name>
-
-      <value><string>ID</string></value>
-
-      </member>
-
-      <member>
-
-      <name>order</name>
-
-      <value><string>DESC</string></value>
-
-      </member>
-
-      <member>
-
-      <name>offset</name>
-
-      <value><int>0</int></value>
-
-      </member>
-
-      <member>
-
-      <name>number</name>
-
-      <value><int>200</int></value>
-
-      </member>
-
-      </struct></value>
-
-      </param>
-
-      <param>
-
-      <value><array><data>
-
-      <value><string>custom_fields</string></value>
-
-      </data></array></value>
-
-      </param>
-
-      </params>
-
-      </methodCall>
-
-      '
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      content-type:
-      - text/xml
-      user-agent:
-      - pressonce
-    method: POST
-    uri: http://127.0.0.1:8080/xmlrpc.php
-  response:
-    body:
-      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
-        \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
-        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;marker&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;waywc6o5qcclyd7z&quot;,&quot;ccs6hztt23dqetsf&quot;],&quot;body&quot;:[&quot;qokfkvcwhbu3fvtt&quot;,&quot;wtmahga624j2zfvo&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
-        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
-        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
-        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;f3nvd6zdcwlpa6zu&quot;]}</string></value></member>\n</struct></value>\n
-        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
-        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
-        \ <member><name>value</name><value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array>\n
-        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
-    headers:
-      connection:
-      - close
-      - close
-      content-type:
-      - text/xml; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:27 +0000
-      host:
-      - 127.0.0.1:8080
-      x-powered-by:
-      - PHP/8.2.37
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
-  response:
-    body:
-      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST, PUT, PATCH
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:27 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
       x-content-type-options:
       - nosniff
       x-powered-by:
@@ -3090,7 +2181,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:27 GMT
+      - Mon, 04 Jan 2027 19:04:03 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -3112,7 +2203,95 @@ interactions:
 
       <methodCall>
 
-      <methodName>wp.getPosts</methodName>
+      <methodName>mt.supportedMethods</methodName>
+
+      <params>
+
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <array><data>\n  <value><string>wp.getUsersBlogs</string></value>\n
+        \ <value><string>wp.newPost</string></value>\n  <value><string>wp.editPost</string></value>\n
+        \ <value><string>wp.deletePost</string></value>\n  <value><string>wp.getPost</string></value>\n
+        \ <value><string>wp.getPosts</string></value>\n  <value><string>wp.newTerm</string></value>\n
+        \ <value><string>wp.editTerm</string></value>\n  <value><string>wp.deleteTerm</string></value>\n
+        \ <value><string>wp.getTerm</string></value>\n  <value><string>wp.getTerms</string></value>\n
+        \ <value><string>wp.getTaxonomy</string></value>\n  <value><string>wp.getTaxonomies</string></value>\n
+        \ <value><string>wp.getUser</string></value>\n  <value><string>wp.getUsers</string></value>\n
+        \ <value><string>wp.getProfile</string></value>\n  <value><string>wp.editProfile</string></value>\n
+        \ <value><string>wp.getPage</string></value>\n  <value><string>wp.getPages</string></value>\n
+        \ <value><string>wp.newPage</string></value>\n  <value><string>wp.deletePage</string></value>\n
+        \ <value><string>wp.editPage</string></value>\n  <value><string>wp.getPageList</string></value>\n
+        \ <value><string>wp.getAuthors</string></value>\n  <value><string>wp.getCategories</string></value>\n
+        \ <value><string>wp.getTags</string></value>\n  <value><string>wp.newCategory</string></value>\n
+        \ <value><string>wp.deleteCategory</string></value>\n  <value><string>wp.suggestCategories</string></value>\n
+        \ <value><string>wp.uploadFile</string></value>\n  <value><string>wp.deleteFile</string></value>\n
+        \ <value><string>wp.getCommentCount</string></value>\n  <value><string>wp.getPostStatusList</string></value>\n
+        \ <value><string>wp.getPageStatusList</string></value>\n  <value><string>wp.getPageTemplates</string></value>\n
+        \ <value><string>wp.getOptions</string></value>\n  <value><string>wp.setOptions</string></value>\n
+        \ <value><string>wp.getComment</string></value>\n  <value><string>wp.getComments</string></value>\n
+        \ <value><string>wp.deleteComment</string></value>\n  <value><string>wp.editComment</string></value>\n
+        \ <value><string>wp.newComment</string></value>\n  <value><string>wp.getCommentStatusList</string></value>\n
+        \ <value><string>wp.getMediaItem</string></value>\n  <value><string>wp.getMediaLibrary</string></value>\n
+        \ <value><string>wp.getPostFormats</string></value>\n  <value><string>wp.getPostType</string></value>\n
+        \ <value><string>wp.getPostTypes</string></value>\n  <value><string>wp.getRevisions</string></value>\n
+        \ <value><string>wp.restoreRevision</string></value>\n  <value><string>blogger.getUsersBlogs</string></value>\n
+        \ <value><string>blogger.getUserInfo</string></value>\n  <value><string>blogger.getPost</string></value>\n
+        \ <value><string>blogger.getRecentPosts</string></value>\n  <value><string>blogger.newPost</string></value>\n
+        \ <value><string>blogger.editPost</string></value>\n  <value><string>blogger.deletePost</string></value>\n
+        \ <value><string>metaWeblog.newPost</string></value>\n  <value><string>metaWeblog.editPost</string></value>\n
+        \ <value><string>metaWeblog.getPost</string></value>\n  <value><string>metaWeblog.getRecentPosts</string></value>\n
+        \ <value><string>metaWeblog.getCategories</string></value>\n  <value><string>metaWeblog.newMediaObject</string></value>\n
+        \ <value><string>metaWeblog.deletePost</string></value>\n  <value><string>metaWeblog.getUsersBlogs</string></value>\n
+        \ <value><string>mt.getCategoryList</string></value>\n  <value><string>mt.getRecentPostTitles</string></value>\n
+        \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
+        \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
+        \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
+        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
+        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:03 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>wp.getProfile</methodName>
 
       <params>
 
@@ -3134,7 +2313,182 @@ interactions:
 
       </param>
 
+      </params>
+
+      </methodCall>
+
+      '
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      content-type:
+      - text/xml
+      user-agent:
+      - pressonce
+    method: POST
+    uri: http://127.0.0.1:8080/xmlrpc.php
+  response:
+    body:
+      string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
+        \   <param>\n      <value>\n      <struct>\n  <member><name>user_id</name><value><string>2</string></value></member>\n
+        \ <member><name>username</name><value><string>editor</string></value></member>\n
+        \ <member><name>first_name</name><value><string></string></value></member>\n
+        \ <member><name>last_name</name><value><string></string></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270104T19:04:00</dateTime.iso8601></value></member>\n
+        \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
+        \ <member><name>nickname</name><value><string>editor</string></value></member>\n
+        \ <member><name>nicename</name><value><string>editor</string></value></member>\n
+        \ <member><name>url</name><value><string></string></value></member>\n  <member><name>display_name</name><value><string>editor</string></value></member>\n
+        \ <member><name>roles</name><value><array><data>\n  <value><string>editor</string></value>\n</data></array></value></member>\n</struct>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
+    headers:
+      connection:
+      - close
+      - close
+      content-type:
+      - text/xml; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:03 +0000
+      host:
+      - 127.0.0.1:8080
+      x-powered-by:
+      - PHP/8.2.37
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '<?xml version=''1.0''?>
+
+      <methodCall>
+
+      <methodName>system.multicall</methodName>
+
+      <params>
+
       <param>
+
+      <value><array><data>
+
+      <value><struct>
+
+      <member>
+
+      <name>methodName</name>
+
+      <value><string>wp.getPosts</string></value>
+
+      </member>
+
+      <member>
+
+      <name>params</name>
+
+      <value><array><data>
+
+      <value><int>0</int></value>
+
+      <value><string>editor</string></value>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>post_type</name>
+
+      <value><string>post</string></value>
+
+      </member>
+
+      <member>
+
+      <name>post_status</name>
+
+      <value><string>pressonce-all</string></value>
+
+      </member>
+
+      <member>
+
+      <name>orderby</name>
+
+      <value><string>ID</string></value>
+
+      </member>
+
+      <member>
+
+      <name>order</name>
+
+      <value><string>DESC</string></value>
+
+      </member>
+
+      <member>
+
+      <name>offset</name>
+
+      <value><int>0</int></value>
+
+      </member>
+
+      <member>
+
+      <name>number</name>
+
+      <value><int>200</int></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><array><data>
+
+      <value><string>post_status</string></value>
+
+      <value><string>post_name</string></value>
+
+      <value><string>post_title</string></value>
+
+      <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </data></array></value>
+
+      </member>
+
+      </struct></value>
+
+      <value><struct>
+
+      <member>
+
+      <name>methodName</name>
+
+      <value><string>wp.getPosts</string></value>
+
+      </member>
+
+      <member>
+
+      <name>params</name>
+
+      <value><array><data>
+
+      <value><int>0</int></value>
+
+      <value><string>editor</string></value>
+
+      <value><string>xxxxxxxxxxxxxxxxxxxxxxxx</string></value>
 
       <value><struct>
 
@@ -3188,13 +2542,23 @@ interactions:
 
       </struct></value>
 
-      </param>
-
-      <param>
-
       <value><array><data>
 
+      <value><string>post_status</string></value>
+
+      <value><string>post_name</string></value>
+
+      <value><string>post_title</string></value>
+
       <value><string>custom_fields</string></value>
+
+      </data></array></value>
+
+      </data></array></value>
+
+      </member>
+
+      </struct></value>
 
       </data></array></value>
 
@@ -3223,8 +2587,22 @@ interactions:
   response:
     body:
       string: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<methodResponse>\n  <params>\n
-        \   <param>\n      <value>\n      <array><data>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
+        \   <param>\n      <value>\n      <array><data>\n  <value><array><data>\n
+        \ <value><array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
+        \ <member><name>post_title</name><value><string>Hello &amp; welcome</string></value></member>\n
+        \ <member><name>post_status</name><value><string>publish</string></value></member>\n
+        \ <member><name>post_name</name><value><string>hello-welcome</string></value></member>\n
+        \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
+        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;marker&quot;:&quot;f3nvd6zdcwlpa6zu&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;waywc6o5qcclyd7z&quot;,&quot;ccs6hztt23dqetsf&quot;],&quot;body&quot;:[&quot;qokfkvcwhbu3fvtt&quot;,&quot;wtmahga624j2zfvo&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
+        image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
+        order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
+        status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;f3nvd6zdcwlpa6zu&quot;]}</string></value></member>\n</struct></value>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
+        \ <member><name>key</name><value><string>publication_key</string></value></member>\n
+        \ <member><name>value</name><value><string>pk1cplu2zl5j7fbpwtb2aw3pf5ft3</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array></value>\n</data></array></value>\n
+        \ <value><array><data>\n  <value><array><data>\n</data></array></value>\n</data></array></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
       connection:
       - close
@@ -3232,7 +2610,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:27 +0000
+      - Mon, 04 Jan 2027 19:04:03 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -3255,10 +2633,113 @@ interactions:
       user-agent:
       - pressonce
     method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fusers%2Fme&context=edit&_fields=id%2Croles%2Ccapabilities&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":2,"roles":["editor"],"capabilities":{"moderate_comments":true,"manage_categories":true,"manage_links":true,"upload_files":true,"unfiltered_html":true,"edit_posts":true,"edit_others_posts":true,"edit_published_posts":true,"publish_posts":true,"edit_pages":true,"read":true,"level_7":true,"level_6":true,"level_5":true,"level_4":true,"level_3":true,"level_2":true,"level_1":true,"level_0":true,"edit_others_pages":true,"edit_published_pages":true,"publish_pages":true,"delete_pages":true,"delete_others_pages":true,"delete_published_pages":true,"delete_posts":true,"delete_others_posts":true,"delete_published_posts":true,"delete_private_posts":true,"edit_private_posts":true,"read_private_posts":true,"delete_private_pages":true,"edit_private_pages":true,"read_private_pages":true,"editor":true}}'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST, PUT, PATCH
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:03 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"slug":"hello-welcome","status":"publish","type":"post","title":{"raw":"Hello
+        & welcome"},"meta":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:03 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -3276,7 +2757,225 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:27 GMT
+      - Mon, 04 Jan 2027 19:04:03 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=30&_fields=id%2Ctype%2Cstatus%2Cslug%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:03 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fpages&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
+  response:
+    body:
+      string: '[]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:03 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '0'
+      x-wp-totalpages:
+      - '0'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:03 GMT
+      expires:
+      - Wed, 11 Jan 1984 05:00:00 GMT
+      host:
+      - 127.0.0.1:8080
+      link:
+      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
+      x-content-type-options:
+      - nosniff
+      x-powered-by:
+      - PHP/8.2.37
+      x-robots-tag:
+      - noindex
+      x-wp-total:
+      - '1'
+      x-wp-totalpages:
+      - '1'
+    http_version: HTTP/1.1
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers:
+      accept:
+      - '*/*'
+      accept-encoding:
+      - gzip, deflate
+      cache-control:
+      - no-cache
+      connection:
+      - keep-alive
+      user-agent:
+      - pressonce
+    method: GET
+    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
+  response:
+    body:
+      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+        & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
+        pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
+    headers:
+      access-control-allow-headers:
+      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
+      access-control-expose-headers:
+      - X-WP-Total, X-WP-TotalPages, Link
+      allow:
+      - GET, POST
+      cache-control:
+      - no-cache, must-revalidate, max-age=0
+      connection:
+      - close
+      content-type:
+      - application/json; charset=UTF-8
+      date:
+      - Mon, 04 Jan 2027 19:04:03 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3323,7 +3022,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:28 GMT
+      - Mon, 04 Jan 2027 19:04:03 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3355,7 +3054,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T16:25:25","date_gmt":"2027-01-04T16:25:25","modified":"2027-01-04T16:25:25","modified_gmt":"2027-01-04T16:25:25","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -3373,60 +3072,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 16:25:28 GMT
-      expires:
-      - Wed, 11 Jan 1984 05:00:00 GMT
-      host:
-      - 127.0.0.1:8080
-      link:
-      - <http://127.0.0.1:8080/wp-json/>; rel="https://api.w.org/"
-      x-content-type-options:
-      - nosniff
-      x-powered-by:
-      - PHP/8.2.37
-      x-robots-tag:
-      - noindex
-      x-wp-total:
-      - '1'
-      x-wp-totalpages:
-      - '1'
-    http_version: HTTP/1.1
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers:
-      accept:
-      - '*/*'
-      accept-encoding:
-      - gzip, deflate
-      cache-control:
-      - no-cache
-      connection:
-      - keep-alive
-      user-agent:
-      - pressonce
-    method: GET
-    uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Ctitle.raw%2Cmeta.publication_key&offset=0&_pressonce=777777777777
-  response:
-    body:
-      string: '[{"id":4,"status":"publish","type":"post","title":{"raw":"Hello & welcome"},"meta":[]}]'
-    headers:
-      access-control-allow-headers:
-      - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
-      access-control-expose-headers:
-      - X-WP-Total, X-WP-TotalPages, Link
-      allow:
-      - GET, POST
-      cache-control:
-      - no-cache, must-revalidate, max-age=0
-      connection:
-      - close
-      content-type:
-      - application/json; charset=UTF-8
-      date:
-      - Mon, 04 Jan 2027 16:25:28 GMT
+      - Mon, 04 Jan 2027 19:04:03 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
