@@ -196,6 +196,10 @@ class Http:
         """Return the error for a reply that is not the API's own, such as a firewall's."""
         return explain_foreign(response, self.quote, wrote=wrote)
 
+    def prepare(self) -> None:
+        """Load the certificates now. Other threads can work meanwhile, as on the ledger."""
+        self._client.get()
+
     def close(self) -> None:
         """Close this process's connections."""
         self._client.close(httpx.Client.close)

@@ -71,6 +71,7 @@ class Site:
 
     def connect(self) -> Collection[str]:
         """Find the API and log in. Return the post types, or raise `LoginRefused`."""
+        self.http.prepare()
         self.http.keep_pace(self.memory.recall("pace") or 0.0)
         # A refusal is remembered: hosts lock accounts that keep trying.
         refusal = self.ttl_cache("login", self._login_refusal)
