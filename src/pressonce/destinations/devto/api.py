@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Unpack
 
@@ -47,6 +48,7 @@ class ForemApi:
         # A client obeys a pause in all that it sends. One of five minutes for new articles must
         # not hold up a lookup, a takedown, or the promote of a draft that exists.
         self._http_for_creates = Http([api_key], **http)
+        self._no_creates_until = 0.0
         self._user = user
         self._headers = {"api-key": api_key, "Accept": "application/vnd.forem.api-v1+json"}
         self._cache = TtlCache()
@@ -83,20 +85,30 @@ class ForemApi:
 
     def create(self, fields: dict[str, Any]) -> Any:
         """Create an article and return it. Raises `TitleJustUsed`, and as `read` does."""
+        pause = self._no_creates_until - time.monotonic()
+        if pause > 0:  # at once, as each job of a batch would otherwise wait for a turn
+            raise self._too_many_articles(pause)
         try:
             response = self._write(self._http_for_creates, "POST", "articles", fields)
         except Deferred as error:
-            if (error.retry_after or 0) <= _LONGEST_WRITE_PAUSE:
+            pause = error.retry_after or 0
+            if pause <= _LONGEST_WRITE_PAUSE:
                 raise
-            raise error.saying(
-                "It takes no new article after 10 were published in 30 seconds, "
-                "or after 2 in five minutes while the account is under three days old."
-            ) from None
+            self._no_creates_until = time.monotonic() + pause
+            raise self._too_many_articles(pause) from None
         return self._result(response)
 
     def update(self, article_id: str, fields: dict[str, Any]) -> Any:
         """Change an article and return it. Raises as `read` does."""
         return self._result(self._write(self.http, "PUT", f"articles/{article_id}", fields))
+
+    def _too_many_articles(self, pause: float) -> Deferred:
+        return Deferred(
+            f"{self.home.host} takes no new article for {pause:.0f} s. It asks for such a pause "
+            "after 10 were published in 30 seconds, or after 2 in five minutes while the account "
+            "is under three days old.",
+            retry_after=pause,
+        )
 
     def _url(self, path: str) -> httpx.URL:
         return self.home.join(f"api/{path}")
