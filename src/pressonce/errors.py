@@ -19,6 +19,7 @@ PressonceError
 from __future__ import annotations
 
 import copy
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 
@@ -27,7 +28,7 @@ class PressonceError(Exception):
 
     `outcome` and `exit_code` are what the command reports, and `retryable` says whether the same
     call may work later. `job_id`, `key`, `post_id`, `url`, `status` and `retry_after` (seconds)
-    are None where they are not known.
+    are None where they are not known. They survive pickling, and `type(error)(*error.args)`.
     """
 
     outcome: ClassVar[str] = "failed"
@@ -41,14 +42,36 @@ class PressonceError(Exception):
     status: str | None = None
     retry_after: float | None = None
 
-    def __init__(self, message: str, **facts: Any) -> None:
+    def __init__(self, message: str, facts: Mapping[str, Any] | None = None, /, **more: Any):
         super().__init__(message)
         # Kept in __dict__, which pickle restores by itself.
-        vars(self).update(facts)
+        vars(self).update(facts or {}, **more)
 
-    def about(self, **facts: Any) -> Self:
-        """Return a copy with these facts added, since one error may end many jobs."""
+    @property
+    def args(self) -> tuple[Any, ...]:
+        """The message, and then any facts that JSON can hold.
+
+        Celery stores only an error's class and `args`, and rebuilds it from them for the caller.
+        """
+        facts = {
+            name: fact for name, fact in vars(self).items() if isinstance(fact, str | int | float)
+        }
+        if facts:
+            return (str(self), facts)
+        return (str(self),)
+
+    @args.setter
+    def args(self, args: tuple[Any, ...]) -> None:
+        super().__init__(*args[:1])
+
+    def about(self, **facts: Any) -> PressonceError:
+        """Return a copy for the caller, with these facts added, since one error may end many jobs.
+
+        One of our inner subclasses becomes its class in the tree above. A caller in another
+        process may never have imported the subclass, and would then get a bare `Exception`.
+        """
         error = copy.copy(self)
+        error.__class__ = next(kind for kind in type(self).__mro__ if not _is_inner(kind))
         known = {name: fact for name, fact in facts.items() if fact is not None}
         vars(error).update(known)
         return error
@@ -58,6 +81,10 @@ class PressonceError(Exception):
         error = copy.copy(self)
         error.args = (f"{self} {more}",)
         return error
+
+
+def _is_inner(kind: type) -> bool:
+    return kind.__module__.startswith("pressonce.") and kind.__module__ != __name__
 
 
 class InvalidInput(PressonceError, ValueError):
