@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from hypothesis import settings
-from servers import postgres
+from servers import pgbouncer, postgres
 from support import GRACE, LEAN, new_job
 
 from pressonce import Publisher, destinations
@@ -43,7 +43,7 @@ def needs_server(item):
         return True
     # This fixture asks for its database only as it runs, so the list above does not show it.
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    return parameters.get("ledger_location") == "postgresql"
+    return parameters.get("ledger_location") in ("postgresql", "pgbouncer")
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects by marker
@@ -152,10 +152,21 @@ def database(need):
         yield server
 
 
+@pytest.fixture(scope="session")
+def pooler(need, database):
+    """PgBouncer in transaction mode, with two server connections for each database."""
+    need(pgbouncer.CACHE)
+    with pgbouncer.ThrowawayPgBouncer(database.port, server_idle_timeout=5) as server:
+        yield server
+
+
 @pytest.fixture(params=["sqlite", "postgresql", "git"])
 def ledger_location(request, monkeypatch, tmp_path):
     if request.param == "postgresql":
         return request.getfixturevalue("database").new_database()
+    if request.param == "pgbouncer":  # only for the tests that ask for it
+        direct_url = request.getfixturevalue("database").new_database()
+        return request.getfixturevalue("pooler").url(direct_url)
     if request.param == "git":
         monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)  # so there is no identity
         repository = tmp_path / "ledger.git"

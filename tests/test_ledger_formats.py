@@ -20,6 +20,9 @@ from pressonce.ledger import Ledger, journal, open_store
 from pressonce.testing import MemoryDestination
 
 SAMPLES = Path(__file__).with_name("samples") / "ledger-format-1"
+also_behind_a_pooler = pytest.mark.parametrize(
+    "ledger_location", ["sqlite", "postgresql", "pgbouncer", "git"], indirect=True
+)
 
 
 class OldDatabase:
@@ -109,6 +112,7 @@ def test_reading_shows_all_of_an_old_ledger_and_leaves_it_as_it_is(old):
     assert old.formats() == {1}
 
 
+@also_behind_a_pooler
 def test_many_workers_migrate_an_old_ledger_at_once_and_lose_nothing(old):
     with closing(Ledger(old.location, "memory")) as early_reader:
         assert early_reader.site_facts("bot") == {}
@@ -118,6 +122,7 @@ def test_many_workers_migrate_an_old_ledger_at_once_and_lose_nothing(old):
     assert exported(old.location) == exported_by_format_1(old)
 
 
+@also_behind_a_pooler
 def test_a_write_that_fails_takes_the_migration_back_with_it(old):
     def fail(transaction):
         transaction.set_lease("x", 1)
@@ -144,7 +149,7 @@ def test_a_migrated_ledger_sends_no_old_one_shot_job_again(old):
     assert isinstance(held, Held)
 
 
-@pytest.mark.parametrize("ledger_location", ["sqlite", "postgresql"], indirect=True)
+@pytest.mark.parametrize("ledger_location", ["sqlite", "postgresql", "pgbouncer"], indirect=True)
 def test_an_older_worker_that_is_already_running_can_write_no_more(old):
     begin_write_of_format_1 = "UPDATE pressonce_format SET version=pressonce_format.version"
     with closing(old.connect()) as worker:

@@ -17,17 +17,24 @@ from pressonce.testing.process import Server, free_port
 CACHE = "postgresql"
 
 
+def without_root(package: str, home: Path) -> tuple[Path, dict[str, Any]]:
+    """Unpack a server that refuses to run as root. Return its folder, and `Popen`'s options."""
+    root = debian.build_once(package, lambda folder: debian.unpack(folder, [package]))
+    options: dict[str, Any] = {"cwd": home}
+    if os.geteuid() == 0:
+        # Other users cannot read root's cache.
+        root = shutil.copytree(root, home / "programs", symlinks=True)
+        shutil.chown(home, "nobody")
+        options["user"] = "nobody"
+    options["env"] = debian.environment(root)
+    return root, options
+
+
 class ThrowawayPostgres:
     def __enter__(self) -> Self:
-        root = debian.build_once(CACHE, lambda folder: debian.unpack(folder, ["postgresql"]))
+        self.port = free_port()
         self._home = Path(tempfile.mkdtemp(prefix="pressonce-"))
-        self._port = free_port()
-        self._process_options: dict[str, Any] = {"cwd": self._home}
-        if os.geteuid() == 0:  # it refuses to run as root, and other users cannot read root's cache
-            root = shutil.copytree(root, self._home / "programs", symlinks=True)
-            shutil.chown(self._home, "nobody")
-            self._process_options["user"] = "nobody"
-        self._process_options["env"] = debian.environment(root)
+        root, self._process_options = without_root(CACHE, self._home)
         self._programs = next(root.glob("usr/lib/postgresql/*/bin"))
         debian.run(
             self._programs / "initdb",
@@ -50,7 +57,7 @@ class ThrowawayPostgres:
             self._programs / "postgres",
             "-Ddata",
             "-h127.0.0.1",
-            f"-p{self._port}",
+            f"-p{self.port}",
             "-k",
             self._home,
         ]
@@ -73,7 +80,7 @@ class ThrowawayPostgres:
         return self._url(name)
 
     def _url(self, database: str) -> str:
-        return f"postgresql://postgres@127.0.0.1:{self._port}/{database}"
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
     def _run(self, statement: str) -> None:
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:

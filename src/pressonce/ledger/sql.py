@@ -1,4 +1,4 @@
-"""A ledger in SQLite or PostgreSQL: setting it up, taking turns, and explaining failures."""
+"""A ledger in SQLite or PostgreSQL: setting it up, reading it and writing it."""
 
 from __future__ import annotations
 
@@ -10,15 +10,13 @@ from pathlib import Path
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from pressonce.errors import Deferred, LedgerError
+from pressonce.errors import LedgerError
 from pressonce.ledger import sql_format
 from pressonce.ledger.records import FORMAT, READABLE_FORMATS
-from pressonce.ledger.sql_engine import create_engine, database_url
+from pressonce.ledger.sql_engine import create_engine, database_url, limit_waiting, wait_for_turn
+from pressonce.ledger.sql_errors import explain
 from pressonce.ledger.sql_tables import SqlTransaction, format_table
 from pressonce.ledger.store import T, Transaction
-
-_WRITE_LOCK = 0x70726573736F6E63  # any number that other programs are unlikely to lock
-_SIGNS_OF_A_WRONG_SETTING = ("authentication", "does not exist", "denied", "password")
 
 
 class SqlStore:
@@ -49,7 +47,7 @@ class SqlStore:
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         with self._connection(create=True) as connection:
-            _wait_for_turn(connection)
+            wait_for_turn(connection)
             # Asked at every write, as another worker may have made or migrated the ledger.
             stored_format = self._stored_format(connection)
             if stored_format is None:
@@ -74,9 +72,10 @@ class SqlStore:
                 else:
                     engine = create_engine(sa.make_url("sqlite://"))
             with self._lock, engine.connect() as connection:
+                limit_waiting(connection)
                 yield connection
         except (sa.exc.DBAPIError, OSError, ValidationError) as error:
-            raise self._explain(error) from None
+            raise explain(error, self.name, is_file=bool(self._file)) from None
 
     def _stored_format(self, connection: sa.Connection) -> int | None:
         """Return the format, or None if there is no ledger. Raises `LedgerError` if it is newer."""
@@ -91,31 +90,3 @@ class SqlStore:
             )
         self._is_set_up = True
         return version
-
-    def _explain(self, error: Exception) -> LedgerError | Deferred:
-        # The driver's own first line: SQLAlchemy's text would quote the statement and its values.
-        driver_error = getattr(error, "orig", error)
-        cause = str(driver_error).strip().partition("\n")[0]
-        problem = f"The ledger {self.name} cannot be used: {cause}."
-        if isinstance(error, ValidationError) or "malformed" in cause or "not a database" in cause:
-            return LedgerError(
-                f"{problem} It is damaged or is not a ledger, and was left as it is. "
-                "Restore it, or move it aside: the site still knows which jobs it holds."
-            )
-        if self._file:
-            if "locked" in cause:
-                return Deferred(f"{problem} Another program holds it; try again.")
-            return LedgerError(
-                f"{problem} Check free disk space and permissions, or set PRESSONCE_LEDGER."
-            )
-        if any(sign in cause for sign in _SIGNS_OF_A_WRONG_SETTING):
-            return LedgerError(f"{problem} Check PRESSONCE_LEDGER.")
-        return Deferred(f"{problem} Try again when the database is back.")
-
-
-def _wait_for_turn(connection: sa.Connection) -> None:
-    """Keep other writers out until this transaction ends. It needs no table to exist."""
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-    else:
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITE_LOCK)))

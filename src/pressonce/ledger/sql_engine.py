@@ -1,4 +1,8 @@
-"""From a ledger's location to a SQLAlchemy engine."""
+"""From a ledger's location to a SQLAlchemy engine, and how its transactions begin.
+
+On PostgreSQL nothing outlives a transaction: no setting, lock or prepared statement. A pooler such
+as PgBouncer may run each transaction on another connection, and lend ours to another program.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +12,15 @@ import sqlalchemy as sa
 
 from pressonce.errors import InvalidInput
 from pressonce.ledger.location import as_path
+
+_NOT_A_URL = "The ledger's address is not a valid URL. Check PRESSONCE_LEDGER."
+_WRITE_LOCK = 0x70726573736F6E63  # any number that other programs are unlikely to lock
+# A frozen worker must not keep the others' turn, or a pooler's connection, for ever.
+_IDLE_LIMIT = "20s"
+_LOCK_LIMIT = "30s"
+# After the database has refused it, PgBouncer keeps the next client waiting for 15 s before it
+# asks again and passes on the reason. A shorter limit would make a mistake look like an outage.
+_CONNECT_SECONDS = 20
 
 
 def database_url(location: str | Path) -> sa.URL:
@@ -20,10 +33,13 @@ def database_url(location: str | Path) -> sa.URL:
     try:
         url = sa.make_url(str(location))
     except (sa.exc.ArgumentError, ValueError):
-        raise InvalidInput(
-            "The ledger's address is not a valid URL. Check PRESSONCE_LEDGER."
-        ) from None
+        raise InvalidInput(_NOT_A_URL) from None
     if url.get_backend_name() in ("postgres", "postgresql"):
+        if "@" in (url.host or ""):
+            # The rest of the password was read as the host, which errors would quote.
+            raise InvalidInput(
+                "The ledger's address has a second @. In a password, write it as %40."
+            )
         return url.set(drivername="postgresql+psycopg")
     if url.drivername != "sqlite":
         raise InvalidInput(
@@ -42,13 +58,34 @@ def create_engine(url: sa.URL) -> sa.Engine:
         return sa.create_engine(
             url, poolclass=pool, connect_args={"timeout": 30, "check_same_thread": False}
         )
-    # A frozen worker must not keep the others' turn for ever.
-    limits = "-c idle_in_transaction_session_timeout=20s -c lock_timeout=30s"
-    own_options = url.query.get("options", "")
-    connect_args = {"connect_timeout": 10, "options": f"{own_options} {limits}"}
     try:
-        return sa.create_engine(url, pool_pre_ping=True, connect_args=connect_args)
+        return sa.create_engine(
+            url,
+            pool_pre_ping=True,
+            # At a stricter default, a writer would not see what was written while it waited.
+            isolation_level="READ COMMITTED",
+            connect_args={"connect_timeout": _CONNECT_SECONDS, "prepare_threshold": None},
+        )
     except ImportError:
         raise InvalidInput(
             "A PostgreSQL ledger needs a driver: install pressonce[postgres]."
         ) from None
+    except sa.exc.ArgumentError:
+        raise InvalidInput(_NOT_A_URL) from None
+
+
+def limit_waiting(connection: sa.Connection) -> None:
+    """Limit how long this transaction may stand idle, and how long it may wait for a lock."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql(
+            f"SET LOCAL idle_in_transaction_session_timeout = '{_IDLE_LIMIT}'; "
+            f"SET LOCAL lock_timeout = '{_LOCK_LIMIT}'"
+        )
+
+
+def wait_for_turn(connection: sa.Connection) -> None:
+    """Keep other writers out until this transaction ends. It needs no table to exist."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITE_LOCK)))
