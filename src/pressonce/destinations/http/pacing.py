@@ -24,6 +24,7 @@ _DEFAULT_PAUSE = 2.0
 _FIRST_GAP = 1.0
 _WIDEST_GAP = 4.0  # a write must still fit in the 5 s for which a look is fresh
 _OUTAGE = 5  # refusals in a row
+_EARLIEST_TIMESTAMP = 1e9  # the year 2001; as a number of seconds to wait, 31 years
 _NGINX_503 = re.compile(
     rb"<h1>503 Service Temporarily Unavailable</h1></center>\s*<hr><center>(nginx|openresty)"
 )
@@ -110,7 +111,7 @@ class Pacer:
         # A pace that is too fast has every other request refused. An outage has all refused.
         is_still_too_fast = was_slowed and self._served_since_refusal == 1
         has_come_back = not was_slowed and now - self._refused_at < _LASTING_SECONDS
-        names_a_pause = "retry-after" in refusal.headers
+        names_a_pause = "retry-after" in refusal.headers or _limit_reset(refusal) is not None
         if is_still_too_fast:
             self.gap = min(max(2 * self.gap, _FIRST_GAP), _WIDEST_GAP)
         elif not names_a_pause:
@@ -166,14 +167,29 @@ def is_nginx_refusal(response: httpx.Response) -> bool:
 
 
 def retry_after(response: httpx.Response, site_time: datetime) -> float:
-    """Return the seconds to wait. The header may hold a number or a date, or be missing."""
+    """Return the seconds to wait, from `Retry-After` or else `RateLimit-Reset`, if there is one."""
     header = response.headers.get("retry-after", "")
     if header.isdecimal():
         return max(float(header), 0.1)
     with suppress(ValueError, TypeError):
         wait = parsedate_to_datetime(header) - site_time
         return max(wait.total_seconds(), 1.0)
-    return _DEFAULT_PAUSE
+
+    reset = _limit_reset(response)
+    if reset is None:
+        return _DEFAULT_PAUSE
+    # The IETF's draft gives the seconds to wait. Bluesky gives a Unix time, rounded down.
+    if reset >= _EARLIEST_TIMESTAMP:
+        reset = reset + 1 - site_time.timestamp()
+    return max(reset, 1.0)
+
+
+def _limit_reset(response: httpx.Response) -> float | None:
+    """Return a 429's `RateLimit-Reset`. Other replies carry it too, without asking for a pause."""
+    header = response.headers.get("ratelimit-reset", "")
+    if response.status_code == 429 and header.isdecimal():
+        return float(header)
+    return None
 
 
 def read_retries() -> Retrying:
