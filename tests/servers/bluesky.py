@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import json
+import secrets
 import shutil
 import sqlite3
 import tempfile
+from base64 import urlsafe_b64encode
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Self
 
 import httpx
+import jwt
 
 from pressonce.destinations.bluesky import Bluesky
 from pressonce.testing import debian
@@ -54,7 +57,8 @@ class ThrowawayBluesky:
             )
             """Logged in as the account, to act as a person would."""
             command = ["node", "pds.mjs", str(self.port), str(free_port())]
-            env = node.environment()
+            self._jwt_secret = secrets.token_hex(32)
+            env = node.environment() | {"JWT_SECRET": self._jwt_secret}
             server = Server(command, self._folder / "log", self._ping, env=env, cwd=self._folder)
             self._cleanup.callback(server.stop)
             self._create_account()
@@ -65,7 +69,15 @@ class ThrowawayBluesky:
         self._cleanup.close()
 
     def destination(self, *, url: str | None = None, **options: Any) -> Bluesky:
-        return Bluesky(url or self.url, user=self.handle, password=self.password, **options)
+        options.setdefault("password", self.password)
+        return Bluesky(url or self.url, user=self.handle, **options)
+
+    def expired(self, token: str) -> str:
+        """The same token, as the server would have signed it long ago."""
+        claims = jwt.decode(token, options={"verify_signature": False}) | {"iat": 1, "exp": 2}
+        secret = urlsafe_b64encode(self._jwt_secret.encode()).decode()
+        key = jwt.PyJWK({"kty": "oct", "k": secret}, "HS256")
+        return jwt.encode(claims, key, "HS256", headers=jwt.get_unverified_header(token))
 
     def records(self, containing: str, collection: str = "app.bsky.feed.post") -> list[str]:
         """From the account's database: the record keys of those that hold this text."""

@@ -1,4 +1,4 @@
-// A PDS and its identity directory for tests: node pds.mjs PDS_PORT DIRECTORY_PORT
+// A PDS and its identity directory for tests: JWT_SECRET=… node pds.mjs PDS_PORT DIRECTORY_PORT
 import { randomBytes } from "node:crypto";
 import net from "node:net";
 
@@ -24,7 +24,10 @@ const settings = {
   inviteRequired: false,
   disableSsrfProtection: true,
   crawlers: [],
-  jwtSecret: randomBytes(32).toString("hex"),
+  // Every test logs in, so the limits hold only for a client that X-Forwarded-For names.
+  rateLimitsEnabled: true,
+  rateLimitBypassIps: ["127.0.0.1"],
+  jwtSecret: process.env.JWT_SECRET,
   adminPassword: randomBytes(16).toString("hex"),
   plcRotationKeyK256PrivateKeyHex: randomBytes(32).toString("hex"),
 };

@@ -22,7 +22,9 @@ from pressonce._util.digest import digest
 from pressonce.content.addresses import local_sources
 from pressonce.content.images import Image
 from pressonce.destinations.bluesky.account import Account, RecordWrite
+from pressonce.destinations.bluesky.login import Login
 from pressonce.destinations.bluesky.text import rich_text
+from pressonce.destinations.bluesky.xrpc import Xrpc
 from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
 from pressonce.destinations.protocol import (
     Answer,
@@ -39,7 +41,8 @@ from pressonce.model.copy import Copy, Look
 CLAIMS = "org.pressonce.claim"
 POSTS = "app.bsky.feed.post"
 _MAX_IMAGES = 4
-_MAX_IMAGE_BYTES = 1_000_000
+_MAX_IMAGE_BYTES = 2_000_000
+_MAX_CARD_IMAGE_BYTES = 1_000_000
 _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 _TID = re.compile(f"[{_TID_DIGITS}]{{13}}")
 
@@ -48,7 +51,8 @@ class Bluesky(Destination):
     """A Bluesky account. Making one sends no request.
 
     `url` is the account's PDS, `user` its handle, and `password` an app password. The other
-    arguments are those of `HttpOptions`.
+    arguments are those of `HttpOptions`. The login is kept for later runs, in a private file in
+    the user's state folder.
 
     Raises `InvalidInput` if the login is missing, or the address or an option is not valid.
     """
@@ -72,7 +76,8 @@ class Bluesky(Destination):
         home = given.copy_with(path="/", query=None)
         user = user.removeprefix("@").lower()
         self.address = f"{site_name(home)}/{user}"
-        self._account = Account(Http([password], **http), home, user, password.strip())
+        xrpc = Xrpc(Http([password], **http), home)
+        self._account = Account(xrpc, Login(xrpc, user, password.strip()))
 
     def open(self, *, writing: bool) -> Session:
         """Return a new session. It sends nothing until it is used."""
@@ -164,12 +169,7 @@ class _BlueskySession(Session):
                 "Bluesky has no drafts and no scheduling: a post is public at once. "
                 "Nothing was sent."
             )
-        images = _images(article)
-        sizes = (len(image.read()) for image in images)
-        if len(images) > _MAX_IMAGES or any(size > _MAX_IMAGE_BYTES for size in sizes):
-            raise Failed(
-                f"Bluesky takes {_MAX_IMAGES} images at most, of 1 MB each. Nothing was sent."
-            )
+        _check_images(article)
 
     def _create(self, submission: Submission) -> Copy:
         article = submission.article
@@ -192,7 +192,8 @@ class _BlueskySession(Session):
             RecordWrite("create", CLAIMS, submission.key, {"post": rkey, **facts}),
             RecordWrite("create", POSTS, rkey, post),
         )
-        return replace(self._copy(rkey, post, facts), warnings=_warnings(article, post["text"]))
+        warnings = _warnings(article, post["text"]) + self._account.login.warnings
+        return replace(self._copy(rkey, post, facts), warnings=warnings)
 
     def _embed(self, article: Article) -> dict[str, Any]:
         """Return the post's link card, or else its images. It cannot have both."""
@@ -249,6 +250,25 @@ def _warnings(article: Article, text: str) -> tuple[str, ...]:
     if not article.canonical_url and article.title not in text:
         warnings += ("The title is not shown: only a link card has one.",)
     return warnings
+
+
+def _check_images(article: Article) -> None:
+    """Raise `Failed` if the article's images are too many or too large for a post."""
+    images = _images(article)
+    if len(images) > _MAX_IMAGES:
+        raise Failed(
+            f"Bluesky takes {_MAX_IMAGES} images at most, and this post has {len(images)}. "
+            "Nothing was sent."
+        )
+    place = "a link card" if article.canonical_url else "a post"
+    limit = _MAX_CARD_IMAGE_BYTES if article.canonical_url else _MAX_IMAGE_BYTES
+    for image in images:
+        size = len(image.read())
+        if size > limit:
+            raise Failed(
+                f"The image {image.name} has {size:,} bytes, and Bluesky takes {limit:,} in "
+                f"{place}. Nothing was sent. Make it smaller."
+            )
 
 
 def _images(article: Article) -> list[Image]:
