@@ -19,10 +19,12 @@ class TestWordPress(DestinationSuite):
         public = (
             "SELECT ID FROM wp_posts WHERE post_status = 'publish' AND LOCATE(%s, post_content)"
         )
+        body = "SELECT post_content FROM wp_posts WHERE ID = %s"
         return Subject(
             site.destination(xmlrpc=request.param == "xmlrpc"),
             public_ids=lambda word: [str(row["ID"]) for row in site.sql(public, word)],
             delete=lambda post_id: site.php(f"wp_delete_post({post_id}, true);"),
+            stored_body=lambda post_id: site.sql(body, post_id)[0]["post_content"],
         )
 
 

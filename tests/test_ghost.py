@@ -1,5 +1,7 @@
+import json
 import time
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import httpx
 import pytest
@@ -7,8 +9,48 @@ from bs4 import BeautifulSoup
 from servers import ghost as throwaway
 from support import changed, new_job, picture, publish, side_by_side
 
-from pressonce import Conflict, Failed, Ghost, LoginRefused, Publisher, Removed
+from pressonce import Conflict, Failed, Ghost, LoginRefused, Publisher, Refused, Removed
+from pressonce.canary.faults import Faulty, lose_reply
+from pressonce.testing import Proxy, Reply
 from pressonce.testing.conformance import DestinationSuite, Subject
+
+EVERYTHING = (Path(__file__).parent / "samples/everything.md").read_text()
+PICTURE = "https://127.0.0.1:9/a.png"
+# Markup that Ghost's own nodes hold whole, and the node for each.
+NATIVE = {
+    '<p>A <b>bold <i>and</i></b> <a href="/about/" rel="me"><code>x &lt; y</code></a></p>': (
+        "paragraph"
+    ),
+    "<p>\n  Two\n  lines <br>\n  R&D&nbsp;&foo; <s>a</s><sup>b</sup> </p>": "paragraph",
+    '<h2 class="wp-block-heading" id="whats-new">What\'s <em>new</em>?</h2>': "heading",
+    "<h3>Caf\u00e9 - 2</h3>": "heading",
+    "<h2>What's new</h2>": "heading",
+    '<ol start="3">\n<li>c<ul><li>d</li></ul></li>\n<li>e</li></ol>': "list",
+    "<blockquote><p>Said.</p></blockquote>": "quote",
+    '<pre class="language-c"><code>a &lt; b\n\n  {c}</code></pre>': "codeblock",
+    f'<p><a href="https://127.0.0.1:9/"><img src="{PICTURE}" alt="a > b"></a></p>': "image",
+    f'<figure><img src="{PICTURE}"><figcaption>A <b>cat</b></figcaption></figure>': "image",
+    "<hr>": "horizontalrule",
+    '<iframe src="https://127.0.0.1:9/film"></iframe>': "embed",
+    "<!-- members-only -->": "paywall",
+    "Loose <u>text</u>": "paragraph",
+}
+KEPT_AS_WRITTEN = [
+    "<ol><li><p>One</p><pre><code>x &lt; {y}</code></pre><p>Then</p></li><li>Two</li></ol>",
+    "<ul><li><p>First</p><p>Second</p></li></ul>",
+    "<ol reversed><li>Last</li></ol>",
+    '<video controls src="https://127.0.0.1:9/a.mp4"></video>',
+    "<details><summary>More</summary><p>Inside</p></details>",
+    '<p>Noted<sup><a href="#fn1" id="ref1">1</a></sup></p>',
+    '<ol><li id="fn1">The note</li></ol>',
+    '<h2 id="own">Linked to</h2>',
+    "<p hidden>Not for readers</p>",
+    f'<p>An <img src="{PICTURE}"> in a line</p>',
+    "<p><em><b>One<code>two</code></b>three</em></p>",
+    "<blockquote><p>Said</p><ul><li>listed</li></ul></blockquote>",
+    "<script>if (a < b) { c() }</script>",
+    "<table><tr><td>Cell</td></tr></table>",
+]
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +81,12 @@ class TestGhost(DestinationSuite):
     @pytest.fixture
     def subject(self, ghost):
         public = "SELECT id FROM posts WHERE status = 'published' AND instr(html, ?)"
+        by_id = "SELECT html FROM posts WHERE id = ?"
         return Subject(
             ghost.destination(),
             public_ids=lambda word: [row["id"] for row in ghost.sql(public, word)],
             delete=lambda post_id: ghost.admin.delete(f"posts/{post_id}/"),
+            stored_body=lambda post_id: ghost.sql(by_id, post_id)[0]["html"],
         )
 
 
@@ -294,3 +338,140 @@ def test_a_linked_file_is_uploaded_once_and_other_new_fields_are_reported(ghost,
     for name in ("tag id 7", "menu order", "language", "template"):
         assert name in " ".join(receipts[0].warnings)
     assert not ghost.sql("SELECT * FROM tags WHERE name = '7'")
+
+
+def cards_of(post):
+    return json.loads(post["lexical"])["root"]["children"][:-1]  # the last is the marker
+
+
+def test_blocks_are_native_where_ghost_holds_them_whole_and_html_cards_elsewhere(ghost, worker):
+    given_card = "<!--kg-card-begin: html-->1 &lt; 2 <p>Theirs</p><!--kg-card-end: html-->"
+    commented = "<div>Shown<!-- a private remark --></div>"
+    job = new_job(html="\n".join([*NATIVE, *KEPT_AS_WRITTEN, given_card, commented, "<p>Open"]))
+    assert not [each for each in publish(worker(), job).warnings if "/about/" not in each]
+    [post] = stored(ghost, job)
+    assert [card["type"] for card in cards_of(post)[: len(NATIVE)]] == list(NATIVE.values())
+    kept = [*KEPT_AS_WRITTEN, "1 &lt; 2 <p>Theirs</p>", "<div>Shown</div>"]
+    assert [card["html"] for card in cards_of(post)[len(NATIVE) : -1]] == kept
+    for drawn in (
+        *kept,
+        "<p>A <strong>bold <em>and</em></strong> ",
+        '<a href="__GHOST_URL__/about/" rel="me"><code>x &lt; y</code></a>',
+        "<p>Two lines<br>R&amp;D&nbsp;&amp;foo; <s>a</s><sup>b</sup></p>",
+        '<h2 id="whats-new">',
+        '<ol start="3"><li>c<ul><li>d</li></ul></li><li>e</li></ol>',
+        '<pre><code class="language-c">a &lt; b\n\n  {c}</code></pre>',
+        "<figcaption>A <strong>cat</strong></figcaption>",
+        "<!--members-only-->",
+        "<p>Open</p>",
+    ):
+        assert drawn in post["html"]
+
+
+def test_markdown_arrives_with_its_order_and_its_footnotes(ghost, worker):
+    job = new_job(html="", markdown=EVERYTHING)
+    assert publish(worker(), job).warnings == ()
+    sent = BeautifulSoup(job.article.html, "html5lib")
+    page = BeautifulSoup(stored(ghost, job)[0]["html"], "html5lib")
+    page.select_one(".pk-r").decompose()
+    assert page.get_text(" ").split() == sent.get_text(" ").split()
+    anchors = [link["href"][1:] for link in page.select('a[href^="#"]')]
+    assert len(anchors) == 2
+    assert all(page.find(id=anchor) for anchor in anchors)
+
+
+def test_a_draft_whose_words_were_changed_does_not_go_public(ghost, worker, job):
+    def drop_a_word(request):
+        request.body = request.body.replace(b"More words", b"More      ")
+        return request.forward()
+
+    with Proxy(ghost.port, drop_a_word) as proxy, pytest.raises(Failed, match='" became "'):
+        publish(worker(url=proxy.url), job)
+    assert "published" not in [post["status"] for post in stored(ghost, job)]
+    assert publish(worker(), job).outcome == "created"
+    assert ["More words." in post["html"] for post in stored(ghost, job)] == [True]
+
+
+def test_a_body_that_ghost_drew_is_still_ours_after_a_lost_reply_or_ledger(ghost, worker, tmp_path):
+    job = new_job()
+    post_id = publish(worker(), job).post_id
+    rich = "\n".join([job.article.html, *NATIVE, *KEPT_AS_WRITTEN, f'<a href="{ghost.url}">H</a>'])
+    faulty = Faulty(ghost.destination(), {"after_update": lose_reply})
+    publish(
+        Publisher(faulty, ledger=tmp_path / "ledger"), changed(job, html=rich), if_changed="update"
+    )
+    assert not faulty.pending
+    for ledger in ("ledger", "lost"):
+        fixed = changed(job, html=f"{rich}<p>Fixed by {ledger}.</p>")
+        assert publish(worker(ledger), fixed, if_changed="update").outcome == "updated"
+        assert f"Fixed by {ledger}." in stored(ghost, job)[0]["html"]
+
+    # The note vouches only for what we wrote.
+    lexical = stored(ghost, job)[0]["lexical"].replace('"regular"', '"wide"')
+    edit(ghost, post_id, lexical=lexical)
+    with pytest.raises(Conflict, match="body"):
+        publish(worker("other"), changed(job, html=f"{rich}<p>Again.</p>"), if_changed="update")
+
+
+def test_a_date_with_no_offset_is_in_the_sites_zone_on_older_versions_too(ghost, worker):
+    def with_no_zone(request):
+        reply = request.forward()
+        if "/site/" not in request.target:
+            return reply
+        site = httpx.Response(200, headers=reply.headers, content=reply.body).json()["site"]
+        del site["timezone"]
+        return Reply(200, json.dumps({"site": site}).encode())
+
+    def set_zone(name):
+        settings = {"settings": [{"key": "timezone", "value": name}]}
+        ghost.admin.put("settings/", json=settings).raise_for_status()
+
+    job = new_job(local_date=datetime(2020, 1, 2, 9))
+    set_zone("Asia/Tokyo")
+    try:
+        with Proxy(ghost.port, with_no_zone) as proxy:
+            publish(worker(url=proxy.url), job)
+    finally:
+        set_zone("Etc/UTC")
+    assert stored(ghost, job)[0]["published_at"].startswith("2020-01-02 00:00")
+
+
+def test_the_repeat_guard_sees_a_page_behind_a_hundred_newer_posts(ghost, worker):
+    page = new_job(post_type="page")
+    page_id = publish(worker(), page).post_id
+    fillers = """
+        WITH RECURSIVE numbers(n) AS (SELECT 100 UNION SELECT n + 1 FROM numbers WHERE n < 199)
+        INSERT INTO posts (id, uuid, title, slug, email_recipient_filter, created_at, updated_at)
+        SELECT ? || n, n, 'Filler', 'filler-' || n, 'all', datetime(), datetime() FROM numbers
+    """
+    ghost.sql(fillers, page_id[:8] + "f" * 13)
+    try:
+        with pytest.raises(Refused, match="repeat guard"):
+            worker("lost").publish(page.article, job_id="another")
+    finally:
+        ghost.sql("DELETE FROM posts WHERE slug LIKE 'filler-%'")
+
+
+def test_a_text_that_is_too_long_is_refused_before_any_write(ghost, worker, tmp_path):
+    cover = {"featured_image": picture(tmp_path / "a.png").name, "folder": tmp_path}
+    longest = {"title": 255, "excerpt": 300, "seo_title": 300, "seo_description": 500, "slug": 191}
+    with Proxy(ghost.port) as proxy:
+        for name, most in longest.items():
+            with pytest.raises(Failed, match=f"has {most + 1} characters, and Ghost takes {most}"):
+                publish(worker(url=proxy.url), new_job(**cover, **{name: "a" * (most + 1)}))
+        assert not [request for request in proxy.requests if request.is_write]
+    job = new_job(**{name: "\u00e9" * most for name, most in longest.items()})
+    assert publish(worker(), job).is_live
+
+
+def test_a_post_from_the_old_editor_gets_its_body_in_that_editors_format(ghost, worker, job):
+    post_id = publish(worker(), job).post_id
+    old = {"version": "0.3.1", "atoms": [], "cards": [], "markups": [], "sections": []}
+    to_old_editor = "UPDATE posts SET lexical = NULL, mobiledoc = ? WHERE id = ?"
+    ghost.sql(to_old_editor, json.dumps(old), post_id)
+    with Proxy(ghost.port) as proxy:
+        fixed = changed(job, html=f"{job.article.html}<p>Fixed.</p>")
+        assert publish(worker(url=proxy.url), fixed, if_changed="update").warnings == ()
+    [write] = [json.loads(request.body) for request in proxy.requests if request.is_write]
+    assert write["posts"][0].keys() & {"lexical", "mobiledoc"} == {"mobiledoc"}
+    assert "<p>More words.</p><p>Fixed.</p>" in stored(ghost, job)[0]["html"]

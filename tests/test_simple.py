@@ -119,3 +119,17 @@ def test_short_notes_are_read_and_their_readers_find_all_they_knew_in_a_long_one
     assert re.search(rf"pressonce:{KEY.pattern}(?::\w*){{4}}:\d+:\w*", long)[0] == short
     again = Note.find(f"<!-- {long} -->")
     assert (again.revision, again.memo) == ("7", '{"past":["-->???"]}')
+
+
+def test_the_receipt_names_the_words_that_the_site_dropped(drawer, publisher, job, monkeypatch):
+    save = DrawerSession.save
+
+    def drop_words(session, post, changes):
+        body = changes.body and re.sub("More|Fixed", "", changes.body)
+        return save(session, post, replace(changes, body=body))
+
+    monkeypatch.setattr(DrawerSession, "save", drop_words)
+    [warning] = publish(publisher, job).warnings
+    assert warning.endswith('saved it: "More" was removed.')
+    [warning] = publish(publisher, fixed(job), if_changed="update").warnings
+    assert "Fixed" in warning

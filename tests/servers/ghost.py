@@ -55,19 +55,26 @@ def install() -> Path:
 
 
 class ThrowawayGhost:
-    """On loopback, with update checks, mail and every other call home turned off."""
+    """On loopback, with update checks, mail and every other call home turned off.
+
+    With `has_admin_host`, the Admin API is on another host than the pages, as on Ghost(Pro).
+    """
+
+    def __init__(self, *, has_admin_host: bool = False) -> None:
+        self._admin_host = "localhost" if has_admin_host else "127.0.0.1"
 
     def __enter__(self) -> Self:
         root = install()
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.admin_url = f"http://{self._admin_host}:{self.port}"
         with ExitStack() as self._cleanup:
             folder = tempfile.TemporaryDirectory(prefix="pressonce-")
             self.folder = Path(self._cleanup.enter_context(folder))
             shutil.copytree(root / "content", self.folder / "content")
             env = node.environment() | {"NODE_ENV": "development"} | self._settings()
             admin = self._cleanup.enter_context(
-                httpx.Client(base_url=f"{self.url}/ghost/api/admin/", timeout=60)
+                httpx.Client(base_url=f"{self.admin_url}/ghost/api/admin/", timeout=60)
             )
 
             def ping() -> None:
@@ -83,7 +90,7 @@ class ThrowawayGhost:
         self._cleanup.close()
 
     def destination(self, *, url: str | None = None, **options: Any) -> Ghost:
-        return Ghost(url or self.url, password=self.key, **options)
+        return Ghost(url or self.admin_url, password=self.key, **options)
 
     def sql(self, statement: str, *values: object) -> list[dict[str, Any]]:
         with closing(sqlite3.connect(self.folder / "ghost.db", timeout=30)) as database, database:
@@ -91,7 +98,7 @@ class ThrowawayGhost:
             return [dict(row) for row in database.execute(statement, values)]
 
     def _set_up(self, admin: httpx.Client) -> None:
-        admin.headers["Origin"] = self.url
+        admin.headers["Origin"] = self.admin_url
         admin.post("authentication/setup/", json={"setup": [_OWNER]}).raise_for_status()
         login = {"username": _OWNER["email"], "password": _OWNER["password"]}
         admin.post("session/", json=login).raise_for_status()
@@ -111,6 +118,7 @@ class ThrowawayGhost:
         """Ghost takes any setting from the environment, with __ between the parts of its name."""
         settings: dict[str, Any] = {
             "url": self.url,
+            "admin.url": self.admin_url,
             "server.host": "127.0.0.1",
             "server.port": self.port,
             "database.client": "sqlite3",

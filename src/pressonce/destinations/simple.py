@@ -15,7 +15,8 @@ from typing import ClassVar, Literal
 from pressonce._util.batches import each
 from pressonce._util.digest import digest
 from pressonce.content.marker import append, plain_marker, read_markers, still_shown, strip_markers
-from pressonce.content.markup import words_digest
+from pressonce.content.markup import HTML_TOKEN, words_digest
+from pressonce.content.rewriting import text_change
 from pressonce.destinations.edited import was_edited
 from pressonce.destinations.note import Note
 from pressonce.destinations.protocol import Answer, Query, Session, Submission, left_out
@@ -101,6 +102,19 @@ class SimpleSession(Session):
     def marker_of(self, submission: Submission) -> str:
         """Return the marker as HTML. Override it if the site needs something around it."""
         return plain_marker(submission.key, submission.label, hidden=submission.hides_marker)
+
+    def as_stored(self, body: str) -> str:
+        """Return what the site will make of this body. Override it if the site rewrites markup."""
+        return body
+
+    def changed_text(self, post: Copy, submission: Submission) -> str | None:
+        """Return what the site did to the article's words, or None if it has them all in order."""
+        sent = strip_markers(self.body_of(submission.article))
+        return text_change(_without_tags(sent), _without_tags(post.body))
+
+    def copy_of(self, post: Post) -> Copy:
+        """Describe a post of a listing, whichever key it has, if any."""
+        return self._copy(post, _first_key(post))
 
     def values_of(self, post: Post) -> Mapping[str, FieldValue]:
         """Return the post's fields, for a merge. Override it with `wanted_of` to have more.
@@ -210,7 +224,7 @@ class SimpleSession(Session):
         """Return the newest 100 posts, or those of the newest 1,000 whose title matches."""
         limit = 1000 if matching else 100
         newest = islice(self.listing(), limit)
-        return [self._copy(post, _first_key(post)) for post in newest if matching in post.title]
+        return [self.copy_of(post) for post in newest if matching in post.title]
 
     def keyed(self) -> Iterator[Copy]:
         """Return a copy for each key on each of the site's posts."""
@@ -222,7 +236,7 @@ class SimpleSession(Session):
         for post in self.listing():
             url = (post.url or "").rstrip("/")
             if wanted in (post.id, url):
-                return self._copy(post, _first_key(post))
+                return self.copy_of(post)
         raise Failed(f"There is no post {reference}. Nothing was changed.")
 
     def stamp(self, post: Copy, key: str, label: str) -> Copy:
@@ -331,7 +345,8 @@ class SimpleSession(Session):
             changes = replace(changes, placing=article.model_copy(update=same_date))
 
         if BODY in edit.fields:
-            as_sent = replace(post, title=article.title, body=self.marked(submission))
+            body = self.as_stored(self.marked(submission))
+            as_sent = replace(post, title=article.title, body=body)
             note = note._replace(expected=self._expected(as_sent))
         elif TITLE not in edit.fields:
             note = note._replace(expected=last_note.expected)
@@ -382,7 +397,13 @@ class SimpleSession(Session):
         warnings = self.left_out(submission.article)
         if submission.hides_marker:
             warnings += still_shown(post.body, submission.key)
-        return replace(self._copy_in_full(post, submission.key), warnings=warnings)
+        copy = self._copy_in_full(post, submission.key)
+        # A body that this write left alone may be a person's.
+        has_our_body = not submission.edit or BODY in submission.edit.fields
+        change = has_our_body and self.changed_text(copy, submission)
+        if change:
+            warnings += (f"The site changed the body's text as it saved it: {change}.",)
+        return replace(copy, warnings=warnings)
 
     def _copy_in_full(self, post: Post, key: str) -> Copy:
         """As `_copy`, with what a merge needs, which is too slow to work out for a listing."""
@@ -457,6 +478,11 @@ def _state(post: Post, note: Note) -> Literal["staged", "final", "removed"]:
     if note.state == "removed":
         return "removed"
     return "staged"
+
+
+def _without_tags(body: str) -> str:
+    """An attribute may hold a >, and what follows it is no part of the text."""
+    return HTML_TOKEN.sub(lambda token: token[0] if token["raw"] else " ", body)
 
 
 def _saved_at(post: Post, note: Note) -> float:

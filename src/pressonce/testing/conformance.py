@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import secrets
 import threading
 from collections.abc import Callable
@@ -14,12 +15,41 @@ import pytest
 from pressonce.canary.faults import Faulty, Moment, lose_reply
 from pressonce.canary.trial import has_capability
 from pressonce.canary.worker import Order, run_worker
+from pressonce.content.markup import BLOCK_TAGS, text_of
 from pressonce.destinations.capabilities import Statuses, Updates
 from pressonce.destinations.protocol import Destination
 from pressonce.errors import Conflict, Failed, Removed
 from pressonce.model.article import Article, Job
 from pressonce.model.receipt import Receipt, Result
 from pressonce.publisher import Publisher
+
+# Ordinary Markdown that converters get wrong. It is short enough for a microblog.
+_NESTED_MARKDOWN = """\
+{} *{}*
+
+1. {}
+
+   ```
+   {}
+   ```
+
+   {}
+2. {}
+
+   {}
+
+> {}
+>
+> - {}
+
+| {} |
+|---|
+| {} |
+
+<details><summary>{}</summary>{}</details>
+
+{}
+"""
 
 
 @dataclass(frozen=True)
@@ -33,6 +63,11 @@ class Subject:
     """Delete the post with this id, as a person would."""
     grace: float = 6.0
     """A third of it must cover a write and a look."""
+    stored_body: Callable[[str], str] | None = None
+    """The body of the post with this id, from the site's database.
+
+    Without it, the suite checks that a body's words arrive, but not in which order.
+    """
 
 
 class DestinationSuite:
@@ -58,6 +93,26 @@ class DestinationSuite:
         assert [result.outcome for result in results] == ["created", "adopted", "adopted"]
         _assert_one(subject, job, *results, _publisher(subject, tmp_path / "none").find(job.job_id))
         assert getattr(results[0], "stamps", None) == subject.destination.stamps
+
+    def test_the_words_arrive_whole_and_in_order_or_the_result_says_what_did_not(
+        self, subject: Subject, job: Job, tmp_path: Path
+    ) -> None:
+        stem = job.job_id[:8]
+        words = [f"{stem}{number:02}" for number in range(_NESTED_MARKDOWN.count("{}"))]
+        article = Article(title=job.article.title, markdown=_NESTED_MARKDOWN.format(*words))
+        result = _publish(subject, Job(job.job_id, article), tmp_path / "ledger")
+        if not isinstance(result, Receipt):
+            assert stem in str(result), f"The error does not say which words were changed: {result}"
+            assert subject.public_ids(stem) == []
+            return
+
+        arrived = [word for word in words if subject.public_ids(word) == [result.post_id]]
+        if subject.stored_body:
+            body = subject.stored_body(str(result.post_id))
+            text = text_of(re.sub(rf"</?(?:{BLOCK_TAGS})\b", r" \g<0>", body))
+            arrived = re.findall(rf"{stem}\w*", text)
+        if not any(stem in warning for warning in result.warnings):
+            assert arrived == words
 
     def test_other_input_is_a_conflict_even_with_no_ledger(
         self, subject: Subject, job: Job, tmp_path: Path

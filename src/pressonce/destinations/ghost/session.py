@@ -1,4 +1,4 @@
-"""Ghost, through its Admin API.
+"""Staging, promoting and changing posts on Ghost.
 
 Our note lives in the post's code injection, which tag changes do not touch.
 """
@@ -6,25 +6,35 @@ Our note lives in the post's code injection, which tag changes do not touch.
 from __future__ import annotations
 
 import re
-from base64 import urlsafe_b64encode
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, Unpack
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
-
-import jwt
 
 from pressonce._util.batches import each
 from pressonce._util.concurrency import chunks
 from pressonce.content.addresses import with_urls
-from pressonce.content.files import File
 from pressonce.content.images import Image
 from pressonce.content.shown import shown_digest
-from pressonce.destinations.http import Http, HttpOptions, parse_address, site_name
+from pressonce.destinations.ghost import uploads
+from pressonce.destinations.ghost.lexical import body_fields, nodes_of
+from pressonce.destinations.ghost.posts import (
+    FORMATS,
+    PAGE_SIZE,
+    STATUSES,
+    TERMS_PER_SEARCH,
+    TYPES,
+    as_post,
+    find,
+    find_of_type,
+)
+from pressonce.destinations.ghost.rendering import html_of
 from pressonce.destinations.note import NOTE, Note
-from pressonce.destinations.protocol import Destination, Session, Submission
+from pressonce.destinations.protocol import Answer, Submission
 from pressonce.destinations.simple import Changes, Post, SimpleSession
 from pressonce.destinations.simple_values import (
     date_value,
@@ -33,14 +43,15 @@ from pressonce.destinations.simple_values import (
     tags_left_out,
     text_value,
 )
-from pressonce.errors import Deferred, Failed, InvalidInput, LoginRefused, PressonceError
-from pressonce.model.article import PUBLIC, Article, Job
+from pressonce.errors import Failed, PressonceError
+from pressonce.model.article import PUBLIC, Article
 from pressonce.model.change import BODY, DATE, SLUG, TITLE, Edit, FieldValue, Wanted
 from pressonce.model.copy import Copy
 
-_STATUSES = {"draft": "draft", "published": "publish", "sent": "publish", "scheduled": "future"}
+if TYPE_CHECKING:
+    from pressonce.destinations.ghost.destination import Ghost
+
 _OUR_COMMENT = re.compile(rf"\n?<!-- {NOTE.pattern} -->")
-_TYPES = ("post", "page")
 _TAGS = "tags"
 _AUTHOR = "author"
 _COVER = "featured image"
@@ -54,117 +65,24 @@ _TEXTS = {
     "SEO title": ("seo_title", "meta_title"),
     "SEO description": ("seo_description", "meta_description"),
 }
-# Where Ghost keeps uploads, by the first part of their type. All others go to "files".
-_STORES = {"image": "images", "audio": "media", "video": "media"}
-_PAGE_SIZE = 100
-_KEYS_PER_SEARCH = 20
-_ADMIN_KEY = re.compile(r"[0-9a-f]+:(?:[0-9a-f]{2})+")
+# In characters, by the same names.
+_LONGEST = {
+    TITLE: 255,
+    "excerpt": 300,
+    "canonical URL": 2000,
+    "SEO title": 300,
+    "SEO description": 500,
+}
+_LONGEST_SLUG = 191
 _POST_ID = re.compile("[0-9a-f]{24}")
-# Ghost keeps an HTML card as it is, with the marker's classes and style. It leaves captions out of
-# excerpts and descriptions, and a card's bookmark metadata out of feeds.
+# Ghost leaves captions out of excerpts and descriptions, and bookmark metadata out of feeds.
 _MARKER_CARD = (
-    '<!--kg-card-begin: html--><figure class="kg-card">'
-    '<figcaption class="kg-bookmark-metadata">{marker}</figcaption>'
-    "</figure><!--kg-card-end: html-->"
+    '<figure class="kg-card"><figcaption class="kg-bookmark-metadata">{marker}</figcaption>'
+    "</figure>"
 )
 
 
-class Ghost(Destination):
-    """A Ghost site. Making one sends no request.
-
-    `url` is the site's address, and `password` an Admin API key (ID:SECRET). `user` is not used.
-    With `newsletter`, a post is also mailed to that newsletter, once. The other arguments are
-    those of `HttpOptions`.
-
-    Raises `InvalidInput` if the address, the key or an option is not valid.
-    """
-
-    promise = (
-        "One post under crashes and races. "
-        "It has no trash, so only the ledger remembers a deleted post."
-    )
-    quiet_statuses = ("draft", "future")
-
-    def __init__(
-        self,
-        url: str,
-        *,
-        password: str = "",
-        user: str = "",
-        newsletter: str | None = None,
-        **http: Unpack[HttpOptions],
-    ) -> None:
-        password = password.strip()
-        if not _ADMIN_KEY.fullmatch(password):
-            raise InvalidInput(
-                "Ghost's password is an Admin API key, ID:SECRET, from Settings > Integrations."
-            )
-        given = parse_address(url, allow_http=http.get("allow_http", False))
-        # People often paste the address of the admin area.
-        site_path = re.sub("/ghost(/.*)?$", "", given.path).rstrip("/")
-        self.home = given.copy_with(path=f"{site_path}/", query=None, fragment=None)
-        self.address = site_name(self.home)
-        self.newsletter = newsletter
-        self._key_id, self._secret = password.split(":")
-        self.http = Http([self._secret], **http)
-
-    def open(self, *, writing: bool) -> Session:
-        """Return a new session. It sends nothing until it is used."""
-        return _GhostSession(self)
-
-    def without_notifications(self) -> Ghost:
-        """Return this site, set up to mail no newsletter."""
-        if not self.newsletter:
-            return self
-        args, options = self._arguments
-        quiet_options: dict[str, Any] = options | {"newsletter": None}
-        return Ghost(*args, **quiet_options)
-
-    def urls_in_advance(self, jobs: Sequence[Job]) -> Sequence[str | None]:
-        """Return the address that each job's slug has under Ghost's default routes."""
-        slugs = [_plain_slug(job.article) for job in jobs]
-        uses = Counter(slugs)
-        return [f"{self.home}{slug}/" if slug and uses[slug] == 1 else None for slug in slugs]
-
-    def close(self) -> None:
-        """Close the connections to the site."""
-        self.http.close()
-
-    def call(self, method: str, path: str, **request: Any) -> Any:
-        """Call the Admin API. Return the reply's JSON, or None if there is no such thing.
-
-        Raises `LoginRefused` for a bad key, `Deferred` if the post has changed since we read it,
-        `Failed` for any other refusal, and whatever `Http` raises.
-        """
-        url = self.home.join(f"ghost/api/admin/{path}")
-        headers = {"Authorization": f"Ghost {self._new_token()}"}
-        send = self.http.read if method == "GET" else self.http.write
-        response = send(method, url, headers=headers, **request)
-        body = self.http.json(response)
-        if response.is_success:
-            return body
-        if response.status_code == 404 and "errors" in body:
-            return None
-
-        errors = body.get("errors") or [{}]
-        reason = errors[0].get("context") or errors[0].get("message")
-        message = f"{self.home.host} said: {self.http.quote(reason)}"
-        if response.status_code == 409:
-            raise Deferred(message, retry_after=0.2)
-        if response.status_code == 401:
-            raise LoginRefused(f"{message}. Check the Admin API key.")
-        raise Failed(message)
-
-    def _new_token(self) -> str:
-        # A token may live five minutes at most. It starts early in case the clocks differ.
-        now = int(self.http.now().timestamp())
-        claims = {"iat": now - 30, "exp": now + 240, "aud": "/admin/"}
-        secret = urlsafe_b64encode(bytes.fromhex(self._secret)).decode()
-        key = jwt.PyJWK({"kty": "oct", "k": secret}, "HS256")
-        return jwt.encode(claims, key, "HS256", {"kid": self._key_id})
-
-
-class _GhostSession(SimpleSession):
+class GhostSession(SimpleSession):
     carries = frozenset(
         {
             "excerpt",
@@ -199,23 +117,32 @@ class _GhostSession(SimpleSession):
         return self._ghost.http.now()
 
     def search(self, keys: Collection[str]) -> Iterator[Post]:
-        for batch in chunks(sorted(keys), _KEYS_PER_SEARCH):
+        for batch in chunks(sorted(keys), TERMS_PER_SEARCH):
             # In Ghost's filters a comma means "or", and ~ means "contains".
             clauses = [f"codeinjection_foot:~'{key}',html:~'{key}'" for key in batch]
-            yield from self._find(f"({','.join(clauses)})")
+            yield from find(self._ghost, f"({','.join(clauses)})")
 
     def listing(self) -> Iterator[Post]:
-        return self._find()
+        return find(self._ghost)
 
     def get(self, post_id: str) -> Post | None:
         if not _POST_ID.fullmatch(post_id):
             return None
-        return next(self._find(f"id:'{post_id}'"), None)
+        for post_type in TYPES:
+            for post in find_of_type(self._ghost, post_type, f"id:'{post_id}'"):
+                return post
+        return None
+
+    def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
+        """Pages are few and old, so among the newest of both there would often be none."""
+        newest = [islice(find_of_type(self._ghost, each), PAGE_SIZE) for each in TYPES]
+        return [self.copy_of(post) for posts in newest for post in posts]
 
     def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
         def check_one(article: Article) -> None:
-            if article.post_type not in _TYPES:
+            if article.post_type not in TYPES:
                 raise Failed(f"Ghost has posts and pages, and no {article.post_type!r}.")
+            _check_lengths(article)
             self._author_id(article)
 
         refusals = zip(super().check(articles), each(check_one, articles), strict=True)
@@ -225,9 +152,26 @@ class _GhostSession(SimpleSession):
         def upload(submission: Submission) -> None:
             for file in submission.article.files:
                 if file.sha256 not in self._file_urls:
-                    self._file_urls[file.sha256] = self._upload(file)
+                    self._file_urls[file.sha256] = uploads.url_of(self._ghost, file)
 
         return each(upload, submissions)
+
+    def confirm(self, drafts: Sequence[tuple[Copy, Submission]]) -> list[bool]:
+        """A draft that does not hold the article's words is written again."""
+        pairs = zip(super().confirm(drafts), drafts, strict=True)
+        return [has_marker and not self.changed_text(*draft) for has_marker, draft in pairs]
+
+    def promote(self, drafts: Sequence[tuple[Copy, Submission]]) -> list[Answer]:
+        """Refuse a draft whose words Ghost has changed, as a newsletter cannot be called back."""
+        answers: list[Answer] = []
+        for draft, submission in drafts:
+            change = self.changed_text(draft, submission)
+            if change:
+                message = f"Ghost changed the body's text as it saved the draft: {change}."
+                answers.append(Failed(f"{message} Nothing was published."))
+            else:
+                answers += super().promote([(draft, submission)])
+        return answers
 
     def left_out(self, article: Article) -> tuple[str, ...]:
         warnings = super().left_out(article) + tags_left_out(article)
@@ -245,13 +189,16 @@ class _GhostSession(SimpleSession):
     def marker_of(self, submission: Submission) -> str:
         return _MARKER_CARD.format(marker=super().marker_of(submission))
 
+    def as_stored(self, body: str) -> str:
+        return html_of(nodes_of(body))
+
     def values_of(self, post: Post) -> Mapping[str, FieldValue]:
         raw = post.raw
         authors = raw.get("authors") or [{"id": ""}]
         return {
             **{name: text_value(raw.get(theirs)) for name, (_, theirs) in _TEXTS.items()},
             TITLE: text_value(post.title),  # `raw` has the old one in a post about to be sent
-            BODY: shown_digest(post.body),
+            BODY: _body_value(post),
             _TAGS: frozenset(_tag_value(tag["name"]) for tag in raw.get("tags", ())),
             _COVER: text_value(raw.get("feature_image")),
             _STICKY: _flag_value(raw.get("featured")),
@@ -269,7 +216,7 @@ class _GhostSession(SimpleSession):
             author = self._author_id(article)
         tags = frozenset(map(_tag_value, tag_names(article)))
         wanted = {
-            # Ghost rewrites a body as it saves it, so its value cannot be told in advance.
+            # Ghost draws the body itself, so only its reply is sure of the value.
             BODY: Wanted(input_digest(article, "html", "images", "linked_files"), None),
             _TAGS: Wanted(input_digest(article, "tags"), tags),
             _STICKY: Wanted(input_digest(article, "sticky"), _flag_value(article.sticky)),
@@ -287,14 +234,12 @@ class _GhostSession(SimpleSession):
 
     def save(self, post: Post | None, changes: Changes) -> Post:
         fields: dict[str, Any] = {"codeinjection_foot": _code_injection(post, changes.note)}
-        params = {"formats": "html"}
+        params = {"formats": FORMATS}
         if changes.article and changes.edit and post:
             fields |= self._edited_fields(post, changes.article, changes.body, changes.edit)
         elif changes.article:
-            for content in self._content_fields(changes.article, changes.body).values():
+            for content in self._content_fields(post, changes.article, changes.body).values():
                 fields |= content
-        if "html" in fields:
-            params["source"] = "html"  # without it, the body is silently dropped
 
         if not post:
             fields["status"] = "draft"
@@ -319,7 +264,8 @@ class _GhostSession(SimpleSession):
         self._call("DELETE", f"{post.post_type}s/{post.id}/")
 
     def as_public(self, post: Copy) -> str | None:
-        return self._ghost.http.page(self._ghost.home, post.url)
+        home = self._ghost.public_home()
+        return self._ghost.http_for(home).page(home, post.url)
 
     def _write(
         self, method: str, path: str, post_type: str, params: dict[str, str], fields: dict[str, Any]
@@ -328,41 +274,14 @@ class _GhostSession(SimpleSession):
         reply = self._call(method, path, params=params, json={collection: [fields]})
         if not reply:
             raise Failed("The post no longer exists.")
-        return _as_post(reply[collection][0], post_type)
+        return as_post(reply[collection][0], post_type)
 
-    def _find(self, *conditions: str) -> Iterator[Post]:
-        """Yield the posts, and then the pages, that meet all the conditions."""
-        for post_type in _TYPES:
-            yield from self._find_of_type(post_type, conditions)
-
-    def _find_of_type(self, post_type: str, conditions: Sequence[str]) -> Iterator[Post]:
-        collection = f"{post_type}s"
-        any_status = f"status:[{','.join(_STATUSES)}]"
-        # Page by id and not by number, so that no post slips between two pages.
-        cursor: list[str] = []
-        while True:
-            query = {
-                "filter": "+".join([any_status, *conditions, *cursor]),
-                "order": "id desc",
-                "limit": _PAGE_SIZE,
-                "formats": "html",
-            }
-            reply = self._call("GET", f"{collection}/", params=query)
-            if not reply:
-                raise Failed(
-                    f"No Ghost Admin API answers at {self._ghost.home}. Check the address."
-                )
-            page = reply[collection]
-            for post in page:
-                yield _as_post(post, post_type)
-            if len(page) < _PAGE_SIZE:
-                return
-            cursor = [f"id:<'{page[-1]['id']}'"]
-
-    def _content_fields(self, article: Article, body: str | None) -> dict[str, dict[str, Any]]:
+    def _content_fields(
+        self, post: Post | None, article: Article, body: str | None
+    ) -> dict[str, dict[str, Any]]:
         """Return what to send for each field of a merge, other than the slug and date."""
         content: dict[str, dict[str, Any]] = {
-            BODY: {"html": body},
+            BODY: body_fields(body or "", post),
             _TAGS: {"tags": [{"name": name} for name in tag_names(article)]},
             _STICKY: {"featured": bool(article.sticky)},
             _TEMPLATE: {"custom_template": _template_of(article)},
@@ -378,7 +297,7 @@ class _GhostSession(SimpleSession):
     def _edited_fields(
         self, post: Post, article: Article, body: str | None, edit: Edit
     ) -> dict[str, Any]:
-        content = self._content_fields(article, body) | {SLUG: {"slug": article.slug}}
+        content = self._content_fields(post, article, body) | {SLUG: {"slug": article.slug}}
         fields: dict[str, Any] = {}
         for name in edit.fields & content.keys():
             fields |= content[name]
@@ -415,7 +334,7 @@ class _GhostSession(SimpleSession):
                 f"Ghost cannot schedule post {post.id} while it is live. Nothing was written. "
                 "Set its status to draft first."
             )
-        if _STATUSES[status] != post.status:
+        if STATUSES[status] != post.status:
             fields["status"] = status
         return fields
 
@@ -426,8 +345,11 @@ class _GhostSession(SimpleSession):
     def _date_of(self, article: Article) -> datetime | None:
         if not article.local_date:
             return article.date
-        site = self._call("GET", "site/")["site"]
-        return article.local_date.replace(tzinfo=ZoneInfo(site["timezone"]))
+        return article.local_date.replace(tzinfo=self._time_zone)
+
+    @cached_property
+    def _time_zone(self) -> ZoneInfo:
+        return self._ghost.time_zone()
 
     def _author_id(self, article: Article) -> str | None:
         """Find the author, since Ghost silently gives the owner an unknown author's post."""
@@ -435,34 +357,30 @@ class _GhostSession(SimpleSession):
             return None
         wanted = str(article.author).casefold()
         if not self._users:
-            self._users = self._call("GET", "users/", params={"limit": _PAGE_SIZE})["users"]
+            self._users = self._ghost.read("users/", limit=PAGE_SIZE)["users"]
         for user in self._users:
             names = [str(user.get(field)).casefold() for field in ("id", "slug", "name", "email")]
             if wanted in names:
                 return str(user["id"])
         raise Failed(f"The site has no author called {article.author!r}. Nothing was written.")
 
-    def _upload(self, file: File) -> str:
-        """Return the file's URL on the site, uploading it unless it is there."""
-        store = _STORES.get(file.mime.partition("/")[0], "files")
-        # Files cannot be listed, but one named by its content can be found in this month's folder.
-        name = f"{file.sha256[:32]}.{file.extension}"
-        url = self._ghost.home.join(f"content/{store}/{self.now():%Y/%m}/{name}")
-        existing = self._ghost.http.read("HEAD", url)
-        content_type = existing.headers.get("content-type", "text/html")
-        if existing.status_code == 200 and not content_type.startswith("text/"):
-            return str(url)
-        upload = {"file": (name, file.read(), file.mime)}
-        reply = self._call("POST", f"{store}/upload/", files=upload)
-        return str(reply[store][0]["url"])
+
+def _check_lengths(article: Article) -> None:
+    texts = [(name, getattr(article, _TEXTS[name][0]), most) for name, most in _LONGEST.items()]
+    texts.append((SLUG, article.slug, _LONGEST_SLUG))
+    texts += [("tag", name, _LONGEST_SLUG) for name in tag_names(article)]
+    for name, text, most in texts:
+        if text and len(text) > most:
+            raise Failed(
+                f"The {name} has {len(text)} characters, and Ghost takes {most} at most. "
+                "Nothing was written. Shorten it."
+            )
 
 
-def _plain_slug(article: Article) -> str | None:
-    """Return the slug that Ghost will make, if the words are so plain that there is no doubt."""
-    words = (article.slug or article.title).lower()
-    if not re.fullmatch(r"[a-z0-9 ,:?!-]{1,180}", words):
-        return None
-    return "-".join(re.findall("[a-z0-9]+", words))
+def _body_value(post: Post) -> str:
+    """Ghost spells out every address on the site in full, however it was written."""
+    host = re.escape(urlsplit(post.url or "").netloc)
+    return shown_digest(re.sub(rf"https?://{host}(?:/|(?=[\"'?#]))", "/", post.body))
 
 
 def _first_slug(article: Article, post: Post) -> dict[str, str]:
@@ -493,27 +411,3 @@ def _code_injection(post: Post | None, note: str) -> str:
     """Return the post's footer code with our new note, keeping what a person put there."""
     their_code = _OUR_COMMENT.sub("", post.note) if post else ""
     return f"{their_code}\n<!-- {note} -->".lstrip()
-
-
-def _as_post(post: dict[str, Any], post_type: str) -> Post:
-    # These go into the version that ledgers store, so their order is fixed.
-    editable = [
-        post.get(name) for name in ("slug", "custom_excerpt", "feature_image", "canonical_url")
-    ]
-    for relation in ("tags", "authors"):
-        editable.append([related["id"] for related in post.get(relation, ())])
-    return Post(
-        id=post["id"],
-        rank=int(post["id"], 16),  # an id starts with the time
-        status=_STATUSES[post["status"]],
-        title=post["title"],
-        body=post.get("html") or "",
-        note=post.get("codeinjection_foot") or "",
-        url=post["url"],
-        post_type=post_type,
-        date=datetime.fromisoformat(post["published_at"]) if post["published_at"] else None,
-        created=datetime.fromisoformat(post["created_at"]),
-        modified=datetime.fromisoformat(post["updated_at"]),
-        rest=str(editable),
-        raw=post,
-    )
