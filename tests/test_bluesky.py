@@ -107,8 +107,8 @@ def delete(pds, rkey):
     ).raise_for_status()
 
 
-def record(pds, receipt):
-    params = {"repo": pds.did, "collection": POSTS, "rkey": receipt.post_id}
+def record(pds, rkey):
+    params = {"repo": pds.did, "collection": POSTS, "rkey": rkey}
     return pds.api.get("com.atproto.repo.getRecord", params=params).json()["value"]
 
 
@@ -116,7 +116,10 @@ class TestBluesky(DestinationSuite):
     @pytest.fixture
     def subject(self, pds):
         return Subject(
-            pds.destination(), public_ids=pds.records, delete=lambda rkey: delete(pds, rkey)
+            pds.destination(),
+            public_ids=pds.records,
+            delete=lambda rkey: delete(pds, rkey),
+            stored_body=lambda rkey: record(pds, rkey)["text"],
         )
 
 
@@ -136,7 +139,7 @@ def test_links_a_card_and_an_image_spend_nothing_of_the_text(pds, worker, tmp_pa
         "featured_image": picture(tmp_path / "a.png"),
     }
     receipt = publish(worker(), new_job(html=html, tags=["x"], folder=tmp_path, **card))
-    post = record(pds, receipt)
+    post = record(pds, receipt.post_id)
     assert post["text"] == "Größe 🚀 read it\n\nOr https://b.example/y."
     spans = [
         post["text"].encode()[f["index"]["byteStart"] : f["index"]["byteEnd"]]
@@ -154,14 +157,15 @@ def test_links_a_card_and_an_image_spend_nothing_of_the_text(pds, worker, tmp_pa
             html='<p>Look</p><img src="a.png" srcset="./a.png 2x" alt="Noise">', folder=tmp_path
         ),
     )
-    assert [image["alt"] for image in record(pds, pictured)["embed"]["images"]] == ["Noise"]
+    assert [image["alt"] for image in record(pds, pictured.post_id)["embed"]["images"]] == ["Noise"]
 
 
 def test_the_length_is_counted_as_bluesky_does_before_anything_is_sent(pds, worker):
     job = new_job(html="👍🏽" * 301)
     with pytest.raises(Failed, match="limit of 300"):
         publish(worker(), job)
-    assert len(record(pds, publish(worker(), changed(job, html="👍🏽" * 300)))["text"]) == 600
+    receipt = publish(worker(), changed(job, html="👍🏽" * 300))
+    assert len(record(pds, receipt.post_id)["text"]) == 600
 
 
 def test_a_wrong_password_and_a_private_canary_are_refused(pds, worker):
