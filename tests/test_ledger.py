@@ -31,13 +31,8 @@ def opened(ledger_location):
         ledger.close()
 
 
-def take(ledger, lease, key="k"):
-    def edit(change):
-        if is_taken := lease.take(change, change[key]):
-            lease.renew(change.transaction)
-        return is_taken
-
-    return ledger.change([key], edit)
+def take(lease, key="k"):
+    return lease.change([key], lambda change: lease.take(change, change[key]))
 
 
 def keep(ledger, key="k", post_id="7", url="u"):
@@ -62,32 +57,31 @@ def test_a_receipt_is_seen_by_others_and_only_for_its_destination(opened):
 
 
 def test_of_many_workers_that_meet_an_empty_ledger_one_gets_the_lease(opened):
-    ledgers = [opened() for _ in range(6)]
-    leases = [Lease(ledger, 60) for ledger in ledgers]
-    assert sum(side_by_side(lambda pair: take(*pair), zip(ledgers, leases, strict=True))) == 1
+    leases = [Lease(opened(), 60) for _ in range(6)]
+    assert sum(side_by_side(take, leases)) == 1
     for lease in leases:
         lease.end()
 
 
 def test_a_lease_is_renewed_while_it_lives_and_freed_when_it_ends(opened):
     first, second = Lease(opened(), 3), Lease(opened(), 3)
-    assert take(opened(), first)
+    assert take(first)
     time.sleep(3.5)
-    assert not take(opened(), second)
+    assert not take(second)
     first.end()
-    assert take(opened(), second)
+    assert take(second)
     second.end()
 
 
 def test_a_lease_that_ran_out_fences_its_former_holder(opened):
     ledger, intent = opened(), Intent(sent=Write(kind="promote", ids=("7",)))
     frozen, next_in_line = Lease(ledger, 60), Lease(ledger, 60)
-    assert take(ledger, frozen)
+    assert take(frozen)
     assert frozen.note({"k": intent}) == {"k"}
     ledger.store.write(
         lambda transaction: transaction.set_lease(frozen.holder, transaction.now - 1)
     )
-    assert take(ledger, next_in_line)
+    assert take(next_in_line)
     assert frozen.note({"k": Intent(sent=Write(kind="stage"))}) == set()
     assert ledger.records(["k"])["k"].intent.sent.kind == "promote"
     frozen.end()

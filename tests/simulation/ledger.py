@@ -20,6 +20,7 @@ class Store:
 
     def __init__(self, contents, process, delay):
         self.has_one_clock = contents.has_one_clock
+        self.has_cheap_writes = contents.has_one_clock  # git has neither
         self._contents = contents
         self._process = process
         self._delay = delay

@@ -42,19 +42,19 @@ class Notes:
 
     def __init__(self, login: str) -> None:
         self.memory: Memory | None = None
-        self._login = login
+        self.login = login
         self._unsaved: dict[str, Any] = {}
 
     def read(self) -> dict[str, Any]:
         """Return the values as they are now."""
-        stored = self._try(lambda memory: memory.site_facts(self._login)) or {}
+        stored = self._try(lambda memory: memory.site_facts(self.login)) or {}
         return self._unsaved | stored
 
     def write(self, values: Mapping[str, Any]) -> None:
         """Add the values, in one write."""
 
         def store(memory: Memory) -> bool:
-            memory.remember(self._login, values)
+            memory.remember(self.login, values)
             return True
 
         if not self._try(store):
@@ -64,7 +64,7 @@ class Notes:
         """Remove these values, or all."""
         erased = self._unsaved if names is None else names
         self._unsaved = {name: self._unsaved[name] for name in self._unsaved.keys() - erased}
-        self._try(lambda memory: memory.forget(self._login, names))
+        self._try(lambda memory: memory.forget(self.login, names))
 
     def _try(self, use: Callable[[Memory], T]) -> T | None:
         if not self.memory:
@@ -168,14 +168,27 @@ class SiteMemory:
         if self._is_stored_wrong:
             self._is_stored_wrong = False
             self._stored.erase()
-        learned = self._unsaved
+        learned = self._learned()
         self._unsaved = {}
+        if learned:
+            self._stored.write(learned)
+
+    def save_with(self, remember: Callable[[str, Mapping[str, Any]], None]) -> None:
+        """Add what was learned to another write, which leaves `save` nothing new to store.
+
+        Nothing is marked as saved, as that write may fail.
+        """
+        learned = self._learned()
+        if learned and self.is_saving and not self._is_stored_wrong:
+            remember(self._stored.login, learned)
+
+    def _learned(self) -> dict[str, Any]:
+        learned = dict(self._unsaved)
         for name, read in self._watched.items():
             value = read()
             if value:
                 learned[name] = value
-        if learned:
-            self._stored.write(learned)
+        return learned
 
     def _load(self) -> dict[str, Any]:
         if self._recallable is None:

@@ -26,7 +26,6 @@ class Errand:
     """Holds the leases of some jobs for the length of a `with` block."""
 
     def __init__(self, ledger: Ledger, timing: Timing) -> None:
-        self._ledger = ledger
         self._timing = timing
         self._lease = lease_for(ledger, timing)
         self._records: dict[str, Record] = {}
@@ -42,11 +41,9 @@ class Errand:
                 is_quiet = not must_be_outwaited(record.intent.sent, change.now, self._timing)
                 if is_quiet and self._lease.take(change, record):
                     held[key] = record
-            if held:
-                self._lease.renew(change.transaction)
             return held
 
-        held = self._ledger.change(wanted, edit) if wanted else {}
+        held = self._lease.change(wanted, edit) if wanted else {}
         self._records |= held
         return held
 
@@ -90,7 +87,7 @@ class Errand:
             edit(change)
 
         if self._records:
-            self._ledger.change(self._records, release)
+            self._lease.change(self._records, release, is_last=True)
         self._records = {}
 
     def __enter__(self) -> Self:

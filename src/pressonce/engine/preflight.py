@@ -10,6 +10,8 @@ from pressonce.content.similarity import traits_of
 from pressonce.destinations.protocol import Session
 from pressonce.engine.attempt import Attempt
 from pressonce.engine.election import Do
+from pressonce.engine.gate import LeaseLost
+from pressonce.engine.recorder import Recorder
 from pressonce.errors import PressonceError, Refused
 from pressonce.guards.repeats import Earlier, RepeatGuard, Repeats
 from pressonce.ledger import Change, Ledger, Record, Transaction
@@ -18,13 +20,15 @@ Refusals = dict[Attempt, Refused | None]
 
 
 class Preflight:
+    """With no `recorder`, it is for a preview and stores nothing."""
+
     def __init__(
-        self, session: Session, ledger: Ledger, guard: RepeatGuard, *, is_preview: bool = False
+        self, session: Session, ledger: Ledger, guard: RepeatGuard, recorder: Recorder | None
     ) -> None:
         self._session = session
         self._ledger = ledger
         self._guard = guard
-        self._is_preview = is_preview
+        self._recorder = recorder
         self._previewed: list[Earlier] = []
 
     def prepare(self, attempts: Sequence[Attempt]) -> list[PressonceError | None]:
@@ -32,6 +36,8 @@ class Preflight:
         fresh = [attempt for attempt in attempts if attempt.article and not attempt.is_prepared]
         errors = dict(zip(fresh, answers(self.check, fresh), strict=True))
         passed = [attempt for attempt in fresh if not errors[attempt]]
+        errors |= self._secure_for_uploads(passed)
+        passed = [attempt for attempt in passed if not errors[attempt]]
         errors |= zip(passed, answers(self._upload, passed), strict=True)
         return [errors.get(attempt) for attempt in attempts]
 
@@ -52,9 +58,21 @@ class Preflight:
             return False
         if self._judge_repeats([attempt], earlier=[])[attempt]:
             return False
+        if self._secure_for_uploads([attempt]):
+            return False
         is_ready = not any(answers(self._upload, [attempt]))
         attempt.is_prepared = False  # if the site turns it away, the guard has yet to look there
         return is_ready
+
+    def _secure_for_uploads(self, attempts: list[Attempt]) -> dict[Attempt, PressonceError]:
+        """Two workers that uploaded one file would leave two, so an upload needs a stored lease.
+
+        A term needs none, as a site keeps one of each name.
+        """
+        assert self._recorder
+        with_files = [attempt for attempt in attempts if attempt.submission.article.files]
+        lost = self._recorder.secure(with_files)
+        return dict.fromkeys(lost, LeaseLost("Another worker got there first. Nothing was sent."))
 
     def _upload(self, attempts: Sequence[Attempt]) -> Sequence[PressonceError | None]:
         errors = self._session.prepare([attempt.submission for attempt in attempts])
@@ -77,22 +95,31 @@ class Preflight:
         ]
 
     def _judge_repeats(self, new: list[Attempt], earlier: list[Earlier]) -> Refusals:
-        if not self._is_preview:
-            keys = [attempt.key for attempt in new]
-            return self._ledger.change(keys, partial(self._judge_and_note, new, earlier))
+        if self._recorder:
+            by_key = {attempt.key: attempt for attempt in new}
+            judge = partial(self._judge_and_note, by_key, earlier)
+            refused = self._recorder.lease.admit(list(by_key), judge).turned_away
+            return {attempt: refused.get(attempt.key) for attempt in new}
         refusals = self._ledger.store.read(partial(self._judge, new, earlier + self._previewed))
         self._previewed += [_as_earlier(attempt) for attempt in new if not refusals[attempt]]
         return refusals
 
     def _judge_and_note(
-        self, new: list[Attempt], earlier: list[Earlier], change: Change
-    ) -> Refusals:
+        self,
+        attempts: dict[str, Attempt],
+        earlier: list[Earlier],
+        change: Change,
+        keys: Sequence[str],
+    ) -> dict[str, Refused]:
         """In one transaction, so that of two workers with the same content only one passes."""
-        refusals = self._judge(new, earlier, change.transaction)
-        for attempt in new:
-            if not refusals[attempt]:
+        refusals = self._judge([attempts[key] for key in keys], earlier, change.transaction)
+        refused = {}
+        for attempt, refusal in refusals.items():
+            if refusal:
+                refused[attempt.key] = refusal
+            else:
                 change.put(_with_traits(change[attempt.key], attempt))
-        return refusals
+        return refused
 
     def _judge(self, new: list[Attempt], earlier: list[Earlier], ledger: Transaction) -> Refusals:
         if self._guard.policy == "off":

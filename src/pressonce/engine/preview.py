@@ -51,7 +51,7 @@ class Preview:
         self._session = destination.open(writing=True)
         self._ledger = ledger
         self._options = options
-        self._preflight = Preflight(self._session, ledger, options.repeats, is_preview=True)
+        self._preflight = Preflight(self._session, ledger, options.repeats, recorder=None)
 
     def of(self, jobs: Sequence[Job]) -> list[Result | Planned]:
         """Return, for each job, its result or the write that publishing would make."""

@@ -36,10 +36,11 @@ def announce_held(destination: Destination, ledger: Ledger, listener: EventListe
 
 
 class Recorder:
-    def __init__(self, ledger: Ledger, options: RunOptions, *, is_one_shot: bool) -> None:
+    def __init__(self, destination: Destination, ledger: Ledger, options: RunOptions) -> None:
+        self._memory = destination.memory
         self._ledger = ledger
         self._options = options
-        self._is_one_shot = is_one_shot
+        self._is_one_shot = destination.kind == "one-shot"
         self._positions: dict[str, int] = {}
         self.active: dict[str, Attempt] = {}
         self.results: dict[int, Result] = {}
@@ -62,50 +63,64 @@ class Recorder:
         """
         if not attempts:
             return {}
+        by_key = {attempt.key: attempt for attempt in attempts}
 
-        def edit(change: Change) -> tuple[list[Record], dict[str, float], float]:
-            records = [change[attempt.key] for attempt in attempts]
-            held_by_others = {}
-            for record, attempt in zip(records, attempts, strict=True):
-                record.job_id = record.job_id or attempt.job_id
-                if not _needs_lease(attempt, record):
-                    continue
-                if self.lease.take(change, record):
+        def take(change: Change, keys: Sequence[str]) -> dict[str, float]:
+            """Return the jobs that are not taken, each with how long it must wait for that."""
+            not_taken = {}
+            for key in keys:
+                record = change[key]
+                record.job_id = record.job_id or by_key[key].job_id
+                if not _needs_lease(by_key[key], record):
+                    not_taken[key] = 0.0
+                elif self.lease.take(change, record):
                     if record.state == "idle":
                         record.state = "unfinished"
                     if not record.receipt:
-                        change.log(record.key, "intent")
+                        change.log(key, "intent")
                 else:
-                    held_by_others[record.key] = change.lease_left(record)
-            if any(record.holder == self.lease.holder for record in records):
-                self.lease.renew(change.transaction)
-            return records, held_by_others, change.now
+                    not_taken[key] = change.lease_left(record)
+            return not_taken
 
         asked_at = clock.now()
-        keys = [attempt.key for attempt in attempts]
-        records, held_by_others, ledger_now = self._ledger.change(keys, edit)
+        not_taken, records, ledger_now = self.lease.admit(list(by_key), take)
         reading = None
         if self._ledger.store.has_one_clock:
             reading = LedgerReading(ledger_now, Span(asked_at, clock.now()))
-        for attempt, record in zip(attempts, records, strict=True):
-            if record.holder == self.lease.holder:
-                attempt.resume(record, reading, clock.now())
+        for key, attempt in by_key.items():
+            if records[key].holder == self.lease.holder:
+                attempt.resume(records[key], reading, clock.now())
+                attempt.is_prepared = False  # the repeat guard may be why it lost an earlier lease
             else:
-                attempt.follow(record)
-        return held_by_others
+                attempt.follow(records[key])
+        return {key: seconds for key, seconds in not_taken.items() if seconds}
+
+    def secure(self, attempts: Sequence[Attempt]) -> list[Attempt]:
+        """Make sure that their leases are stored. Return those that are lost, and start over."""
+        lost = self.lease.secure(attempt.key for attempt in attempts)
+        return self._start_over(lost)
+
+    def still_standing(self, endings: list[Ending]) -> list[Ending]:
+        """Leave out verdicts on a record that another worker has changed. Those jobs start over."""
+        lost = self.lease.drop_overtaken(ending.attempt.key for ending in endings)
+        self._start_over(lost)
+        return [ending for ending in endings if ending.attempt.key not in lost]
 
     def end(self, endings: list[Ending]) -> None:
         """Record ids and URLs before anything else runs, and only then report."""
         if not endings:
             return
         ended_at = clock.now()
+        is_last = len(endings) == len(self.active)
 
         def edit(change: Change) -> None:
             for ending in endings:
                 self._record(change, ending, ended_at)
+            if is_last and self._memory:
+                self._memory.save_with(change.remember)
 
         try:
-            self._ledger.change([ending.attempt.key for ending in endings], edit)
+            self.lease.change([ending.attempt.key for ending in endings], edit, is_last=is_last)
         except (LedgerError, Deferred) as error:
             endings = [_unrecorded(ending, error) for ending in endings]
         for ending in endings:
@@ -145,6 +160,12 @@ class Recorder:
         """Give the lease up, if one was taken."""
         if "lease" in vars(self):
             self.lease.end()
+
+    def _start_over(self, keys: set[str]) -> list[Attempt]:
+        attempts = [self.active[key] for key in keys]
+        for attempt in attempts:
+            attempt.follow(attempt.record)
+        return attempts
 
     def _record(self, change: Change, ending: Ending, ended_at: float) -> None:
         attempt = ending.attempt

@@ -45,8 +45,8 @@ class Run:
         self._timing = options.timing
         self._is_one_shot = destination.kind == "one-shot"
         self._session = destination.open(writing=True)
-        self._recorder = Recorder(ledger, options, is_one_shot=self._is_one_shot)
-        self._preflight = Preflight(self._session, ledger, options.repeats)
+        self._recorder = Recorder(destination, ledger, options)
+        self._preflight = Preflight(self._session, ledger, options.repeats, self._recorder)
         self._sender = Sender(
             destination, self._session, self._recorder, self._preflight, options.timing
         )
@@ -225,6 +225,7 @@ class Run:
         ended = {ending.attempt.key for ending in endings}
         going_on = [attempt for attempt in attempts if attempt.key not in ended]
         self._sender.carry_out(Do.PROMOTE, going_on)
+        endings = self._recorder.still_standing(endings)
         self._recorder.end(endings)
         self._sweep(endings)
         for do in _AFTER_PROMOTES:

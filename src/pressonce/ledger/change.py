@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
+from typing import Any
 
 from pressonce.content.similarity import traits_of
+from pressonce.ledger.facts import edits_to_remember
 from pressonce.ledger.records import Intent, LedgerEvent, Record
 from pressonce.ledger.store import Transaction
 from pressonce.model.article import PUBLIC
@@ -45,6 +47,12 @@ class Change:
         """Store a record, and log the event that changed it."""
         self.put(record)
         self.log(record.key, event, detail)
+
+    def leave_out_if_same(self, stored: Record) -> None:
+        """Take back the `put` of a record that says no more than the stored one."""
+        edited = self._edited.get(stored.key)
+        if edited and edited.model_copy(update={"changed_at": stored.changed_at}) == stored:
+            del self._edited[stored.key]
 
     def log(self, key: str, event: str, detail: str = "") -> None:
         """Add an event to the key's log."""
@@ -107,6 +115,13 @@ class Change:
         if set(ids) != set(record.duplicates):
             record.duplicates = sorted(ids)
             self.put(record)
+
+    def remember(self, login: str, facts: Mapping[str, Any]) -> None:
+        """Do `Ledger.remember` as a part of this change."""
+        stored = self.transaction.facts(self._destination, login)
+        edits = edits_to_remember(facts, stored, self.now)
+        if edits:
+            self.transaction.set_facts(self._destination, login, edits)
 
     def flush(self) -> None:
         """Hand the edits to the transaction. `Ledger.change` calls this once, at the end."""

@@ -29,6 +29,7 @@ class GitStore:
     """A `Store` on one branch of a git repository."""
 
     has_one_clock = False
+    has_cheap_writes = False
 
     def __init__(self, location: str) -> None:
         self._remote = GitRemote(location)

@@ -75,6 +75,13 @@ class Ledger:
 
         return self.store.write(work)
 
+    def rehearse(self, keys: Iterable[str], edit: Callable[[Change], T]) -> T:
+        """Return what `change` would, and store nothing. `edit` may change only records."""
+        wanted = list(keys)
+        return self.store.read(
+            lambda transaction: edit(Change(transaction, self.destination, wanted))
+        )
+
     def site_facts(self, login: str) -> dict[str, Any]:
         """Return what is remembered of the site for a login, if it is under a day old."""
         file = as_path(self.location)

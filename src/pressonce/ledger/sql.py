@@ -23,6 +23,7 @@ class SqlStore:
     """A `Store` in a database. The first write makes it, or migrates it from an older format."""
 
     has_one_clock = True
+    has_cheap_writes = True
 
     def __init__(self, location: str | Path) -> None:
         url = database_url(location)

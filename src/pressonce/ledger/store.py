@@ -64,6 +64,8 @@ class Store(Protocol):
     """Where it is, without any password."""
     has_one_clock: bool
     """False where `Transaction.now` is each worker's own time, and so cannot be compared."""
+    has_cheap_writes: bool
+    """False where writes are slow or rationed, so that a lease makes as few as it can."""
 
     def read(self, work: Callable[[Transaction], T]) -> T:
         """Run `work`, which must change nothing, and return its result."""
