@@ -85,7 +85,7 @@ MUTATIONS = {
     "batch size": (unsized_batches, "had gone live", 850),
     "running batch": (resending_during_a_batch, "had gone live", 190),
     "one clock": (ages_across_two_clocks, "had gone live|another writer's text", 18),
-    "reap's gate": (reaping_on_an_old_look, "discard landed on .* gone live", 2842),
+    "reap's gate": (reaping_on_an_old_look, "discard landed on .* gone live", 9416),
     "failed route": (taking_for_absent(Deferred), "second of its job|called absent", 64),
     "skipped route": (taking_for_absent(Failed), "second of its job|called absent", 494),
     "id": (trusting_an_id, "receipt is not true", 42),
