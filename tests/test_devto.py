@@ -46,6 +46,7 @@ class TestDevTo(DestinationSuite):
                 str(a["id"]) for a in forem.live() if word in a["body_markdown"]
             ],
             delete=lambda post_id: forem.articles.pop(int(post_id)),
+            stored_body=lambda post_id: forem.articles[int(post_id)]["body_markdown"],
         )
 
 
