@@ -129,8 +129,9 @@ def test_a_title_that_another_job_just_used_is_sent_once_and_named_as_the_cause(
     publisher = worker(adapter=DevTo)
     publish(publisher, new_job(title="Weekly notes"))
     second = new_job(title="Weekly notes")
-    with pytest.raises(Deferred, match="title that the account has used in the last five minutes"):
+    with pytest.raises(Deferred, match="title that the account has used") as deferred:
         publish(publisher, second)
+    assert (deferred.value.retry_after, "slow" in str(deferred.value)) == (300, False)
     assert (forem.refusals, len(forem.articles)) == ({422: 1}, 1)
 
     forem.articles[1]["created"] -= 300

@@ -22,6 +22,8 @@ class Patience:
         self.deadline = math.inf
         self.not_before = -math.inf
         self.last_setback = ""
+        self.pause_too_long: float | None = None
+        """The pause that the site asked for, if it is what ended the job's time."""
         self._setbacks = 0
         self._contests = 0
         self._waits = 0
@@ -53,6 +55,8 @@ class Patience:
         if not setback.retry_after:  # a site that names a time is not failing
             self._setbacks += 1
         self.not_before = now + (setback.retry_after or 0.2)
+        if self.not_before > self.deadline:
+            self.pause_too_long = setback.retry_after
         if self.not_before > self.deadline or self._setbacks > _MOST_SETBACKS:
             self.deadline = min(self.deadline, now)
             self.not_before = now

@@ -16,6 +16,7 @@ from pressonce.model.copy import Copy, post_facts
 from pressonce.model.receipt import Outcome, Receipt, Result
 
 MAY_BE_LIVE = "An earlier request may have made the post live. If so, publishing again adopts it."
+_MOMENT = 1.0  # a shorter pause that outlasts a job is not why its time ran out
 _READ_ANEW = (
     "An earlier release made this post from the same file, and read that file differently. "
     "The post was left as it is; --update --force brings it in line."
@@ -106,6 +107,10 @@ def out_of_time(attempt: Attempt) -> Ending:
         why = "another worker holds its lease"
     said = f"The time allowed ran out: {why}. {attempt.patience.last_setback}".strip()
     facts = post_facts(attempt.draft or attempt.record.receipt)
+    pause = attempt.patience.pause_too_long
+    if pause and pause > _MOMENT:  # the site is not slow: it has said why, and until when
+        said = attempt.patience.last_setback
+        facts = {**facts, "retry_after": pause}
     if attempt.intent.promote_sent_for:
         return Ending(attempt, Deferred(f"{said} {MAY_BE_LIVE}", **facts))
     kind = Staged if attempt.draft else Deferred
