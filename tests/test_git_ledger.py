@@ -147,17 +147,13 @@ def test_a_worker_that_was_overtaken_uploads_nothing(workers, monkeypatch, tmp_p
     assert (publish(slow, job).outcome, len(uploads)) == ("adopted", 1)
 
 
-def test_another_workers_update_is_not_taken_for_a_persons_edit(workers, memory, job, monkeypatch):
-    slow, quick = workers
-    monkeypatch.setattr(_MemorySession, "keeps_memo", False)  # only the ledger knows who wrote
-    publish(quick, job)
-
-    def update(worker, title):
-        return publish(worker, changed(job, title=title), if_changed="update")
-
-    overtake(monkeypatch, "read", lambda: update(quick, "Second"))
-    assert update(slow, "Third").outcome == "updated"
-    assert [post.title for post in memory.live] == ["Third"]
+def test_a_job_that_was_dropped_and_brought_back_meanwhile_goes_on(
+    workers, memory, job, monkeypatch
+):
+    slow, person = workers
+    person.settle(job.job_id, drop=True)
+    overtake(monkeypatch, "look", lambda: person.settle(job.job_id, retry=True))
+    assert (publish(slow, job).outcome, memory.publish_count) == ("created", 1)
 
 
 def test_a_push_whose_reply_is_lost_is_not_made_twice(host, memory, job):
