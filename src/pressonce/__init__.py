@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from pressonce.destinations.bluesky import Bluesky
     from pressonce.destinations.devto import DevTo
     from pressonce.destinations.ghost import Ghost
-    from pressonce.destinations.oneshot import OneShot, Sent
+    from pressonce.destinations.oneshot import OneShot, Presence, Sent, Sought
     from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
     from pressonce.engine.preview import Planned
     from pressonce.guards import RepeatGuard, slot_id
@@ -54,7 +54,9 @@ _MODULE_OF = {
     "OneShot": "destinations.oneshot",
     "Planned": "engine.preview",
     "RepeatGuard": "guards",
+    "Presence": "destinations.oneshot",
     "Sent": "destinations.oneshot",
+    "Sought": "destinations.oneshot",
     "slot_id": "guards",
     "Publisher": "publisher",
     "Receipt": "model.receipt",
@@ -84,6 +86,7 @@ __all__ = [
     "NotSent",
     "OneShot",
     "Planned",
+    "Presence",
     "PressonceError",
     "Publisher",
     "Receipt",
@@ -91,6 +94,7 @@ __all__ = [
     "Removed",
     "RepeatGuard",
     "Sent",
+    "Sought",
     "Staged",
     "WordPress",
     "WordPressXmlRpc",

@@ -215,6 +215,9 @@ class Publisher:
         Raises `InvalidInput` for a bad id.
         """
         records = [Record(job_id=job_id, key=key) for job_id, key in map(identify, job_ids_or_keys)]
+        if self.destination.kind == "one-shot":  # only the ledger knows of a send that is under way
+            stored = self.ledger.records([record.key for record in records])
+            records = [stored.get(record.key, record) for record in records]
         session = self.destination.open(writing=False)
         results: list[Result | Absent] = []
         for batch in lookup.findings(session, records, self.options.timeout):

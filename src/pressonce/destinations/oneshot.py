@@ -1,18 +1,20 @@
 """Any callable as a destination: a webhook, a mail, a browser click.
 
-With no lookup, a job is sent at most once.
+A job is sent at most once. `sending.py` has the rules.
 """
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
-from pressonce._util.batches import each
-from pressonce.destinations.protocol import Answer, Destination, Query, Session, Submission
-from pressonce.errors import Deferred, Failed, Held, InvalidInput, NotSent, PressonceError
+from pressonce.destinations.protocol import Destination, Query, Session, Submission
+from pressonce.destinations.sending import SETTLE_IT, SendingSession, sent_post
+from pressonce.errors import Deferred, Failed, Held, InvalidInput, NotSent
 from pressonce.model.article import Article
-from pressonce.model.copy import Copy, Look
+from pressonce.model.copy import Copy
 
 
 class Sent(NamedTuple):
@@ -20,6 +22,29 @@ class Sent(NamedTuple):
 
     post_id: str | None = None
     url: str | None = None
+
+
+class Sought(NamedTuple):
+    """The job that a check is asked about. What is not known of it is None."""
+
+    key: str
+    title: str | None = None
+    canonical_url: str | None = None
+    """It and the title are known before a send, and while a send's outcome is unread."""
+    recorded: Sent | None = None
+    """The post that the ledger has for the job."""
+
+
+class Presence(Enum):
+    """What a check answers when it has no post to give."""
+
+    ABSENT = auto()
+    """The other side surely has no such post."""
+    UNKNOWN = auto()
+
+
+Send = Callable[[Article, str], Sent | None]
+Check = Callable[[Sought], Sent | Presence]
 
 
 class OneShot(Destination):
@@ -30,6 +55,10 @@ class OneShot(Destination):
     until a person settles it. Without `send`, the destination serves only to see and settle the
     jobs that the ledger has under `name`.
 
+    `check(sought)` asks the other side for a job's post, and returns a `Sent` or a `Presence`. Any
+    other answer, or an exception, counts as unknown. It runs before a send, after a send whose
+    outcome was not read, and for `find` and `recover`.
+
     Raises `InvalidInput` if `name` is blank.
     """
 
@@ -39,60 +68,37 @@ class OneShot(Destination):
     needs_login = False
     promise = "At most one send, per ledger. A send whose outcome was not read is held."
 
-    def __init__(
-        self, name: str, send: Callable[[Article, str], Sent | None] | None = None
-    ) -> None:
+    def __init__(self, name: str, send: Send | None = None, check: Check | None = None) -> None:
         if not name.strip():
             raise InvalidInput("A one-shot destination needs a name, by which the ledger knows it.")
         self.address = f"one-shot:{name}"
         self._send = send
+        self._check = check
 
     def open(self, *, writing: bool) -> Session:
-        """Return a new session. One that is not for `writing` fails every lookup."""
-        return _OneShotSession(self._send, writing)
+        """Return a new session. With no check, one that is not for `writing` fails every lookup."""
+        return _OneShotSession(self._send, self._check, writing=writing)
 
 
-class _OneShotSession(Session):
-    def __init__(self, send: Callable[[Article, str], Sent | None] | None, writing: bool) -> None:
+class _OneShotSession(SendingSession):
+    def __init__(self, send: Send | None, check: Check | None, *, writing: bool) -> None:
+        super().__init__(writing=writing)
         self._send = send
-        self._writing = writing
+        self._check = check
 
-    def look(self, queries: Sequence[Query]) -> list[Look]:
-        """All that can be known is what the ledger says."""
-        if not self._writing:
+    def check_one(self, article: Article) -> None:
+        if not self._send:
             raise Failed(
-                "A one-shot destination has no lookup. Its ledger's receipt is all that is known."
+                "A one-shot destination is published to from Python, with its `send` function."
             )
-        return [_recorded_look(query) for query in queries]
 
-    def check(self, articles: Sequence[Article]) -> list[PressonceError | None]:
-        def check_one(article: Article) -> None:
-            if not self._send:
-                raise Failed(
-                    "A one-shot destination is published to from Python, with its `send` function."
-                )
-            if article.status != "publish":
-                raise Failed(
-                    f"A send cannot be taken back, so the status {article.status!r} is refused."
-                )
+    def traces(self, submissions: Sequence[Submission]) -> list[str]:
+        if not self._check:
+            return [""] * len(submissions)
+        articles = [submission.article for submission in submissions]
+        return [json.dumps([article.title, article.canonical_url]) for article in articles]
 
-        return each(check_one, articles)
-
-    def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
-        return []
-
-    def stage(self, submissions: Sequence[Submission]) -> list[Answer]:
-        return each(self._send_once, submissions)
-
-    def resolve(self, reference: str) -> Copy:
-        if "://" in reference:
-            return _copy("", Sent(url=reference))
-        return _copy("", Sent(post_id=reference))
-
-    def stamp(self, post: Copy, key: str, label: str) -> Copy:
-        return _copy(key, Sent(post.id, post.url))
-
-    def _send_once(self, submission: Submission) -> Copy:
+    def send(self, submission: Submission) -> Copy:
         assert self._send
         try:
             sent = self._send(submission.article, submission.key)
@@ -102,21 +108,35 @@ class _OneShotSession(Session):
             # Only its type: its text may hold a webhook's secret URL.
             raise Held(
                 f"The send ended in {type(error).__name__}, and may or may not have arrived. "
-                "It will not be retried. Look at the other side, then run `pressonce settle`."
+                f"{SETTLE_IT}"
             ) from error
         if not isinstance(sent, Sent):
             sent = Sent()
-        return _copy(submission.key, sent)
+        return sent_post(submission.key, *sent)
+
+    def find(self, query: Query) -> Copy | None:
+        if not self._check:
+            return super().find(query)
+        try:
+            answer = self._check(_sought(query))
+        except Exception as error:
+            raise Deferred(f"The check ended in {type(error).__name__}.") from error
+        if isinstance(answer, Sent):
+            return sent_post(query.key, *answer)
+        if answer is Presence.ABSENT:
+            return None
+        # A check may be unable to go by a key alone, however often it is asked.
+        error_type = Deferred if query.article else Failed
+        raise error_type("The check could not tell whether the post exists.")
 
 
-def _recorded_look(query: Query) -> Look:
-    if not query.receipt:
-        return Look(())
-    sent = Sent(query.receipt.post_id, query.receipt.url)
-    return Look((_copy(query.key, sent),))
-
-
-def _copy(key: str, sent: Sent) -> Copy:
-    return Copy(
-        key=key, id=str(sent.post_id or ""), rank=0, state="final", status="publish", url=sent.url
-    )
+def _sought(query: Query) -> Sought:
+    title = canonical_url = recorded = None
+    if query.unread_send:  # the input may have changed since it was sent
+        title, canonical_url = json.loads(query.unread_send)
+    elif query.article:
+        title = query.article.title
+        canonical_url = query.article.canonical_url
+    if query.receipt:
+        recorded = Sent(query.receipt.post_id or None, query.receipt.url)
+    return Sought(query.key, title, canonical_url, recorded)

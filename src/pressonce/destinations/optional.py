@@ -31,6 +31,14 @@ class OptionalMethods:
         """Make the slow writes that come first and are safe to repeat, such as terms and images."""
         return [None] * len(submissions)
 
+    def traces(self, submissions: Sequence[Submission]) -> Sequence[str]:
+        """Return, after `prepare`, what would let a later call find each one-shot send's post.
+
+        It is in the ledger before the send goes, and comes back as `Query.unread_send`. It must
+        hold no secret.
+        """
+        return [""] * len(submissions)
+
     def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
         """Return the posts that these articles might repeat.
 

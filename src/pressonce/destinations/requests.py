@@ -24,6 +24,8 @@ class Query:
     """A hint at where else to look, such as the slug."""
     receipt: Receipt | None = None
     """The post that the ledger knows. If it has no stamp, it is `Look.under_recorded_id`."""
+    unread_send: str | None = None
+    """If the job has a one-shot send whose outcome was not read, its `Session.traces` entry."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,8 @@ class Submission:
     """For an update: which fields to write."""
     grace: float = 0.0
     """After this long, a rival that was about to make the post public has stopped."""
+    may_repeat: bool = False
+    """The repeat guard is off for it."""
     is_blind: bool = False
     """No look came first. See `Session.creates_blind`."""
 

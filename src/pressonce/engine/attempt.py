@@ -23,7 +23,7 @@ from pressonce.engine.staleness import DraftWatch
 from pressonce.engine.timing import LedgerReading, Span
 from pressonce.errors import Conflict, Deferred, Failed, Held, PressonceError, Unanswered
 from pressonce.ledger import Intent, Record, Write
-from pressonce.ledger.records import WriteKind
+from pressonce.ledger.records import ONE_SHOT_SEND, WriteKind
 from pressonce.model.article import Article, Job
 from pressonce.model.change import StatusChange, Wanted
 from pressonce.model.copy import Copy, Look
@@ -63,8 +63,10 @@ class Attempt:
                 options.label,
                 hides_marker=options.marker == "hidden",
                 grace=options.timing.grace,
+                may_repeat=options.repeats.policy == "off",
             )
         self.wanted: Mapping[str, Wanted] = {}
+        self.trace = ""
         self.record = Record(key=self.key, job_id=task.job_id)
         self.phase: phases.Phase = Following()
         self.look = Look()
@@ -110,7 +112,7 @@ class Attempt:
 
     @property
     def query(self) -> Query:
-        return Query(self.key, self.article, self.record.receipt)
+        return Query(self.key, self.article, self.record.receipt, self.intent.unread_send)
 
     @property
     def is_blind(self) -> bool:
@@ -295,7 +297,8 @@ class Attempt:
         if self.step.do is Do.PROMOTE:
             intent.promote_sent_for = ids[0]
         elif self._is_one_shot:
-            intent.promote_sent_for = "sent"
+            intent.promote_sent_for = ONE_SHOT_SEND
+            intent.trace = self.trace
         return intent
 
     def answered(

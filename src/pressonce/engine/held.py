@@ -9,9 +9,8 @@ from pressonce.ledger import Ledger, Record, Transaction
 def held_jobs(destination: Destination, ledger: Ledger) -> list[Record]:
     def read(transaction: Transaction) -> list[Record]:
         held = list(transaction.records(ledger.destination, state=["held"]))
-        if (
-            destination.kind == "one-shot"
-        ):  # its worker died in mid-send, and no run has come by since
+        if destination.kind == "one-shot":
+            # Their workers died in mid-send, and no run has come by since.
             leases = transaction.leases()
             held += [
                 record.model_copy(

@@ -77,9 +77,14 @@ class Preflight:
     def _upload(self, attempts: Sequence[Attempt]) -> Sequence[PressonceError | None]:
         errors = self._session.prepare([attempt.submission for attempt in attempts])
         ready = [attempt for attempt, error in zip(attempts, errors, strict=True) if not error]
-        wanted = self._session.wanted([attempt.submission for attempt in ready]) if ready else []
-        for attempt, fields in zip(ready, wanted, strict=True):
+        if not ready:
+            return errors
+        submissions = [attempt.submission for attempt in ready]
+        wanted = self._session.wanted(submissions)
+        traces = self._session.traces(submissions)
+        for attempt, fields, trace in zip(ready, wanted, traces, strict=True):
             attempt.wanted = fields
+            attempt.trace = trace
             attempt.is_prepared = True
         return errors
 

@@ -23,6 +23,9 @@ _STORED_NAMES = ConfigDict(populate_by_name=True)
 
 WriteKind = Literal["stage", "claim", "promote", "discard", "update", "stamp", "trash"]
 
+ONE_SHOT_SEND = "sent"
+"""Stands for a draft's id in `Intent.promote_sent_for`, where the create is the public act."""
+
 
 class Write(BaseModel):
     """A request that was about to be sent, and whose answer has not been read."""
@@ -118,10 +121,17 @@ class Intent(BaseModel):
     """When the last token was noted, by the ledger's clock, if no rival could have contested it."""
     promote_sent_for: str | None = Field(default=None, alias="pledged")
     """The id of the draft that a promote was sent for, which may go live at any time."""
+    trace: str = ""
+    """By what a one-shot send can be found again. See `Session.traces`."""
     sent: Write | None = None
     pending: Pending | None = None
     drafts_seen: dict[str, float] = {}
     """When each draft was first seen with its present owner, by the ledger's clock."""
+
+    @property
+    def unread_send(self) -> str | None:
+        """The trace of a one-shot send that may have gone out."""
+        return self.trace if self.promote_sent_for == ONE_SHOT_SEND else None
 
     @property
     def unfinished_change(self) -> Pending | None:
@@ -138,7 +148,7 @@ class Intent(BaseModel):
         if post.fingerprint:
             is_ours = post.fingerprint == self.pending.change
         else:
-            is_ours = self.promote_sent_for == post.id
+            is_ours = self.promote_sent_for in (post.id, ONE_SHOT_SEND)
         return self.pending.after if is_ours else None
 
 

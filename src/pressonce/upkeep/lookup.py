@@ -72,7 +72,10 @@ def _findings(
     session.expect([record.key for record in records])
     outage: PressonceError | None = None
     for some in chunks(records, _KEYS_PER_LOOK):
-        queries = [Query(record.key, receipt=record.receipt) for record in some]
+        queries = [
+            Query(record.key, receipt=record.receipt, unread_send=record.intent.unread_send)
+            for record in some
+        ]
         started = clock.now()
         with within(timeout):
             looks = [outage] * len(some) if outage else answers(look, queries)
@@ -85,6 +88,7 @@ def _findings(
 def recover(session: Session, ledger: Ledger, options: RunOptions) -> list[Result | Absent]:
     """Look up each unfinished job, record those that have a post, and clear their stray drafts."""
     open_jobs = [*ledger.having(state=["unfinished"]), *ledger.having(loose=[True])]
+    open_jobs += filter(_has_unread_send, ledger.having(state=["held"]))
     records = {record.key: record for record in open_jobs}
     results = []
     for found in findings(session, list(records.values()), options.timeout):
@@ -93,9 +97,14 @@ def recover(session: Session, ledger: Ledger, options: RunOptions) -> list[Resul
         with within(options.timeout):
             _sweep(session, ledger, options, ended)
         for each in found:
-            if each.record.state == "unfinished" or each.step.discard:
+            was_open = each.record.state == "unfinished" or _has_unread_send(each.record)
+            if was_open or each.step.discard:
                 results.append(each.result)
     return results
+
+
+def _has_unread_send(record: Record) -> bool:
+    return record.intent.unread_send is not None
 
 
 def _finding(record: Record, look: Look | PressonceError, span: Span) -> Finding:

@@ -65,8 +65,8 @@ class Settlement:
 
     def retry(self) -> None:
         """Whatever the job left behind does not count, and it may be published again."""
-        with self._holding():
-            look, span = self._look(Query(self._key))
+        with self._holding() as job:
+            look, span = self._look(Query(self._key, unread_send=job.intent.unread_send))
             post = original(look.copies)
             if post and post.state == "final":
                 said = f"The job has post {post.id}, and a retry would make a second."
