@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from pressonce.testing.memory import MemoryDestination
     from pressonce.testing.wordpress import ThrowawayWordPress
 
-pytest.register_assert_rewrite("pressonce.testing.conformance")
+pytest.register_assert_rewrite(
+    "pressonce.testing.conformance",
+    "pressonce.testing.one_shot_conformance",
+    "pressonce.testing.subject",
+)
 
 
 @pytest.fixture
