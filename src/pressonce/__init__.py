@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from pressonce.destinations.bluesky import Bluesky
     from pressonce.destinations.devto import DevTo
     from pressonce.destinations.ghost import Ghost
+    from pressonce.destinations.linkedin import LinkedIn
     from pressonce.destinations.oneshot import OneShot, Presence, Sent, Sought
     from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
     from pressonce.engine.preview import Planned
@@ -50,6 +51,7 @@ _MODULE_OF = {
     "Event": "model.events",
     "Image": "content.images",
     "Job": "model.article",
+    "LinkedIn": "destinations.linkedin",
     "Match": "upkeep.adoption",
     "OneShot": "destinations.oneshot",
     "Planned": "engine.preview",
@@ -81,6 +83,7 @@ __all__ = [
     "InvalidInput",
     "Job",
     "LedgerError",
+    "LinkedIn",
     "LoginRefused",
     "Match",
     "NotSent",

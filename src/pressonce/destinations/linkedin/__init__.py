@@ -1,0 +1,5 @@
+"""LinkedIn."""
+
+from pressonce.destinations.linkedin.destination import LinkedIn
+
+__all__ = ["LinkedIn"]
