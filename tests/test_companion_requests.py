@@ -269,7 +269,12 @@ def test_racers_and_a_second_article_upload_an_image_only_once(
 def test_titles_in_other_alphabets_are_told_apart_but_a_repeat_is_refused(
     proxy, publisher, new_process
 ):
-    for title, repeat in (("Первая статья", "ПЕРВАЯ, статья!"), ("ガイド", "ｶﾞｲﾄﾞ")):
+    for title, repeat in (
+        ("Первая статья", "ПЕРВАЯ, статья!"),
+        ("ガイド", "ｶﾞｲﾄﾞ"),
+        ("Café notes", "Cafe\u0301 notes"),
+        ("Office notes", "O\ufb03ce notes"),
+    ):
         job = new_job(title=title, slug=f"s{secrets.token_hex(4)}")
         publish(new_process(), job)
         assert len(proxy.requests) == 1

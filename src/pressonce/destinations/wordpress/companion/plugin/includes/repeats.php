@@ -43,6 +43,9 @@ function is_recent_title( $title ) {
 
 /** The client compares titles by their letters, in Unicode's compatibility form and in any case. */
 function may_be_one_title( $one, $other ) {
+	if ( blurs_ascii_letters( $one . $other ) ) {
+		return true;
+	}
 	if ( ascii_letters( $one ) !== ascii_letters( $other ) ) {
 		return false;
 	}
@@ -53,13 +56,21 @@ function may_be_one_title( $one, $other ) {
 	return 0 !== preg_match( "~^$letters[0]$~iu", $letters[1] );
 }
 
+/** Whether an ASCII letter may come or go in that form: by a loose accent, a ligature or its width. */
+function blurs_ascii_letters( $text ) {
+	$accents    = '\x{300}-\x{36f}';
+	$ligatures  = '\x{fb00}-\x{fb06}';
+	$full_width = '\x{ff10}-\x{ff19}\x{ff21}-\x{ff3a}\x{ff41}-\x{ff5a}';
+	return 1 === preg_match( "~[A-Za-z][$accents]|[$ligatures$full_width]~u", $text );
+}
+
 function ascii_letters( $title ) {
 	return preg_replace( '~[^a-z0-9]~', '', strtolower( $title ) );
 }
 
 /**
  * Whether only Unicode's tables, which PHP may lack, could tell what the text is the same as:
- * it has a loose accent, a letter such as a half-width one or a ligature, or is not UTF-8.
+ * it has a loose accent, a letter such as a half-width one, or is not UTF-8.
  */
 function has_other_spelling( $text ) {
 	$accents = '\x{300}-\x{36f}\x{3099}\x{309a}';
