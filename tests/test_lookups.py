@@ -12,7 +12,8 @@ from pressonce.destinations.simple import Post, SimpleSession
 from pressonce.destinations.wordpress.companion.packaging import plugin_source
 from pressonce.testing import Reply, Request
 
-METADATA = "pressonce.destinations.wordpress.lookup.metadata"
+LOOKUP = "pressonce.destinations.wordpress.lookup"
+METADATA = f"{LOOKUP}.metadata"
 NO_XMLRPC = "add_filter('xmlrpc_enabled', '__return_false');"
 REGISTERED = (
     "register_post_meta('', 'publication_key', ['show_in_rest' => true, 'single' => true]);"
@@ -87,8 +88,8 @@ def test_metadata_that_is_registered_for_rest_needs_no_xmlrpc(site, publisher):
 def test_a_publish_on_a_large_site_reads_the_metadata_of_its_namesakes(
     site, publisher, monkeypatch, xmlrpc, others
 ):
-    monkeypatch.setattr("pressonce.destinations.wordpress.lookup.titles._XMLRPC_PAGE", 25)
-    monkeypatch.setattr("pressonce.destinations.wordpress.lookup.newest._NEWEST", 1)
+    monkeypatch.setattr(f"{LOOKUP}.titles._XMLRPC_PAGE", 25)
+    monkeypatch.setattr(f"{LOOKUP}.newest._NEWEST", 1)
     job = new_job(status="private")
     job = changed(job, title=f"Q&A - {job.article.title}")
     post_id = publish(publisher(), job).post_id
@@ -100,6 +101,48 @@ def test_a_publish_on_a_large_site_reads_the_metadata_of_its_namesakes(
         session.expect([key_for(name) for name in absent_ids(others + 1)])
         look = session.look(queries[:2])[0]
     assert ([copy.id for copy in look.copies], look.doubt) == ([post_id], None)
+
+
+def test_a_listing_that_a_deletion_made_skip_a_post_does_not_count_as_whole(
+    site, proxy, publisher, monkeypatch
+):
+    def delete_between_pages(request):
+        if "offset=3&" in request.target and "%2Fposts" in request.target:
+            site.sql("DELETE FROM wp_posts WHERE post_title = 'Passing 1'")
+        return request.forward()
+
+    monkeypatch.setattr(f"{LOOKUP}.field_pages.PAGE", 3)
+    job = new_job(status="private")
+    with site.plugin(REGISTERED):
+        post_id = publish(publisher(), job).post_id
+        strip_marker(site, post_id)
+        site.php("foreach (range(1, 3) as $n) wp_insert_post(['post_title' => \"Passing $n\"]);")
+        proxy.rule = delete_between_pages
+        assert publish(publisher("lost"), job).post_id == post_id
+    assert not site.sql("SELECT ID FROM wp_posts WHERE post_title = 'Passing 1'")
+    assert site.creates(job.job_id) == 1
+
+
+def test_a_long_call_asks_for_namesakes_that_came_after_its_listing(site, publisher, monkeypatch):
+    monkeypatch.setattr(f"{LOOKUP}.newest.STAYS_RECENT", 0)
+    early, late = new_job(), new_job(status="private")
+    with site.destination() as destination:
+        session = destination.open(writing=True)
+        session.expect([key_for(early.job_id), key_for(late.job_id)])
+        session.look([Query(key_for(early.job_id), early.article)])
+        post_id = publish(publisher(), late).post_id
+        strip_marker(site, post_id)
+        [look] = session.look([Query(key_for(late.job_id), late.article)])
+    assert [copy.id for copy in look.copies] == [post_id]
+
+
+@pytest.mark.parametrize("xmlrpc", [False, True])
+def test_a_user_who_may_edit_only_pages_publishes_one(site, publisher, xmlrpc):
+    job = new_job(post_type="page")
+    only_pages = "add_filter('user_has_cap', fn($caps) => ['edit_posts' => false] + $caps);"
+    with site.plugin(only_pages):
+        receipt = publish(publisher(destination=site.destination(xmlrpc=xmlrpc)), job)
+    assert (receipt.outcome, site.creates(job.job_id)) == ("created", 1)
 
 
 @pytest.mark.parametrize("xmlrpc", [False, True])

@@ -56,14 +56,19 @@ def rest_page(site: Site, post_type: str, offset: int, limit: int) -> Page:
     """Return a page of any size, from as many requests as that takes."""
     rows: list[Row] = []
     hidden = 0
+    totals = []
     for start in range(offset, offset + limit, PAGE):
         size = min(PAGE, offset + limit - start)
         page = site.api.posts(post_type, offset=start, limit=size, ids_only=True)
         rows += page.rows
         hidden += page.hidden
-        if start + size >= (page.total or 0):
+        if page.total is None:
+            return Page(rows, None, hidden, offset)
+        totals.append(page.total)
+        if start + size >= page.total:
             break
-    return Page(rows, page.total, hidden, offset)
+    # A deletion between two requests skips a row. The total from before it shows that.
+    return Page(rows, max(totals), hidden, offset)
 
 
 def xmlrpc_page(site: Site, post_type: str, rows: list[Row], offset: int, limit: int) -> Page:

@@ -326,7 +326,8 @@ class Finder:
 
     def _has_no_namesake(self, query: Query) -> bool:
         """Whether every post's field was listed, and no post has the article's title."""
-        if not query.article or self._needs_search():
+        may_list_posts = "post" in self._site.connect()
+        if not (query.article and may_list_posts) or self._needs_search():
             return False
         return not self._namesakes.listed_with_titles("post", [query.article.title])
 

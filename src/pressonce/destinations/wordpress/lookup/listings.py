@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import httpx
 
@@ -17,6 +16,7 @@ from pressonce.destinations.wordpress.api import PAGE, UNSAVED, Row
 from pressonce.destinations.wordpress.lookup.addresses import is_address_of, is_under_home, post_at
 from pressonce.destinations.wordpress.lookup.finder import Finder
 from pressonce.destinations.wordpress.lookup.namesakes import slug_of
+from pressonce.destinations.wordpress.lookup.newest import Listing
 from pressonce.destinations.wordpress.lookup.paging import is_listing_quicker, pages
 from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
 from pressonce.destinations.wordpress.lookup.titles import title_letters
@@ -25,13 +25,7 @@ from pressonce.errors import Failed, InvalidInput
 from pressonce.model.article import Article
 from pressonce.model.copy import Copy
 
-_STAYS_RECENT = 30.0  # seconds for which a long batch reuses its listing
 _TITLES_FOR_SLUGS = 1000  # with no way to ask for a slug, a longer list of titles stands in
-
-
-class _Recent(NamedTuple):
-    listed_at: float
-    rows: list[Row]
 
 
 def any_copy(row: Row) -> Copy:
@@ -47,7 +41,7 @@ class Listings:
         self._api = site.api
         self._finder = finder
         self._by_slug = finder.by_slug
-        self._recent: dict[tuple[str, bool], _Recent] = {}
+        self._recent: dict[tuple[str, bool], Listing] = {}
 
     def foresee(self, articles: Sequence[Article]) -> None:
         """Ask now, beside a lookup that reads none of it, what `neighbours` will need."""
@@ -145,14 +139,15 @@ class Listings:
     def _newest(self, post_type: str, *, titles_only: bool) -> list[Row]:
         listed = self._finder.newest.listed.get(post_type)
         has_enough_titles = titles_only and listed and (listed.is_whole or self._api.finds_slugs)
-        if listed and has_enough_titles and time.monotonic() - listed.listed_at <= _STAYS_RECENT:
+        if listed and has_enough_titles and listed.is_recent:
             return listed.rows
         recent = self._recent.get((post_type, titles_only))
-        if recent and time.monotonic() - recent.listed_at <= _STAYS_RECENT:
+        if recent and recent.is_recent:
             return recent.rows
         limit = _TITLES_FOR_SLUGS if titles_only and not self._api.finds_slugs else PAGE
         rows = self._api.posts(post_type, ids_only=titles_only, limit=limit).rows
-        self._recent[post_type, titles_only] = _Recent(time.monotonic(), rows)
+        listing = Listing(rows, is_whole=False, listed_at=time.monotonic())
+        self._recent[post_type, titles_only] = listing
         return rows
 
 

@@ -16,6 +16,8 @@ from pressonce.destinations.wordpress.lookup.sizes import remembered_size
 from pressonce.destinations.wordpress.site import Site
 
 _NEWEST = 200  # posts of each type whose field a publish reads, whatever their titles
+STAYS_RECENT = 30.0
+"""Seconds for which a long call takes a listing's word for which titles and slugs there are."""
 
 
 class Listing(NamedTuple):
@@ -25,6 +27,11 @@ class Listing(NamedTuple):
     is_whole: bool
     """Whether the type has no other post."""
     listed_at: float
+
+    @property
+    def is_recent(self) -> bool:
+        """Whether it still stands in for asking the site."""
+        return time.monotonic() - self.listed_at <= STAYS_RECENT
 
 
 class NewestPosts:
@@ -49,11 +56,11 @@ class NewestPosts:
         return (remembered_size(self._site, post_type) or 0) > _NEWEST
 
     def every_post(self, post_type: str) -> list[Row] | None:
-        """Return all posts of the type, or None if they are too many to list."""
+        """Return all posts of the type, or None if they are too many or were listed long ago."""
         if self.is_known_to_be_large(post_type):
             return None
         listing = self.of(post_type)
-        return listing.rows if listing.is_whole else None
+        return listing.rows if listing.is_whole and listing.is_recent else None
 
     def _list(self, post_types: list[str]) -> None:
         site = self._site
