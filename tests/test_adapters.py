@@ -36,6 +36,7 @@ def test_adapters_are_listed_with_their_promises_and_load_only_when_used():
         "ghost",
         "bluesky",
         "devto",
+        "instagram",
         "linkedin",
         "one-shot",
     }

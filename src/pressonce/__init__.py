@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from pressonce.destinations.bluesky import Bluesky
     from pressonce.destinations.devto import DevTo
     from pressonce.destinations.ghost import Ghost
+    from pressonce.destinations.instagram import Instagram
     from pressonce.destinations.linkedin import LinkedIn
     from pressonce.destinations.oneshot import OneShot, Presence, Sent, Sought
     from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
@@ -50,6 +51,7 @@ _MODULE_OF = {
     "Ghost": "destinations.ghost",
     "Event": "model.events",
     "Image": "content.images",
+    "Instagram": "destinations.instagram",
     "Job": "model.article",
     "LinkedIn": "destinations.linkedin",
     "Match": "upkeep.adoption",
@@ -80,6 +82,7 @@ __all__ = [
     "Ghost",
     "Held",
     "Image",
+    "Instagram",
     "InvalidInput",
     "Job",
     "LedgerError",

@@ -1,0 +1,5 @@
+"""Instagram."""
+
+from pressonce.destinations.instagram.destination import Instagram
+
+__all__ = ["Instagram"]
