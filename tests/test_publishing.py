@@ -272,6 +272,10 @@ def test_a_writer_that_lost_its_lease_sends_nothing_more(site, proxy, publisher,
         publish(worker, job)
     assert "promote" not in map(step_of, proxy.requests)
 
+    proxy.rule = lambda request: time.sleep(2)  # so the time runs out during a look
+    with pytest.raises(Deferred, match="another worker"):
+        publish(publisher(timeout=1), job)
+
 
 def test_an_edited_clone_is_reported_and_never_adopted_or_deleted(site, publisher, job):
     first = publish(publisher(), job)

@@ -185,6 +185,9 @@ class Run:
     def _outlast(self, error: Deferred, due: list[Attempt]) -> None:
         """A site that is down ends the call, unless a job that is under way may yet finish."""
         now = clock.now()
+        are_others_jobs = all(attempt.record.holder and not attempt.is_leased for attempt in due)
+        if are_others_jobs and time_left() <= 0:
+            return  # the time went on waiting for those workers, which is what the jobs will say
         back_at = now + (error.retry_after or 0)
         if not any(attempt.sent and back_at < attempt.patience.deadline for attempt in due):
             raise error

@@ -62,7 +62,8 @@ def explain(error: Exception, name: str, *, is_file: bool) -> LedgerError | Defe
     if isinstance(error, ValidationError) or "malformed" in cause or "not a database" in cause:
         return LedgerError(
             f"{_problem(name, cause)} It is damaged or is not a ledger, and was left as it is. "
-            "Restore it, or move it aside: the site still knows which jobs it holds."
+            "Restore it, or move it aside. A new ledger does not know of deleted posts, dropped "
+            "jobs or one-shot sends, so those could be published again."
         )
     if is_file:
         if "locked" in cause:
