@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Self
 from bs4 import BeautifulSoup
 
 from pressonce._util.digest import digest
-from pressonce.content.markup import BLOCK_TAGS, elements_in
+from pressonce.content.markup import elements_in
+from pressonce.content.plain_text import plain_text
 from pressonce.destinations.protocol import left_out
 from pressonce.errors import Failed
 from pressonce.model.article import Article
@@ -31,7 +32,7 @@ class Content(NamedTuple):
     @classmethod
     def from_article(cls, article: Article) -> Self:
         """The title goes on the card or, with no card, on the first line."""
-        text = _plain_text(article.linked_html)
+        text = plain_text(_with_list_markers(article.linked_html))
         title = " ".join(article.title.split())
         if article.canonical_url:
             return cls(text or title, article.canonical_url, title, article.excerpt)
@@ -95,14 +96,9 @@ def warnings_for(article: Article) -> tuple[str, ...]:
     return warnings
 
 
-def _plain_text(html: str) -> str:
+def _with_list_markers(html: str) -> str:
+    """Write out the numbers and bullets that a browser would draw."""
     soup = BeautifulSoup(f"<div>{html}</div>", "html.parser")
-    for hidden in soup.find_all(hidden=True):
-        hidden.extract()
-    # A post has no anchors, so a link's address follows its words.
-    for link in soup.find_all("a", href=re.compile("^https?://")):
-        if link.get_text().strip() not in ("", link["href"]):
-            link.append(f" ({link['href']})")
     for listing in soup.find_all(["ol", "ul"]):
         start = str(listing.get("start"))
         first_number = int(start) if re.fullmatch("[0-9]{1,9}", start) else 1
@@ -110,7 +106,4 @@ def _plain_text(html: str) -> str:
             words = item.find(string=re.compile(r"\S"))
             if words:
                 words.insert_before(f"{number}. " if listing.name == "ol" else "• ")
-    for element in soup.find_all(re.compile(f"^({BLOCK_TAGS})$")):
-        element.insert_after("\n" if element.name in ("br", "li") else "\n\n")
-    lines = (" ".join(line.split()) for line in soup.get_text().split("\n"))
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    return str(soup)
