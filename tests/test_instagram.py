@@ -79,10 +79,15 @@ def instagram():
 @pytest.fixture
 def worker(instagram, tmp_path):
     def make(ledger="ledger", **options):
-        options.setdefault("timeout", 3)
         return Publisher(instagram.destination(), ledger=tmp_path / ledger, **options)
 
     return make
+
+
+@pytest.fixture
+def no_waiting(monkeypatch):
+    """For a feed that will not catch up, however long the adapter waits."""
+    monkeypatch.setattr("pressonce.destinations.instagram.session._PAUSES", ())
 
 
 class TestInstagram(OneShotSuite):
@@ -105,7 +110,6 @@ class TestInstagram(OneShotSuite):
 @pytest.mark.parametrize(
     ("fault", "marker"),
     [
-        # The marker bears only on a publish that arrived.
         ("killed before", "visible"),
         *itertools.product(["killed after", "reply lost"], MARKERS),
     ],
@@ -138,10 +142,13 @@ def test_a_fault_at_any_request_never_leads_to_a_second_publish(tmp_path, fault,
             assert links == ([] if result.outcome == "held" else [result.url]), name
             return result.outcome
 
-    outcomes = dict(zip(REQUESTS, side_by_side(scenario, REQUESTS, threads=7), strict=True))
+    # The marker bears only on a publish that arrived.
+    names = REQUESTS if marker == "visible" else ["publish", "link"]
+    outcomes = dict(zip(names, side_by_side(scenario, names, threads=7), strict=True))
     # Once the ledger has noted the publish, nothing shows that it will never arrive.
     in_doubt = {"killed before": ["last look", "publish"], "killed after": ["last look"]}
-    assert [name for name in REQUESTS if outcomes[name] == "held"] == in_doubt.get(fault, [])
+    held = {name for name in names if outcomes[name] == "held"}
+    assert held == set(in_doubt.get(fault, [])).intersection(names)
 
 
 def test_a_post_takes_seven_requests_and_its_container_is_in_the_ledger_first(instagram, worker):
@@ -192,6 +199,21 @@ def test_an_error_that_does_not_rule_a_post_out_holds_the_job_until_it_lands(ins
     assert worker().held() == []
 
 
+def test_a_refusal_that_the_container_cannot_confirm_allows_no_second_publish(instagram, worker):
+    def limit(request):
+        instagram.answer(request)
+        instagram.rule = lambda request: error(4)
+        return Reply(429, headers=[("Retry-After", "0")])
+
+    instagram.lag = 3600
+    on_publish(instagram, limit)
+    with pytest.raises(Held):
+        publish(worker(), JOB)
+    instagram.rule = instagram.answer
+    instagram.catch_up()
+    assert [publish(worker(), JOB).url] == [post.url for post in instagram.posts]
+
+
 def test_a_publish_that_was_surely_refused_may_be_tried_again(instagram, worker):
     on_publish(instagram, lambda request: error(9007, 2207027, "Not ready."))
     with pytest.raises(Deferred, match="Not ready"):
@@ -200,10 +222,10 @@ def test_a_publish_that_was_surely_refused_may_be_tried_again(instagram, worker)
     assert (publish(worker(), JOB).outcome, len(instagram.posts)) == ("created", 1)
 
 
-def test_a_post_that_the_feed_is_slow_to_list_gets_its_link_later(instagram, worker):
+def test_a_post_that_the_feed_is_slow_to_list_gets_its_link_later(instagram, worker, no_waiting):
     instagram.lag = 3600
     lose_publish_replies(instagram)
-    receipt = publish(worker(timeout=1), JOB)
+    receipt = publish(worker(), JOB)
     assert (receipt.outcome, receipt.url, len(receipt.warnings)) == ("adopted", None, 1)
     assert (publish(worker(), JOB).url, worker().find("tip").url) == (None, None)
     instagram.catch_up()
@@ -212,7 +234,7 @@ def test_a_post_that_the_feed_is_slow_to_list_gets_its_link_later(instagram, wor
 
 
 @pytest.mark.parametrize("twin", ["older", "unlisted", "same moment"])
-def test_with_a_hidden_marker_a_twin_means_no_link(instagram, worker, twin):
+def test_with_a_hidden_marker_a_twin_means_no_link(instagram, worker, no_waiting, twin):
     def lose(request):
         instagram.answer(request)
         if twin == "same moment":
@@ -225,7 +247,7 @@ def test_with_a_hidden_marker_a_twin_means_no_link(instagram, worker, twin):
     else:
         instagram.lag = 0
     on_publish(instagram, lose)
-    publisher = worker(marker="hidden", timeout=1)
+    publisher = worker(marker="hidden")
     receipt = publish(publisher, JOB, allow_repeat=twin != "same moment")
     assert (receipt.outcome, receipt.post_id, receipt.url) == ("adopted", "", None)
     assert captions(instagram) == [OPENING, OPENING]
@@ -416,7 +438,7 @@ def test_an_unusable_image_fails_and_may_be_replaced(instagram, worker, name, ca
 
 def test_the_publish_waits_for_the_container(instagram, worker):
     instagram.polls_until_finished = 2
-    assert (publish(worker(timeout=30), JOB).outcome, len(instagram.writes)) == ("created", 2)
+    assert (publish(worker(), JOB).outcome, len(instagram.writes)) == ("created", 2)
 
 
 def test_text_stays_text_and_what_has_no_place_is_reported(instagram, worker):

@@ -24,7 +24,7 @@ from pressonce.destinations.instagram.feed import Feed, as_copy
 from pressonce.destinations.instagram.picture import picture_for
 from pressonce.destinations.protocol import Query, Submission, left_out
 from pressonce.destinations.sending import SendingSession, sent_post
-from pressonce.errors import Deferred, Failed, PressonceError, Refused, Unanswered
+from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Refused, Unanswered
 from pressonce.model.article import Article
 from pressonce.model.copy import Copy, Look, post_facts
 from pressonce.model.receipt import Receipt
@@ -227,9 +227,12 @@ class InstagramSession(SendingSession):
     def _publish(self, container_id: str) -> str:
         try:
             return self._api.publish(container_id)
+        except (Unanswered, LoginRefused):
+            raise
         except (Deferred, Failed) as error:
             # Even a reply that reads as a refusal may follow a publish that happened.
-            if caught(self._api.container_status, container_id) == "PUBLISHED":
+            status = caught(self._api.container_status, container_id)
+            if status == "PUBLISHED" or isinstance(status, PressonceError):
                 raise Unanswered(str(error)) from error
             raise
 
