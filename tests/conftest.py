@@ -2,9 +2,11 @@ import importlib
 import os
 import pkgutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from loopback_only import network_guard
 from servers import pgbouncer, postgres
 from support import GRACE, LEAN, new_job
 
@@ -73,6 +75,29 @@ def need(request):
             pytest.skip(f"needs {cache}: pass --servers once to set it up")
 
     return need
+
+
+@pytest.fixture(scope="session", autouse=True)
+def refused_hosts(tmp_path_factory):
+    """Guards this process and its Python children. Returns the file that lists what they tried."""
+    log = tmp_path_factory.mktemp("network") / "refused"
+    log.touch()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(network_guard.LOG_VARIABLE, str(log))
+        folder = str(Path(network_guard.__file__).parent)
+        patch.setenv("PYTHONPATH", folder, prepend=os.pathsep)
+        patch.syspath_prepend(folder)  # the canary's workers take their path from here
+        network_guard.install()
+        yield log
+
+
+@pytest.fixture(autouse=True)
+def _only_loopback(refused_hosts):
+    yield
+    hosts = sorted(set(refused_hosts.read_text().splitlines()))
+    if hosts:
+        refused_hosts.write_text("")
+        pytest.fail(f"The test tried to reach {', '.join(hosts)}. Only loopback is allowed.")
 
 
 @pytest.fixture(autouse=True)
