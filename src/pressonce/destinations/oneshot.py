@@ -56,8 +56,9 @@ class OneShot(Destination):
     jobs that the ledger has under `name`.
 
     `check(sought)` asks the other side for a job's post, and returns a `Sent` or a `Presence`. Any
-    other answer, or an exception, counts as unknown. It runs before a send, after a send whose
-    outcome was not read, and for `find` and `recover`.
+    other answer, or an exception, counts as unknown. To say why, it raises `Deferred`, or `Failed`
+    if asking again will not help. It runs before a send, after a send whose outcome was not read,
+    and for `find` and `recover`.
 
     Raises `InvalidInput` if `name` is blank.
     """
@@ -66,7 +67,10 @@ class OneShot(Destination):
     stamps = ()
     quiet_statuses = ()
     needs_login = False
-    promise = "At most one send, per ledger. A send whose outcome was not read is held."
+    promise = (
+        "At most one send, if all writers share a ledger. A send whose outcome was not read is "
+        "held, unless a check finds its post."
+    )
 
     def __init__(self, name: str, send: Send | None = None, check: Check | None = None) -> None:
         if not name.strip():
@@ -119,6 +123,8 @@ class _OneShotSession(SendingSession):
             return super().find(query)
         try:
             answer = self._check(_sought(query))
+        except (Deferred, Failed):
+            raise  # the check says why it cannot tell, and whether asking again may help
         except Exception as error:
             raise Deferred(f"The check ended in {type(error).__name__}.") from error
         if isinstance(answer, Sent):
