@@ -188,8 +188,11 @@ def test_an_error_after_a_publish_that_happened_adopts_the_post(instagram, worke
     assert [result.url for result in results] == 2 * [post.url for post in instagram.posts]
 
 
-def test_an_error_that_does_not_rule_a_post_out_holds_the_job_until_it_lands(instagram, worker):
-    on_publish(instagram, lambda request: error(-1, 2207001))
+@pytest.mark.parametrize(
+    "reply", [error(-1, 2207001), Reply(503, headers=[("Retry-After", "0")])], ids=["fault", "503"]
+)
+def test_an_error_that_allows_for_a_post_holds_the_job_until_it_lands(instagram, worker, reply):
+    on_publish(instagram, lambda request: reply)
     for _ in range(2):
         with pytest.raises(Held):
             publish(worker(), JOB)

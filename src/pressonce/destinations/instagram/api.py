@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from pressonce.destinations.http import Http
+from pressonce.destinations.http.doubt import DoubtAnyServerError
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
 LIMIT_PAUSE = 3600.0
@@ -88,7 +89,8 @@ class GraphApi:
 
     def _write(self, edge: str, fields: dict[str, str], *, is_public: bool) -> str:
         url = self._root.join(f"{self._account_id}/{edge}")
-        response = self.http.write("POST", url, data=fields, headers=self._headers)
+        doubt = DoubtAnyServerError() if is_public else None
+        response = self.http.write("POST", url, data=fields, headers=self._headers, auth=doubt)
         reply = self._reply(response)
         if reply.get("id"):
             return str(reply["id"])
