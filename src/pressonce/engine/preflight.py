@@ -20,7 +20,7 @@ Refusals = dict[Attempt, Refused | None]
 
 
 class Preflight:
-    """With no `recorder`, it is for a preview and stores nothing."""
+    """Checks and prepares jobs. With no `recorder`, it is for a preview and stores nothing."""
 
     def __init__(
         self, session: Session, ledger: Ledger, guard: RepeatGuard, recorder: Recorder | None

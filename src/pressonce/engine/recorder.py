@@ -57,7 +57,7 @@ class Recorder:
         self._positions[attempt.key] = position
 
     def take_leases(self, attempts: list[Attempt]) -> dict[str, float]:
-        """Save each job's intent and take its lease, in one transaction.
+        """Save each job's intent and take its lease, in one transaction, which may be postponed.
 
         Returns, for each job that another worker holds, the seconds left of that lease.
         """

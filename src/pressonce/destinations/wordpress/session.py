@@ -237,9 +237,7 @@ class WordPressSession(Session):
         errands: list[Callable[[], object]] = [partial(_prefetch, read) for read in reads]
         if self._writer.has_unstamped_drafts:
             errands.append(self._writer.stamp_new_drafts)
-        answers_at: list[tuple[Sightings, float]] = []
-        together(lambda: answers_at.append((self._find(queries), time.monotonic())), *errands)
-        [(seen, answered_at)] = answers_at
+        seen, answered_at = _beside(errands, lambda: (self._find(queries), time.monotonic()))
         # The engine counts a look's age from when it gets it.
         if time.monotonic() - answered_at > _MOST_WAIT_FOR_ERRANDS:
             self._composer.drop_file_reads()
@@ -272,12 +270,8 @@ class WordPressSession(Session):
         ]
         if not strategy.find_reads_neighbours:
             prefetches.append(partial(self._listings.foresee, new_articles))
-        found: list[Sightings] = []
-        together(
-            lambda: found.append(self._finder.find(queries)),
-            *(partial(_prefetch, task) for task in prefetches),
-        )
-        return found[0]
+        errands = [partial(_prefetch, task) for task in prefetches]
+        return _beside(errands, partial(self._finder.find, queries))
 
     def _in_batches(
         self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]
@@ -321,6 +315,13 @@ def _later(row: Row, other: Row | None) -> Row:
 
     earlier, later = sorted((other, row), key=progress)
     return replace(later, meta={**earlier.meta, **later.meta})
+
+
+def _beside(errands: Sequence[Callable[[], object]], work: Callable[[], R]) -> R:
+    """Do the work and the errands side by side. Return the work's result once all are over."""
+    results: list[R] = []
+    together(lambda: results.append(work()), *errands)
+    return results[0]
 
 
 def _prefetch(fetch: Callable[[], object]) -> None:

@@ -9,6 +9,8 @@ from typing import NamedTuple, Protocol
 from pressonce.errors import PressonceError
 
 TAXONOMIES = {"categories": "category", "tags": "post_tag"}
+CORE_FIELDS = {taxonomy: field for field, taxonomy in TAXONOMIES.items()}
+"""For each of those taxonomies, the field of a post that holds its terms."""
 TOP_LEVEL = 0
 """The parent of a term that has none."""
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pressonce.destinations.wordpress.api import KEY_FIELD, PAGE, Page, Row
+from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.site import Language, Site
 from pressonce.errors import PressonceError
 
@@ -21,6 +22,13 @@ def is_in_rest(site: Site, post_type: str) -> bool:
 def has_key_field(site: Site, post_type: str) -> bool:
     """Whether the site has any way to the field. Raises if that cannot be told just now."""
     return is_in_rest(site, post_type) or site.custom_fields() is not None
+
+
+def with_key_fields(site: Site, rows: list[Row]) -> list[Row]:
+    """Return the rows, with the key field read for each that shows no key without it."""
+    keyed = [row for row in rows if keys_in(row)]
+    unkeyed = [row for row in rows if not keys_in(row)]
+    return keyed + site.with_key_field(unkeyed)
 
 
 def other_languages(site: Site, post_type: str) -> list[Language]:

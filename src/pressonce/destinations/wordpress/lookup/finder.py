@@ -26,8 +26,12 @@ from pressonce._util.concurrency import in_parallel, together
 from pressonce.content.markup import letters
 from pressonce.destinations.protocol import Query
 from pressonce.destinations.wordpress.api import Row
-from pressonce.destinations.wordpress.lookup.addresses import Unreadable, post_with_id
-from pressonce.destinations.wordpress.lookup.field_pages import has_key_field, is_in_rest
+from pressonce.destinations.wordpress.lookup.earlier_looks import EarlierLooks
+from pressonce.destinations.wordpress.lookup.field_pages import (
+    has_key_field,
+    is_in_rest,
+    with_key_fields,
+)
 from pressonce.destinations.wordpress.lookup.metadata import MetadataScan
 from pressonce.destinations.wordpress.lookup.namesakes import (
     Namesakes,
@@ -36,7 +40,7 @@ from pressonce.destinations.wordpress.lookup.namesakes import (
 )
 from pressonce.destinations.wordpress.lookup.newest import NewestPosts
 from pressonce.destinations.wordpress.lookup.old_slug import OldSlugs
-from pressonce.destinations.wordpress.lookup.reading import keys_in, state_of
+from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.lookup.recorded import by_receipt
 from pressonce.destinations.wordpress.lookup.search import MarkerSearch
 from pressonce.destinations.wordpress.lookup.sighting import (
@@ -45,6 +49,8 @@ from pressonce.destinations.wordpress.lookup.sighting import (
     Sighting,
     Sightings,
     among,
+    has_live_post,
+    has_post,
 )
 from pressonce.destinations.wordpress.lookup.titles import title_letters
 from pressonce.destinations.wordpress.site import Site
@@ -64,8 +70,7 @@ class Finder:
         self._start_over()
         self._lost_creates: set[str] = set()
         """Keys whose draft may have come since the newest posts were listed, with no marker."""
-        self._last_seen: dict[str, dict[int, str]] = {}
-        """For each key, the id and type of each post that its last look showed."""
+        self._earlier_looks = EarlierLooks(site)
         self._is_small_call = True
         self._are_all_publishes = False
         self.old_slugs = OldSlugs(site)
@@ -110,7 +115,8 @@ class Finder:
             site.memory.drop()
             site.connect()
         sightings = site.strategy.find(queries, self)
-        if any(not q.article and not _has_post(sightings[q.key], q.key) for q in queries):
+        bare_keys = [query.key for query in queries if not query.article]
+        if not all(has_post(sightings[key], key) for key in bare_keys):
             site.confirm_types()  # with no article, the post may be of a type that is new
 
         for query in queries:
@@ -136,9 +142,10 @@ class Finder:
         """For each key, the routes that need not be asked again."""
 
     def _needs_search(self) -> bool:
-        """Whether an earlier post could be known by its marker alone.
+        """Whether only search stands between this call and a second post, so it must be tested.
 
-        It could not if every post's field was listed. The search is made all the same.
+        Not for a publish, if every post's field was listed. It searches all the same, and
+        tests the search on its own draft before that goes live.
         """
         if not self._are_all_publishes:
             return True
@@ -176,16 +183,16 @@ class Finder:
             together(partial(search, queries), *cheap_routes, self._log_in_for_a_batch)
         else:  # a search reads the whole site, so one who only asks stops at a live post
             together(*cheap_routes)
-            unfound = [query for query in queries if not _has_live_post(seen[query.key])]
+            unfound = [query for query in queries if not has_live_post(seen[query.key])]
             together(partial(search, unfound), self._log_in_for_a_batch)
 
-        self._ask_for_vanished(queries, seen)
+        self._earlier_looks.ask_for_vanished(seen)
         outage = next((each.doubt for each in searched.values() if each.doubt), None)
         if outage and not any(each.rows for sightings in seen.values() for each in sightings):
             raise outage  # the remaining routes could make no key absent
 
         for route in (self._by_slugs, self._by_all_metadata, self._by_old_slug_if_no_metadata):
-            missing = [query for query in queries if not _has_post(seen[query.key], query.key)]
+            missing = [query for query in queries if not has_post(seen[query.key], query.key)]
             ask_once(route, [query for query in missing if not query.article])
 
         for key, sightings in seen.items():
@@ -241,34 +248,10 @@ class Finder:
         """
         unsure = [query for query in queries if route not in self._answered[query.key]]
         for key, sighting in self._ask(route, unsure, seen).items():
-            if _is_plain(sighting, key):
+            if sighting.is_plain(key):
                 self._answered[key].add(route)
 
-    def _ask_for_vanished(self, queries: Sequence[Query], seen: Sightings) -> None:
-        """A plugin may drop a post from listings once it is live, so "gone" is checked by id."""
-        vanished = []
-        for key in _keys(queries):
-            shown = {row.id: row.type for sighting in seen[key] for row in sighting.rows}
-            known = self._last_seen.setdefault(key, {})
-            vanished += [(key, post_id) for post_id in known.keys() - shown.keys()]
-            known |= shown
-        sightings = in_parallel(lambda pair: self._by_earlier_look(*pair), vanished)
-        for (key, post_id), sighting in zip(vanished, sightings, strict=True):
-            seen[key].append(sighting)
-            if sighting == ABSENT:
-                del self._last_seen[key][post_id]
-
     # The routes.
-
-    def _by_earlier_look(self, key: str, post_id: int) -> Sighting:
-        try:
-            row = post_with_id(self._site, self._last_seen[key][post_id], post_id)
-            rows = self._with_key_fields([row] if row else [])
-        except Unreadable:
-            return Sighting(hidden=1)
-        except PressonceError as error:
-            return Sighting(doubt=error)
-        return among(rows, [key])[key]
 
     def _by_marker(self, queries: Sequence[Query]) -> ByKey:
         return self._search.find(_keys(queries), len(self.expected))
@@ -289,7 +272,7 @@ class Finder:
         own_slugs = {slug_of(query.article) for query in queries if query.article} - {""}
         # A post gets the second form if another had its slug first. A draft has the key.
         slugs = {*own_slugs, *(f"{slug}-2" for slug in own_slugs), *_keys(queries)}
-        holders = self._with_key_fields(holders_of(slugs))
+        holders = with_key_fields(self._site, holders_of(slugs))
         # The repeat guard wants the same rows, and picks among them by title.
         self.by_slug.update(dict.fromkeys(own_slugs, holders))
         return self._among_namesakes(holders, queries)
@@ -304,7 +287,7 @@ class Finder:
 
         def by_title() -> None:
             holders = self._namesakes.with_titles(titles, len(self.expected))
-            rows.extend(self._with_key_fields(holders))
+            rows.extend(with_key_fields(self._site, holders))
 
         together(by_field, by_title)
         return self._among_namesakes(rows, queries)
@@ -353,11 +336,6 @@ class Finder:
                 found[query.key] = self._by_old_slug(query.key)
         return found
 
-    def _with_key_fields(self, rows: list[Row]) -> list[Row]:
-        keyed = [row for row in rows if keys_in(row)]
-        unkeyed = [row for row in rows if not keys_in(row)]
-        return keyed + self._site.with_key_field(unkeyed)
-
 
 def _post_types(queries: Sequence[Query]) -> set[str]:
     """Return the types that the jobs' posts are meant to have, or are recorded as having."""
@@ -378,21 +356,5 @@ def _keys(queries: Sequence[Query]) -> list[str]:
     return [query.key for query in queries]
 
 
-def _is_plain(sighting: Sighting, key: str) -> bool:
-    """Whether it leaves nothing open, and its posts would show the key if read by id."""
-    if sighting.doubt or sighting.hidden:
-        return False
-    return all(key in keys_in(row) for row in sighting.rows)
-
-
 def _is_live_post(row: Row) -> bool:
     return row.status == "publish" and row.type == "post"
-
-
-def _has_live_post(sightings: list[Sighting]) -> bool:
-    return any(row.status == "publish" for sighting in sightings for row in sighting.rows)
-
-
-def _has_post(sightings: list[Sighting], key: str) -> bool:
-    rows = [row for sighting in sightings for row in sighting.rows]
-    return any(state_of(row, key) == "final" for row in rows)

@@ -9,10 +9,10 @@ from dataclasses import replace
 from pressonce.destinations.wordpress.api import KEY_FIELD, MOST_LISTED, PAGE, Row
 from pressonce.destinations.wordpress.lookup import field_pages
 from pressonce.destinations.wordpress.lookup.newest import NewestPosts
-from pressonce.destinations.wordpress.lookup.paging import skips_rows
+from pressonce.destinations.wordpress.lookup.paging import check_no_row_is_skipped
 from pressonce.destinations.wordpress.lookup.sighting import ByKey, among
 from pressonce.destinations.wordpress.site import Language, Site
-from pressonce.errors import Deferred, Failed
+from pressonce.errors import Failed
 
 _XMLRPC_PAGE = 1000
 
@@ -89,8 +89,7 @@ class MetadataScan:
             if not page:
                 return False
             self._note(post_type, page.rows)
-            if skips_rows(page, lowest_id):
-                raise Deferred(f"Posts were deleted from {self._site.home.host} during a lookup.")
+            check_no_row_is_skipped(self._site, page, lowest_id)
             if page.total is not None and page.total <= min(offset + limit, MOST_LISTED):
                 return True
             lowest_id = min((row.id for row in page.rows), default=None)

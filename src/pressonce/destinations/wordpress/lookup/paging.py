@@ -8,7 +8,7 @@ from pressonce._util.concurrency import in_parallel
 from pressonce.destinations.wordpress.api import PAGE, Page
 from pressonce.destinations.wordpress.lookup.sizes import size_of
 from pressonce.destinations.wordpress.site import Site
-from pressonce.errors import Failed
+from pressonce.errors import Deferred, Failed
 
 _OVERLAP = 5  # rows that each page shares with the last, to show that none slipped between them
 _STEP = PAGE - _OVERLAP
@@ -45,7 +45,7 @@ def pages(
         offsets = range(offset, max(offset + 1, reach - _OVERLAP), _STEP)
         for page in in_parallel(read, offsets[:at_once]):
             _check_order(site, page)
-            if offset and skips_rows(page, lowest_id):
+            if offset and _skips_rows(page, lowest_id):
                 offset = max(0, offset - PAGE // 2)
                 break
             yield page
@@ -67,7 +67,13 @@ def is_listing_quicker(site: Site, post_type: str, matches: int) -> bool:
     return total < matches * (1 + total / _SEARCHED_IN_A_PAGE_TIME)
 
 
-def skips_rows(page: Page, lowest_id: int | None) -> bool:
+def check_no_row_is_skipped(site: Site, page: Page, lowest_id: int | None) -> None:
+    """Raise `Deferred` if the page does not follow on from the one that ended at `lowest_id`."""
+    if _skips_rows(page, lowest_id):
+        raise Deferred(f"Posts were deleted from {site.home.host} during a lookup.")
+
+
+def _skips_rows(page: Page, lowest_id: int | None) -> bool:
     """Whether deletions moved rows up, past the end of the page that ended at `lowest_id`."""
     if page.hidden or lowest_id is None:
         return False

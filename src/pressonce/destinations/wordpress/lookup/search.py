@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from pressonce._util.concurrency import in_parallel, together
 from pressonce.destinations.wordpress.api import Row
 from pressonce.destinations.wordpress.lookup.key_index import KeyIndex
 from pressonce.destinations.wordpress.lookup.sighting import ByKey, Sighting
 from pressonce.destinations.wordpress.site import Site
+
+
+class _Draft(NamedTuple):
+    key: str
+    row: Row
 
 
 class MarkerSearch:
@@ -23,13 +29,13 @@ class MarkerSearch:
         self._follows = follows
         self._indexes: dict[str, KeyIndex] = {}
         self._trusts_search = True
-        self._untested_draft: tuple[str, Row] | None = None
+        self._untested_draft: _Draft | None = None
 
     def note(self, key: str, draft: Row) -> None:
         """Hear of a draft that this call has made. The next look tests the search on it."""
         if draft.type in self._indexes:
             self._indexes[draft.type].note(key, draft.id)
-            self._untested_draft = key, draft
+            self._untested_draft = _Draft(key, draft)
 
     def find(self, keys: Sequence[str], expected: int) -> ByKey:
         """`expected` is how many keys this call has yet to look for."""
@@ -51,22 +57,25 @@ class MarkerSearch:
         }
 
     def _look_and_test(self, keys: Sequence[str], expected: int) -> list[ByKey]:
-        trusted = self._trusts_search
+        was_trusted = self._trusts_search
         by_type: list[ByKey] = []
-        draft = self._untested_draft
-        # A look that searches for our draft's key is a test in itself, unless it misses the draft.
-        is_own_test = draft and draft[0] in keys and self._indexes[draft[1].type].will_search_again
-        together(
+        tasks = [
             self._test_on_a_live_post,
-            lambda: by_type.extend(self._look(keys, expected, trusted)),
-            *([] if is_own_test else [self._test_on_our_draft]),
-        )
-        if draft and is_own_test:
-            key, row = draft
-            if any(match.id == row.id for found in by_type for match in found[key].rows):
+            lambda: by_type.extend(self._look(keys, expected, was_trusted)),
+        ]
+        # A look that searches for our draft's key is a test in itself, unless it misses the draft.
+        draft = self._untested_draft
+        if draft and draft.key in keys and self._indexes[draft.row.type].will_search_again:
+            together(*tasks)
+            matches = [row.id for found in by_type for row in found[draft.key].rows]
+            if draft.row.id in matches:
                 self._untested_draft = None
             self._test_on_our_draft()
-        if self._trusts_search or not trusted:
+        else:
+            together(*tasks, self._test_on_our_draft)
+
+        has_failed_a_test = was_trusted and not self._trusts_search
+        if not has_failed_a_test:
             return by_type
         for index in self._indexes.values():
             index.forget()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pressonce.destinations.wordpress.api import Row
-from pressonce.destinations.wordpress.lookup.reading import keys_in
+from pressonce.destinations.wordpress.lookup.reading import keys_in, state_of
 from pressonce.errors import PressonceError
 from pressonce.model.copy import Copy, Look
 
@@ -20,6 +20,12 @@ class Sighting:
     is_busy: bool = False
     doubt: PressonceError | None = None
     under_recorded_id: Row | None = None
+
+    def is_plain(self, key: str) -> bool:
+        """Whether it leaves nothing open, and its posts would show the key if read by id."""
+        if self.doubt or self.hidden:
+            return False
+        return all(key in keys_in(row) for row in self.rows)
 
     def as_look(self, copy_of: Callable[[Row], Copy]) -> Look:
         """Return it in the form that `destinations.routes.combine` takes."""
@@ -47,3 +53,14 @@ def among(rows: Iterable[Row], keys: Iterable[str]) -> ByKey:
         for key in keys_in(row) & carriers.keys():
             carriers[key].append(row)
     return {key: Sighting(tuple(key_rows)) for key, key_rows in carriers.items()}
+
+
+def has_post(sightings: Iterable[Sighting], key: str) -> bool:
+    """Whether any route saw a finished post of the key, outside the trash."""
+    rows = [row for sighting in sightings for row in sighting.rows]
+    return any(state_of(row, key) == "final" for row in rows)
+
+
+def has_live_post(sightings: Iterable[Sighting]) -> bool:
+    """Whether any route saw a published post."""
+    return any(row.status == "publish" for sighting in sightings for row in sighting.rows)

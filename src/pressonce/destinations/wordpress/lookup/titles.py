@@ -11,16 +11,18 @@ from pressonce._util.concurrency import in_parallel
 from pressonce.content.markup import letters
 from pressonce.destinations.wordpress.api import Page, Row
 from pressonce.destinations.wordpress.lookup import field_pages
-from pressonce.destinations.wordpress.lookup.paging import pages, skips_rows
+from pressonce.destinations.wordpress.lookup.paging import check_no_row_is_skipped, pages
 from pressonce.destinations.wordpress.lookup.sizes import size_of
 from pressonce.destinations.wordpress.site import Site
-from pressonce.errors import Deferred
 
 # Listing every title costs the site about as much as so many searches.
 _SEARCHES_OF_BODIES = 10
 _SEARCHES_OF_TITLES = 80
 _POSTS_FOR_A_SEARCH = 100  # on a small site, a request costs about what listing so many does
 _XMLRPC_PAGE = 1000
+_PAGES_QUEUED = 4  # for each request in flight
+_EVERY_TITLE = ""
+"""In place of a phrase. It is also the phrase of a title with no words."""
 
 
 def title_letters(row: Row) -> str:
@@ -43,16 +45,16 @@ class TitleIndex:
         phrases = {_phrase_in(title) for title in titles} - self._searched
         if phrases and not self._has_every_title:
             if self._is_worth_listing(max(expected, len(phrases))):
-                phrases = {""}
+                phrases = {_EVERY_TITLE}
             matches = in_parallel(self._matches, phrases)
-            if "" not in phrases and not self._site.search_works():
-                phrases = {""}
-                matches = [self._matches("")]
+            if _EVERY_TITLE not in phrases and not self._site.search_works():
+                phrases = {_EVERY_TITLE}
+                matches = [self._matches(_EVERY_TITLE)]
             for rows in matches:
                 for row in rows:
                     self._ids[title_letters(row)].add(row.id)
             self._searched |= phrases
-            self._has_every_title = "" in phrases
+            self._has_every_title = _EVERY_TITLE in phrases
         ids = {post_id for title in titles for post_id in self._ids.get(letters(title), ())}
         return self._site.api.by_ids(self._type, ids)
 
@@ -69,10 +71,14 @@ class TitleIndex:
         return bool(self._site.api.can(self._type, "edit_others_posts"))
 
     def _matches(self, phrase: str) -> Iterable[Row]:
-        every_post = None if phrase else self._list_by_xmlrpc()
-        if every_post is not None:
-            return every_post
-        search = f'"{phrase}"' if phrase else ""
+        if phrase != _EVERY_TITLE:
+            return self._list(search=f'"{phrase}"')
+        every_post = self._list_by_xmlrpc()
+        if every_post is None:
+            return self._list(search="")
+        return every_post
+
+    def _list(self, search: str) -> list[Row]:
         listing = pages(self._site, self._type, search=search, ids_only=True)
         return [row for page in listing for row in page.rows]
 
@@ -84,16 +90,17 @@ class TitleIndex:
         rows: list[Row] = []
         step = _XMLRPC_PAGE - field_pages.OVERLAP
         offsets = range(0, size_of(site, self._type) + 1, step)
+        at_once = _PAGES_QUEUED * site.http.max_in_flight
         while True:
-            for page in in_parallel(self._xmlrpc_page, offsets[: 4 * site.http.max_in_flight]):
+            for page in in_parallel(self._xmlrpc_page, offsets[:at_once]):
                 if not page:
                     return None
-                if skips_rows(page, rows[-1].id if rows else None):
-                    raise Deferred(f"Posts were deleted from {site.home.host} during a lookup.")
+                check_no_row_is_skipped(site, page, rows[-1].id if rows else None)
                 rows += page.rows
                 if page.total is not None:
                     return rows
                 start = page.offset + step
+            # The site may have grown since its size was counted, so one more page is always read.
             offsets = range(start, max(offsets.stop, start + 1), step)
 
     def _xmlrpc_page(self, offset: int) -> Page | None:
@@ -107,4 +114,4 @@ class TitleIndex:
 def _phrase_in(title: str) -> str:
     """Return its longest run of plain words. A site may store the rest as entities."""
     runs: list[str] = re.findall(r"\w+(?: \w+)*", title)
-    return max(runs, key=len, default="")
+    return max(runs, key=len, default=_EVERY_TITLE)

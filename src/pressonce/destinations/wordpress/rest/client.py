@@ -34,6 +34,7 @@ _WEB_PAGE = re.compile("<html|<script", re.I)
 _INDEX = "url,home,namespaces,authentication"
 _REFUSAL_LASTS = 600.0  # seconds for which a refused login is not sent again
 _MOST_TRIES = 3  # of a login that is refused: lockouts begin at four
+_READS_ABREAST = 2  # which leaves one try to ask XML-RPC why they were refused
 _MOST_FALSE_STARTS = 50
 _BATCH = "/batch/v1"
 _NO_BATCHES = ("rest_no_route", "rest_batch_not_allowed", "rest_invalid_param")
@@ -284,7 +285,7 @@ class Rest:
         """Send a read with the login."""
         url = self._url(route, params)
         send = partial(self.http.read, method, url, headers=self._login, **request)
-        return self._trying_login(send, route, abreast=2)
+        return self._trying_login(send, route, abreast=_READS_ABREAST)
 
     def _trying_login(
         self, send: Callable[[], httpx.Response], route: str, *, abreast: int

@@ -197,16 +197,14 @@ class Composer:
     def _resolve(self, articles: Sequence[Article]) -> _Resolved:
         """Resolve every author, term and image that the articles name, each one once."""
         resolved: _Resolved = {"author": self._authors(articles)}
+        images = [image for article in articles for image in article.files]
 
-        def resolve(
-            kind: str, resolver: Callable[[list[Any]], dict[str, Any]], wanted: list[Any]
-        ) -> None:
-            resolved[kind] = resolver(wanted)
+        def resolve_images() -> None:
+            resolved["images"] = self._uploads.resolve(images)
 
         tasks = self._terms.resolving(articles)
-        images = [image for article in articles for image in article.files]
         if images:
-            tasks.append(partial(resolve, "images", self._uploads.resolve, images))
+            tasks.append(resolve_images)
         together(*tasks)
         return resolved
 

@@ -20,7 +20,7 @@ from pressonce.content.images import Image
 from pressonce.content.markup import closers, with_unix_line_ends
 from pressonce.content.shown import shown_digest
 from pressonce.destinations.wordpress.api import Fields, Row, by_member, is_own_field
-from pressonce.destinations.wordpress.library.terms import TAXONOMIES, NamedTerms
+from pressonce.destinations.wordpress.library.terms import CORE_FIELDS, NamedTerms
 from pressonce.destinations.wordpress.lookup.namesakes import slug_for
 from pressonce.destinations.wordpress.write import sticky
 from pressonce.destinations.wordpress.write.meta_values import is_same, stored_digest, value_digest
@@ -177,9 +177,8 @@ def _taxonomy_field(taxonomy: str) -> PostField:
 
 def name_of_terms(taxonomy: str) -> str:
     """Return what the merge calls a post's terms in this taxonomy."""
-    for rest_name, core_taxonomy in TAXONOMIES.items():
-        if taxonomy == core_taxonomy:
-            return LABELS[rest_name]
+    if taxonomy in CORE_FIELDS:
+        return LABELS[CORE_FIELDS[taxonomy]]
     return _taxonomy_field(taxonomy).name
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 from pressonce.destinations.wordpress.api import Fields
-from pressonce.destinations.wordpress.library.terms import TAXONOMIES, NamedTerms
+from pressonce.destinations.wordpress.library.terms import CORE_FIELDS, TAXONOMIES, NamedTerms
 from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write.plugins import language
 from pressonce.destinations.wordpress.write.term_memory import TermMemory
@@ -16,15 +16,13 @@ from pressonce.destinations.wordpress.write.terms import TermResolver
 from pressonce.errors import Failed, PressonceError
 from pressonce.model.article import Article
 
-_CORE_FIELDS = {taxonomy: field for field, taxonomy in TAXONOMIES.items()}
-
 
 def as_fields(by_taxonomy: Mapping[str, object]) -> Fields:
     """Return the fields of a post that hold these terms."""
     fields: Fields = {}
     for taxonomy, terms in by_taxonomy.items():
-        if taxonomy in _CORE_FIELDS:
-            fields[_CORE_FIELDS[taxonomy]] = terms
+        if taxonomy in CORE_FIELDS:
+            fields[CORE_FIELDS[taxonomy]] = terms
         else:
             fields.setdefault("terms", {})[taxonomy] = terms
     return fields

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from pressonce.destinations.wordpress.library.terms import (
-    TAXONOMIES,
+    CORE_FIELDS,
     TOP_LEVEL,
     NewTerm,
     TermLibrary,
@@ -22,8 +22,6 @@ from pressonce.destinations.wordpress.write.term_reader import (
     list_terms,
 )
 from pressonce.errors import Failed, PressonceError
-
-_LABELS = {taxonomy: field for field, taxonomy in TAXONOMIES.items()}
 
 
 class TermResolver:
@@ -159,4 +157,4 @@ def _as_compared(term: NewTerm) -> NewTerm:
 
 
 def _label(taxonomy: str) -> str:
-    return _LABELS.get(taxonomy, f"terms of {taxonomy}")
+    return CORE_FIELDS.get(taxonomy, f"terms of {taxonomy}")

@@ -187,8 +187,8 @@ class XmlRpc:
     def call_all(self, methods: Sequence[Method], *, writing: bool) -> list[Any]:
         """Return each method's result or error, in one request where the site allows that."""
         # Only a multicall is padded, and a padded call is quicker.
-        is_worth_it = len(methods) > 1 or (methods and self._is_padding)
-        if is_worth_it and self._has_multicall:
+        gains_by_multicall = len(methods) > 1 or (methods and self._is_padding)
+        if gains_by_multicall and self._has_multicall:
             results = self._multicall(methods, writing=writing)
             if results is not None:
                 return results
@@ -201,12 +201,14 @@ class XmlRpc:
 
     def _multicall(self, methods: Sequence[Method], *, writing: bool) -> list[Any] | None:
         """Return None if the multicall was turned away whole, so that single calls are safe."""
-        # WordPress tries no login of a multicall after one has failed, so this is a single try.
         wants_padding = len(methods) > _MOST_UNPADDED or self._is_padding
         is_short_read = not (writing or wants_padding)
-        is_the_try = is_short_read and _tells_of_login(methods[0]) and self._gate.has_worked_today()
+        # WordPress tries no login of a multicall after one has failed, so this is a single try.
+        tries_login = (
+            is_short_read and _tells_of_login(methods[0]) and self._gate.has_worked_today()
+        )
         try:
-            if not is_the_try:
+            if not tries_login:
                 self._log_in()
         except PressonceError as error:
             return [error] * len(methods)
@@ -215,8 +217,8 @@ class XmlRpc:
             {"methodName": method.name, "params": self._arguments(method, is_padded=is_padded)}
             for method in methods
         ]
-        if is_the_try:
-            reply = caught(self._as_the_try, partial(self._send_reads, calls))
+        if tries_login:
+            reply = caught(self._trying_login, partial(self._send_reads, calls))
         else:
             reply = caught(partial(self._send, "system.multicall", writing=writing), [calls])
 
@@ -290,9 +292,9 @@ class XmlRpc:
                 [result] = self._with_refusals_checked([result])
             return result_of(result)
 
-        return result_of(self._as_the_try(partial(self._send_one, method)))
+        return result_of(self._trying_login(partial(self._send_one, method)))
 
-    def _as_the_try(self, send: Callable[[], Any]) -> Any:
+    def _trying_login(self, send: Callable[[], Any]) -> Any:
         """Make a request that tells of the login, and so saves one that only tries it."""
         results: list[Any] = []
         self._gate.enter(lambda: results.append(send()))

@@ -59,7 +59,7 @@ class CustomFields:
 
     def read(self, ids: Collection[int]) -> dict[int, dict[str, Any]]:
         """Return the fields of each of these posts that exists and that this user may edit."""
-        return self._heard(self._read(ids))
+        return self._keep_as_last_read(self._read(ids))
 
     def list_posts(self, post_type: str, offset: int, limit: int) -> list[Row]:
         """Return a page of posts in every status, highest id first, with no text but the title."""
@@ -94,7 +94,7 @@ class CustomFields:
             edits = _edits(stored, wanted, only_doubles=only_doubles, may_publish=may_publish)
             if edits:
                 stored = self._send(edits, wanted)
-        return self._heard(stored)
+        return self._keep_as_last_read(stored)
 
     def set_sticky(self, drafts: Sequence[Row], *, sticky: bool) -> None:
         """Stick or unstick sealed drafts. Raises `FaultMissing` as `write` does."""
@@ -108,7 +108,8 @@ class CustomFields:
             if isinstance(result, Unanswered):
                 raise result
 
-    def _heard(self, stored: Stored) -> dict[int, dict[str, Any]]:
+    def _keep_as_last_read(self, stored: Stored) -> dict[int, dict[str, Any]]:
+        """Keep the rows for `_try_known_rows`, and return their values."""
         self._last_read = (time.monotonic(), stored)
         return _values(stored)
 
