@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 import pytest
-from support import assert_one_post, changed, edit_post, new_job, publish
+from support import assert_one_post, at, changed, edit_post, new_job, publish
 
 from pressonce import Deferred, Failed, InvalidInput, Receipt, Removed, key_for
 from pressonce.destinations.protocol import Query, Submission
@@ -134,6 +134,21 @@ def test_a_long_call_asks_for_namesakes_that_came_after_its_listing(site, publis
         strip_marker(site, post_id)
         [look] = session.look([Query(key_for(late.job_id), late.article)])
     assert [copy.id for copy in look.copies] == [post_id]
+
+
+def test_search_is_tested_although_the_reply_to_the_create_was_lost(
+    site, proxy, publisher, monkeypatch, job
+):
+    def lose_the_race_and_the_reply(request):
+        post_id = publish(publisher("rival", destination=site.destination()), job).post_id
+        site.sql("UPDATE wp_posts SET post_name = CONCAT('moved-', ID) WHERE ID = %s", post_id)
+        request.forward()
+
+    monkeypatch.setattr(f"{LOOKUP}.key_index._CHEAP_SEARCH", 60)
+    proxy.rule = at("stage", lose_the_race_and_the_reply)
+    with site.plugin("add_filter('posts_search', fn($search) => $search ? ' AND 0 ' : '');"):
+        receipt = publish(publisher(), job)
+    assert_one_post(site, job, receipt)
 
 
 @pytest.mark.parametrize("xmlrpc", [False, True])

@@ -145,7 +145,7 @@ class Finder:
         """Whether only search stands between this call and a second post, so it must be tested.
 
         Not for a publish, if every post's field was listed. It searches all the same, and
-        tests the search on its own draft before that goes live.
+        its next look tests the search.
         """
         if not self._are_all_publishes:
             return True

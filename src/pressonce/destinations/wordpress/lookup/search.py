@@ -30,12 +30,15 @@ class MarkerSearch:
         self._indexes: dict[str, KeyIndex] = {}
         self._trusts_search = True
         self._untested_draft: _Draft | None = None
+        self._has_made_a_draft = False
+        self._looked_for: set[str] = set()
 
     def note(self, key: str, draft: Row) -> None:
         """Hear of a draft that this call has made. The next look tests the search on it."""
         if draft.type in self._indexes:
             self._indexes[draft.type].note(key, draft.id)
             self._untested_draft = _Draft(key, draft)
+            self._has_made_a_draft = True
 
     def find(self, keys: Sequence[str], expected: int) -> ByKey:
         """`expected` is how many keys this call has yet to look for."""
@@ -48,6 +51,7 @@ class MarkerSearch:
             # What a search that was cut short or never tested has indexed is not to be relied on.
             self._indexes.clear()
             raise
+        self._looked_for.update(keys)
         return {
             key: Sighting(
                 rows=tuple(row for found in by_type for row in found[key].rows),
@@ -59,8 +63,8 @@ class MarkerSearch:
     def _look_and_test(self, keys: Sequence[str], expected: int) -> list[ByKey]:
         was_trusted = self._trusts_search
         by_type: list[ByKey] = []
-        tasks = [
-            self._test_on_a_live_post,
+        tasks: list[Callable[[], object]] = [
+            lambda: self._test_on_a_live_post(keys),
             lambda: by_type.extend(self._look(keys, expected, was_trusted)),
         ]
         # A look that searches for our draft's key is a test in itself, unless it misses the draft.
@@ -87,8 +91,14 @@ class MarkerSearch:
             self._indexes.values(),
         )
 
-    def _test_on_a_live_post(self) -> None:
-        if self._trusts_search and self._needs_test() and not self._site.search_works():
+    def _test_on_a_live_post(self, keys: Sequence[str]) -> None:
+        if not self._trusts_search:
+            return
+        # Only search shows a rival that came after a key's first look. If our create's reply was
+        # lost, or the draft is an earlier call's, there is no draft of ours to test it on.
+        is_later_look = not self._looked_for.isdisjoint(keys)
+        lacks_other_test = is_later_look and not self._has_made_a_draft
+        if (lacks_other_test or self._needs_test()) and not self._site.search_works():
             self._trusts_search = False
 
     def _test_on_our_draft(self) -> None:
