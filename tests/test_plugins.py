@@ -263,3 +263,14 @@ def test_a_post_in_another_language_is_found_by_its_metadata_alone(site, publish
     site.sql("DELETE FROM wp_postmeta WHERE post_id = %s AND meta_key = '_wp_old_slug'", post_id)
     assert publish(publisher("another ledger"), job).post_id == post_id
     assert site.creates(job.job_id) == 1
+
+
+def test_xmlrpc_alone_finds_an_old_post_in_another_language(site, publisher, imitate, monkeypatch):
+    imitate("polylang")
+    job = new_job(language="fr")
+    post_id = publish(publisher(), job).post_id
+    publish(publisher(), new_job(language="fr"))
+    monkeypatch.setattr("pressonce.destinations.wordpress.lookup.newest._NEWEST", 1)
+    lost = publisher("lost", destination=site.destination(xmlrpc=True))
+    assert [lost.find(job.job_id).post_id, publish(lost, job).post_id] == [post_id, post_id]
+    assert site.creates(job.job_id) == 1

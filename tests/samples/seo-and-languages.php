@@ -48,7 +48,14 @@ function imitate_rank_math() {
  */
 function imitate_polylang() {
 	$current = defined( 'XMLRPC_REQUEST' ) ? $_GET['lang'] ?? 'en' : null;
-	add_action( 'init', fn() => register_taxonomy( 'language', array( 'post', 'page' ), array( 'public' => false ) ) );
+	add_action( 'init', function () {
+		register_taxonomy( 'language', array( 'post', 'page' ), array( 'public' => false ) );
+		register_taxonomy( 'post_translations', array( 'post', 'page' ), array( 'public' => false ) );
+		// Made by the first request, as parallel saves would race to make them.
+		foreach ( array( 'en', 'fr' ) as $code ) {
+			term_exists( $code, 'language' ) || wp_insert_term( $code, 'language' );
+		}
+	} );
 	add_plugin_route( 'pll/v1', '/languages', 'GET', fn() => array(
 		array( 'slug' => 'en', 'locale' => 'en_US', 'is_default' => true ),
 		array( 'slug' => 'fr', 'locale' => 'fr_FR', 'is_default' => false ),

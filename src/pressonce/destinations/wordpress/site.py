@@ -102,14 +102,13 @@ class Site:
         """Return Polylang's languages. There are none without it, or where it cannot be asked."""
         return []
 
-    def list_fields(
-        self, post_type: str, offset: int, limit: int, language: Language | None
-    ) -> list[Row] | None:
-        """Return a page of posts with only their custom fields, or None where XML-RPC is closed.
+    def languages_listed_apart(self) -> list[str]:
+        """Return the codes of the languages that XML-RPC's usual listing may leave out."""
+        return [language.code for language in self.languages() if not language.is_default]
 
-        With Polylang it holds one language: the default, unless another is given.
-        """
-        return self.ask_xmlrpc(lambda fields: fields.list_posts(post_type, offset, limit))
+    def search_skips_languages(self) -> bool:
+        """Whether the search for a marker sees only some of the site's languages."""
+        return False
 
     def start_afresh(self) -> None:
         """Forget all that is known of the site, even that it refused a login."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from pressonce.destinations.wordpress.api import KEY_FIELD, PAGE, Page, Row
 from pressonce.destinations.wordpress.lookup.reading import keys_in
-from pressonce.destinations.wordpress.site import Language, Site
+from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import PressonceError
 
 OVERLAP = 20
@@ -31,21 +31,21 @@ def with_key_fields(site: Site, rows: list[Row]) -> list[Row]:
     return keyed + site.with_key_field(unkeyed)
 
 
-def other_languages(site: Site, post_type: str) -> list[Language]:
-    """Polylang lets XML-RPC list only one language at a time. Return all but the default."""
+def other_languages(site: Site, post_type: str) -> list[str]:
+    """Polylang lets XML-RPC list only one language at a time. Return the others' codes."""
     if is_in_rest(site, post_type):
         return []
-    return [language for language in site.languages() if not language.is_default]
+    return site.languages_listed_apart()
 
 
 def field_page(
-    site: Site, post_type: str, offset: int, limit: int, language: Language | None
+    site: Site, post_type: str, offset: int, limit: int, language: str | None
 ) -> Page | None:
     """Return one page, or None if the site has no way to the field."""
     with needing_metadata():
         if is_in_rest(site, post_type):
             return rest_page(site, post_type, offset, limit)
-        rows = site.list_fields(post_type, offset, limit, language)
+        rows = site.ask_xmlrpc(lambda fields: fields.list_posts(post_type, offset, limit, language))
         if rows is None:
             return None
         return xmlrpc_page(site, post_type, rows, offset, limit)

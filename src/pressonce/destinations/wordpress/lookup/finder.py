@@ -5,7 +5,7 @@
     receipt           its recorded id             a job that has a receipt
     slugs             its slug, or the key as one every look
     namesakes         its custom field            a publish: the newest posts, and its title's
-    all metadata      its custom field            any other lookup
+    all metadata      its custom field            any other lookup; any if search skips languages
     old slug          the redirect from its key   a site with no way to the custom field
     earlier look      its id                      a post that has dropped out of sight
 
@@ -191,6 +191,9 @@ class Finder:
         if outage and not any(each.rows for sightings in seen.values() for each in sightings):
             raise outage  # the remaining routes could make no key absent
 
+        if self._site.search_skips_languages():
+            unfound = [query for query in publishes if not _has_post(seen[query.key], query.key)]
+            ask_once(self._by_all_metadata, unfound)
         for route in (self._by_slugs, self._by_all_metadata, self._by_old_slug_if_no_metadata):
             missing = [query for query in queries if not has_post(seen[query.key], query.key)]
             ask_once(route, [query for query in missing if not query.article])

@@ -11,7 +11,7 @@ from pressonce.destinations.wordpress.lookup import field_pages
 from pressonce.destinations.wordpress.lookup.newest import NewestPosts
 from pressonce.destinations.wordpress.lookup.paging import check_no_row_is_skipped
 from pressonce.destinations.wordpress.lookup.sighting import ByKey, among
-from pressonce.destinations.wordpress.site import Language, Site
+from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
 
 _XMLRPC_PAGE = 1000
@@ -79,7 +79,7 @@ class MetadataScan:
         if all(self._read_listing(post_type, language) for language in languages):
             self._wholly_read.add(post_type)
 
-    def _read_listing(self, post_type: str, language: Language | None) -> bool:
+    def _read_listing(self, post_type: str, language: str | None) -> bool:
         """Read page after page, and return whether that reached the end."""
         size = PAGE if field_pages.is_in_rest(self._site, post_type) else _XMLRPC_PAGE
         lowest_id = None

@@ -85,7 +85,7 @@ class TitleIndex:
     def _list_by_xmlrpc(self) -> list[Row] | None:
         """Return every post, ten times as many to a request. None if XML-RPC would not show all."""
         site = self._site
-        if not self._sees_every_post() or site.languages():
+        if not self._sees_every_post() or site.languages_listed_apart():
             return None
         rows: list[Row] = []
         step = _XMLRPC_PAGE - field_pages.OVERLAP

@@ -13,7 +13,7 @@ import httpx
 from pressonce._util.digest import digest
 from pressonce.destinations.http import Http
 from pressonce.destinations.memory import SiteMemory
-from pressonce.destinations.wordpress.api import Fields, Row, SiteError
+from pressonce.destinations.wordpress.api import Fields, SiteError
 from pressonce.destinations.wordpress.companion.client import NAMESPACE
 from pressonce.destinations.wordpress.companion.strategy import CompanionStrategy
 from pressonce.destinations.wordpress.rest.client import Call, Rest, RestClosed
@@ -108,24 +108,6 @@ class RestSite(Site):
         if _POLYLANG not in self.namespaces():
             return []
         return [Language(*each) for each in self.memory.fact("languages", self._read_languages)]
-
-    def list_fields(
-        self, post_type: str, offset: int, limit: int, language: Language | None
-    ) -> list[Row] | None:
-        usual = self.xmlrpc()
-        user = self._user
-        if not (language and usual and user):
-            return super().list_fields(post_type, offset, limit, language)
-        from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
-        from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
-
-        url = usual.url.copy_merge_params({"lang": language.code})
-        # It has a memory of its own, or it would be sent to the usual endpoint.
-        xmlrpc = self.ttl_cache(
-            ("xmlrpc", url),
-            lambda: XmlRpc(self.http, url, user, self._secret, SiteMemory(user, str(url))),
-        )
-        return self.ask_xmlrpc(lambda _: CustomFields(xmlrpc).list_posts(post_type, offset, limit))
 
     def start_afresh(self) -> None:
         super().start_afresh()

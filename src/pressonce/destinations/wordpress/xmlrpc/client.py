@@ -168,6 +168,17 @@ class XmlRpc:
         """Return the library's client, or raise if XML-RPC does not answer. It sends no login."""
         return self._cache(("client", self._memory.changes), self._new_client)
 
+    def in_language(self, code: str) -> XmlRpc:
+        """Return a client whose listings hold this language of Polylang's."""
+        url = self.url.copy_merge_params({"lang": code})
+
+        def new_client() -> XmlRpc:
+            # It has a memory of its own, or it would be sent to the usual endpoint.
+            memory = SiteMemory(self._user, str(url))
+            return XmlRpc(self.http, url, self._user, self._password, memory)
+
+        return self._cache(url, new_client)
+
     def log_in_for_batches(self) -> None:
         """Make the tries that would otherwise come before the first long multicall."""
         self._log_in()

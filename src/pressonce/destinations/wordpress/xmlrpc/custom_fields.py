@@ -61,10 +61,16 @@ class CustomFields:
         """Return the fields of each of these posts that exists and that this user may edit."""
         return self._keep_as_last_read(self._read(ids))
 
-    def list_posts(self, post_type: str, offset: int, limit: int) -> list[Row]:
-        """Return a page of posts in every status, highest id first, with no text but the title."""
+    def list_posts(
+        self, post_type: str, offset: int, limit: int, language: str | None = None
+    ) -> list[Row]:
+        """Return a page of posts in every status, highest id first, with no text but the title.
+
+        With Polylang it holds one language: the default, unless another's code is given.
+        """
+        xmlrpc = self._xmlrpc.in_language(language) if language else self._xmlrpc
         listing = _listing(post_type, offset, limit)
-        return _rows(post_type, self._xmlrpc.read(listing.name, *listing.args))
+        return _rows(post_type, xmlrpc.read(listing.name, *listing.args))
 
     def list_titles(self, post_type: str, offset: int, limit: int) -> list[Row]:
         """As `list_posts`, with no custom fields, which take a query for each post."""

@@ -85,6 +85,18 @@ class XmlRpcApi:
             return self.can(post_type, capability)
         return is_granted
 
+    def languages(self) -> list[str]:
+        """Return the codes of Polylang's languages. There are none without it."""
+
+        def ask() -> list[str]:
+            types = self.xmlrpc.read("wp.getPostTypes", {"public": True}, ["taxonomies"])
+            # Other plugins have a taxonomy called "language" too.
+            if not any("post_translations" in about["taxonomies"] for about in types.values()):
+                return []
+            return [term["slug"] for term in self.xmlrpc.read("wp.getTerms", "language")]
+
+        return self._memory.fact("languages", ask)
+
     def is_hierarchical(self, post_type: str) -> bool:
         def ask() -> bool:
             return bool(self.xmlrpc.read("wp.getPostType", post_type, [])["hierarchical"])

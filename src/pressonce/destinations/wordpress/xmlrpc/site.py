@@ -44,3 +44,10 @@ class XmlRpcSite(Site):
 
     def xmlrpc(self) -> XmlRpc:
         return self.api.xmlrpc
+
+    def languages_listed_apart(self) -> list[str]:
+        """XML-RPC does not say which is the default, so that is all of them."""
+        return self.api.languages()
+
+    def search_skips_languages(self) -> bool:
+        return bool(self.api.languages())
