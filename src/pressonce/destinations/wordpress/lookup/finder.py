@@ -192,7 +192,7 @@ class Finder:
             raise outage  # the remaining routes could make no key absent
 
         if self._site.search_skips_languages():
-            unfound = [query for query in publishes if not _has_post(seen[query.key], query.key)]
+            unfound = [query for query in publishes if not has_post(seen[query.key], query.key)]
             ask_once(self._by_all_metadata, unfound)
         for route in (self._by_slugs, self._by_all_metadata, self._by_old_slug_if_no_metadata):
             missing = [query for query in queries if not has_post(seen[query.key], query.key)]
