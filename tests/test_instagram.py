@@ -526,3 +526,22 @@ def test_the_docs_example_and_the_command_work(instagram, tmp_path):
     [line] = run_command(*arguments, env=env, cwd=tmp_path).lines
     assert line["outcome"] == "created", line
     assert line["url"] == instagram.posts[1].url
+
+
+def test_a_deleted_posts_opening_line_is_refused_under_another_title(instagram, worker):
+    instagram.delete(publish(worker(), tip("monday", title="Basil")).post_id)
+    with pytest.raises(Refused, match="opening line"):
+        publish(worker(), tip("tuesday", title="On watering"))
+    assert instagram.posts == []
+
+
+def test_with_a_hidden_marker_and_no_ledger_a_job_is_not_called_absent(instagram, worker):
+    publish(worker(marker="hidden"), JOB)
+    with pytest.raises(Failed, match="only the ledger knows"):
+        worker("lost", marker="hidden").find(JOB.job_id)
+
+
+def test_a_rerun_keeps_the_receipts_date_and_stamps(instagram, worker):
+    first, again = [publish(worker(), JOB) for _ in range(2)]
+    assert first.date
+    assert (again.date, again.stamps) == (first.date, ("marker",))

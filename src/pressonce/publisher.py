@@ -220,7 +220,7 @@ class Publisher:
             records = [stored.get(record.key, record) for record in records]
         session = self.destination.open(writing=False)
         results: list[Result | Absent] = []
-        for batch in lookup.findings(session, records, self.options.timeout):
+        for batch in lookup.findings(session, records, self.options):
             results.extend(finding.result for finding in batch)
         return results
 

@@ -17,6 +17,9 @@ from pressonce.model.receipt import Receipt
 class OptionalMethods:
     """The part of `Session` that may be left as it is."""
 
+    has_titles = True
+    """Whether a post shows its title. If not, another title does not make it another post."""
+
     if TYPE_CHECKING:
 
         def look(self, queries: Sequence[Query]) -> list[Look]: ...

@@ -26,6 +26,8 @@ class Query:
     """The post that the ledger knows. If it has no stamp, it is `Look.under_recorded_id`."""
     unread_send: str | None = None
     """If the job has a one-shot send whose outcome was not read, its `Session.traces` entry."""
+    hides_marker: bool = False
+    """The post was made with a hidden marker, which some destinations leave out altogether."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pressonce._util.batches import caught, each
 from pressonce.destinations.protocol import Answer, Query, Session, Submission
@@ -79,7 +80,8 @@ class SendingSession(Session):
     def _look(self, query: Query) -> Look:
         receipt = query.receipt
         if receipt and self._writing:
-            return Look((sent_post(query.key, receipt.post_id, receipt.url),))
+            post = sent_post(query.key, receipt.post_id, receipt.url)
+            return Look((replace(post, date=receipt.date, stamps=receipt.stamps),))
         answer = caught(self.find, query)
         if isinstance(answer, Copy):
             return Look((answer,))

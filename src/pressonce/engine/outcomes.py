@@ -64,7 +64,7 @@ def held(why: str, post: Copy | None = None) -> Held:
 
 def _about_other(post: Copy, other: Copy) -> str:
     if duplicates_of(post, [other]):
-        return f"Post {other.id} is a duplicate. `pressonce reap` can remove it."
+        return f"Post {other.id} is a duplicate. `pressonce reap` removes it, if the site allows."
     return (
         f"Post {other.id} carries this key too, and is not the same. "
         "It looks like a clone, and was left alone."

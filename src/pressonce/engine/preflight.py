@@ -129,7 +129,7 @@ class Preflight:
     def _judge(self, new: list[Attempt], earlier: list[Earlier], ledger: Transaction) -> Refusals:
         if self._guard.policy == "off":
             return dict.fromkeys(new)
-        repeats = Repeats(self._guard)
+        repeats = Repeats(self._guard, has_titles=self._session.has_titles)
         articles = [attempt.submission.article for attempt in new]
         repeats.add_ledger(ledger, self._ledger.destination, articles)
         for each in earlier:

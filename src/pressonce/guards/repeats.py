@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -73,19 +73,22 @@ class Earlier:
 
 
 class Repeats:
-    """What has been published, indexed for one guard."""
+    """What has been published, indexed for one guard.
 
-    def __init__(self, guard: RepeatGuard, earlier: Iterable[Earlier] = ()) -> None:
+    Where posts have no titles, the same opening line is a repeat under any policy.
+    """
+
+    def __init__(self, guard: RepeatGuard, *, has_titles: bool) -> None:
         self._guard = guard
+        self._compares_openings = guard.policy == "opening" or not has_titles
+        self._threshold = guard.threshold if guard.policy == "opening" else 1.0
         self._by_digest: dict[str | None, list[Earlier]] = {}
         self._openings: list[tuple[frozenset[str], Earlier]] = []
-        for each in earlier:
-            self.add(each)
 
     def add(self, earlier: Earlier) -> None:
         for digest in filter(None, (earlier.source, self._digest_of(earlier.traits))):
             self._by_digest.setdefault(digest, []).append(earlier)
-        if self._guard.policy == "opening":
+        if self._compares_openings:
             self._openings.append((grams(earlier.traits.opening), earlier))
 
     def add_ledger(
@@ -96,11 +99,11 @@ class Repeats:
         traits = [traits_of(article.title, article.html) for article in articles]
         digests = {self._digest_of(each) for each in traits} - {None}
         records = list(transaction.records(destination, source=sources))
-        if self._guard.policy == "opening":
+        if self._compares_openings:
             records += transaction.latest(destination, _LATEST)
-        elif self._guard.policy == "title":
+        if self._guard.policy == "title":
             records += transaction.records(destination, title=digests)
-        else:
+        elif self._guard.policy == "title-and-opening":
             records += transaction.records(destination, both=digests)
         for record in records:
             if record.state not in ("idle", "dropped"):
@@ -123,7 +126,7 @@ class Repeats:
         own_grams = grams(traits.opening)
         for their_grams, earlier in reversed(self._openings[-2 * _LATEST :]):
             score = similarity(own_grams, their_grams)
-            if score >= self._guard.threshold and earlier.key != key:
+            if score >= self._threshold and earlier.key != key:
                 return _refusal(f"its opening line is {score:.0%} like that of", earlier)
         return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pressonce._util import clock
@@ -43,10 +44,15 @@ class Finding(NamedTuple):
 
 
 def findings(
-    session: Session, records: Sequence[Record], timeout: float
+    session: Session, records: Sequence[Record], options: RunOptions
 ) -> Iterator[list[Finding]]:
     """Yield what the site shows of each job, a few hundred at a time."""
-    return _findings(session, session.look, records, timeout)
+
+    def look(queries: Sequence[Query]) -> list[Look]:
+        hides_marker = options.marker == "hidden"
+        return session.look([replace(query, hides_marker=hides_marker) for query in queries])
+
+    return _findings(session, look, records, options.timeout)
 
 
 def find_by_receipts(
@@ -91,7 +97,7 @@ def recover(session: Session, ledger: Ledger, options: RunOptions) -> list[Resul
     open_jobs += filter(_has_unread_send, ledger.having(state=["held"]))
     records = {record.key: record for record in open_jobs}
     results = []
-    for found in findings(session, list(records.values()), options.timeout):
+    for found in findings(session, list(records.values()), options):
         ended = [each for each in found if each.step.do in (Do.ADOPT, Do.REMOVED)]
         _record(ledger, ended)
         with within(options.timeout):

@@ -23,7 +23,7 @@ from pressonce.destinations.instagram.caption import caption_for, check_limits, 
 from pressonce.destinations.instagram.feed import Feed, as_copy
 from pressonce.destinations.instagram.picture import picture_for
 from pressonce.destinations.protocol import Query, Submission, left_out
-from pressonce.destinations.sending import SendingSession, sent_post
+from pressonce.destinations.sending import NoLookup, SendingSession, sent_post
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Refused, Unanswered
 from pressonce.model.article import Article
 from pressonce.model.copy import Copy, Look, post_facts
@@ -45,6 +45,8 @@ class Trace(NamedTuple):
 
 
 class InstagramSession(SendingSession):
+    has_titles = False
+
     def __init__(self, api: GraphApi, *, writing: bool) -> None:
         super().__init__(writing=writing)
         self._api = api
@@ -64,7 +66,10 @@ class InstagramSession(SendingSession):
             return self._find_unread(query.key, Trace(*json.loads(query.unread_send)))
         if query.receipt:
             return self._find_recorded(query.receipt)
-        return self._with_key(query.key)
+        post = self._with_key(query.key)
+        if not post and query.hides_marker:
+            raise NoLookup("With a hidden marker, only the ledger knows a job's post on Instagram.")
+        return post
 
     def recent(self, matching: str = "") -> list[Copy]:
         posts = [post for post in self._feed.posts() if html.escape(matching) in post.body]
@@ -74,10 +79,10 @@ class InstagramSession(SendingSession):
         return [post for post in self._feed.posts() if post.key]
 
     def neighbours(self, articles: Sequence[Article], *, by_title: bool) -> list[Copy]:
-        # Posts here have no title, so the guard would match none. One that opens as an article's
-        # caption does is therefore shown to it under that article's title and text.
+        # A caption spells links out, so one that opens as an article's would is shown to the guard
+        # with that article's own text.
         repeated = [
-            replace(post, title=article.title, body=article.html)
+            replace(post, body=article.html)
             for article in articles
             for post in self._opening_like(article)
         ]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import httpx
 
 from pressonce.destinations.http import Http
+from pressonce.destinations.http.doubt import DoubtAnyServerError
 from pressonce.destinations.linkedin.content import Content
 from pressonce.destinations.sending import NoLookup
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Unanswered
@@ -54,7 +55,7 @@ class PostsApi:
             **content.as_fields(),
         }
         response = self.http.write(
-            "POST", self._posts_url, json=post, headers=self._headers, auth=_DoubtServerErrors()
+            "POST", self._posts_url, json=post, headers=self._headers, auth=DoubtAnyServerError()
         )
         urn: str = response.headers.get("x-restli-id", "").replace("%3A", ":")
         if response.is_success and POST_URN.fullmatch(urn):
@@ -137,15 +138,3 @@ class PostsApi:
                 "w_member_social or, with a role on the organisation's page, w_organization_social."
             )
         return Failed(f"LinkedIn refused the request {said}. Nothing was published.")
-
-
-class _DoubtServerErrors(httpx.Auth):
-    """Sees a reply before `Http`, which takes a 503 that asks for a pause as "not done".
-
-    LinkedIn makes no such promise, and here a second send could not be taken back.
-    """
-
-    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
-        response = yield request
-        if response.is_server_error:
-            raise Unanswered(f"LinkedIn answered {response.status_code}.")

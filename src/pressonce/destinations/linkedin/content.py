@@ -6,8 +6,6 @@ import json
 import re
 from typing import Any, NamedTuple, Self
 
-from bs4 import BeautifulSoup
-
 from pressonce._util.digest import digest
 from pressonce.content.markup import elements_in
 from pressonce.content.plain_text import plain_text
@@ -32,7 +30,7 @@ class Content(NamedTuple):
     @classmethod
     def from_article(cls, article: Article) -> Self:
         """The title goes on the card or, with no card, on the first line."""
-        text = plain_text(_with_list_markers(article.linked_html))
+        text = plain_text(article.linked_html)
         title = " ".join(article.title.split())
         if article.canonical_url:
             return cls(text or title, article.canonical_url, title, article.excerpt)
@@ -94,16 +92,3 @@ def warnings_for(article: Article) -> tuple[str, ...]:
     if not article.images and elements_in(article.html) & _NOT_TEXT:
         warnings += ("The body's images and media had no place at this destination.",)
     return warnings
-
-
-def _with_list_markers(html: str) -> str:
-    """Write out the numbers and bullets that a browser would draw."""
-    soup = BeautifulSoup(f"<div>{html}</div>", "html.parser")
-    for listing in soup.find_all(["ol", "ul"]):
-        start = str(listing.get("start"))
-        first_number = int(start) if re.fullmatch("[0-9]{1,9}", start) else 1
-        for number, item in enumerate(listing.find_all("li", recursive=False), first_number):
-            words = item.find(string=re.compile(r"\S"))
-            if words:
-                words.insert_before(f"{number}. " if listing.name == "ol" else "• ")
-    return str(soup)
