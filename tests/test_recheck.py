@@ -17,6 +17,7 @@ from pressonce import (
     Sent,
     Sought,
 )
+from pressonce.canary import run_canary, run_live_canary
 
 LINK = "https://example.com/news/"
 JOB = Job("issue-12", Article(title="Issue 12", html="<p>News.</p>", canonical_url=LINK))
@@ -158,3 +159,11 @@ def test_a_person_may_allow_a_second_send_only_if_the_first_is_not_found(board, 
     worker().settle(JOB.job_id, retry=True)
     board.loses_reply = False
     assert publish(worker(), JOB).outcome == "created"
+
+
+def test_no_canary_is_sent(board, worker):
+    with pytest.raises(Failed, match="no canary runs there"):
+        run_canary(worker())
+    with pytest.raises(Failed, match="no canary runs there"):
+        run_live_canary(worker(), "canary")
+    assert board.posts == []

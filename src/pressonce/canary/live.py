@@ -13,6 +13,7 @@ from pressonce.canary.trial import (
     Undecided,
     copies_of,
     refuse_if_alarmed,
+    refuse_one_shot,
 )
 from pressonce.content.marker import read_markers, still_shown
 from pressonce.destinations.capabilities import Drafts, Listing, require
@@ -47,6 +48,7 @@ def run_live_canary(
     site cannot be read or its adapter lacks a method that the canary needs.
     """
     key = key_for(job_id)
+    refuse_one_shot(publisher.destination)
     destination = publisher.destination.without_notifications()
     # The job id may name a client, so the post shows only part of its key.
     html = f"<p>Check {key[-8:]} tests that automated publishing makes one post for one job.</p>"

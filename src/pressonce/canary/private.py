@@ -10,7 +10,13 @@ from pressonce.canary.basics import check_basics
 from pressonce.canary.posts import CanaryPosts
 from pressonce.canary.results import Check, Report
 from pressonce.canary.scenarios import RACERS, Scenarios
-from pressonce.canary.trial import Listener, Trial, has_capability, refuse_if_alarmed
+from pressonce.canary.trial import (
+    Listener,
+    Trial,
+    has_capability,
+    refuse_if_alarmed,
+    refuse_one_shot,
+)
 from pressonce.destinations.capabilities import Drafts, Listing, Removal, Updates, require
 from pressonce.destinations.protocol import Destination
 from pressonce.errors import InvalidInput
@@ -45,6 +51,7 @@ def run_canary(publisher: Publisher, *, on_change: Listener | None = None) -> Re
     the adapter lacks a method that the canary needs.
     """
     destination = publisher.destination
+    refuse_one_shot(destination)
     if not destination.quiet_statuses:
         raise InvalidInput(
             f"Every post on {destination.address} is public, so only a --live canary can run there."

@@ -41,6 +41,15 @@ class Weak(Exception):
     """Passes a check, with a weakness that the user should know of."""
 
 
+def refuse_one_shot(destination: Destination) -> None:
+    """Raise `Failed` where a post can be neither staged nor taken back."""
+    if destination.kind == "one-shot":
+        raise Failed(
+            f"A send to {destination.address} cannot be taken back, so no canary runs there. "
+            "Nothing was sent."
+        )
+
+
 def refuse_if_alarmed(publisher: Publisher) -> None:
     """Raise `Held` if an earlier canary was live twice, and nobody has settled it."""
     for record in publisher.ledger.having(state=["held"]):
