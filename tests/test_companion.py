@@ -193,4 +193,4 @@ def test_it_shows_strangers_nothing_and_respects_each_users_rights(site, publish
         "add_filter('rest_endpoints', fn($all) => array_diff_key($all, ['/wp/v2/users/me' => 1]));"
     ):
         [result] = publisher(user="contributor").publish_many([job])
-    assert (type(result).__mro__[1], site.posts(job.job_id)) == (Failed, [])
+    assert (type(result), site.posts(job.job_id)) == (Failed, [])
