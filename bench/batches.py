@@ -22,6 +22,9 @@ def batch():
         table.speedup("stock", stock, "4 bare threads", threads)
         floor = floors.BATCH_COMPANION_TO_THREADS
         table.speedup("companion", companion, "4 bare threads", threads, floor)
+        scripts = {"bare loop": bare, "search-then-create": searching}
+        table.server_cpu("stock", stock, scripts)
+        table.server_cpu("companion", companion, scripts)
         _reruns(rig)
 
     chart = os.environ.get("CHART")

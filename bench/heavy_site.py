@@ -37,6 +37,4 @@ def _compare(rig, count, site, scripts):
     work = f"{count} new, {site}"
     for label, theirs in scripts.items():
         table.speedup(work, ours, label, theirs)
-    cells = {caller: f"{cost.server_cpu:.2f} s" for caller, cost in ours.items()}
-    beside = [f"{label}, {costs['command'].server_cpu:.2f} s" for label, costs in scripts.items()]
-    table.row(f"{work}: the server's CPU", cells, "; ".join(beside))
+    table.server_cpu(work, ours, scripts)

@@ -53,6 +53,13 @@ def speedup(work, ours, script_name, theirs, floor=None):
     row(work, cells, f"{script_name}, {their_times}", floor, figures)
 
 
+def server_cpu(work, ours, scripts):
+    """Print what the work cost the server, beside what each script, by name, cost it."""
+    cells = {caller: f"{cost.server_cpu:.2f} s" for caller, cost in ours.items()}
+    beside = [f"{name}, {costs['command'].server_cpu:.2f} s" for name, costs in scripts.items()]
+    row(f"{work}: the server's CPU", cells, "; ".join(beside))
+
+
 def two_sizes(work, small, big):
     cells = {
         caller: f"{_time_and_requests(small[caller])}; {_time_and_requests(big[caller])}"
