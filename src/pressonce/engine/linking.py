@@ -6,9 +6,9 @@ checked once the post is live. A link with no live post to lead to becomes its t
 
 from __future__ import annotations
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from pressonce._util.batches import caught
@@ -19,7 +19,7 @@ from pressonce.engine.early_links import EarlyLink, EarlyLinks
 from pressonce.engine.preview import Planned
 from pressonce.errors import Deferred, PressonceError, Staged
 from pressonce.ledger import Ledger
-from pressonce.model.article import Article, Job
+from pressonce.model.article import Job, is_dated_after
 from pressonce.model.key import key_for
 from pressonce.model.receipt import Receipt, Result
 
@@ -128,7 +128,7 @@ class Linking:
             key = key_for(job.job_id)
             if not isinstance(planned, Planned) or planned.outcome == "would-update":
                 self._targets[key] = self._target(key, planned)
-            elif planned.status == "publish" and not _is_dated_ahead(job.article):
+            elif planned.status == "publish" and not is_dated_after(job.article, time.time()):
                 going_live.append(job)
             else:
                 self._targets[key] = _Target(why_not="is not public yet")
@@ -235,11 +235,6 @@ def _depths(targets: Mapping[str, Sequence[str]]) -> dict[str, int]:
             stack.append((key, True))
             stack.extend((target, False) for target in targets[key])
     return depths
-
-
-def _is_dated_ahead(article: Article) -> bool:
-    date = article.date or article.local_date
-    return date is not None and date.astimezone() > datetime.now(UTC)
 
 
 def _waiting_for(job_id: str, error: PressonceError) -> PressonceError:

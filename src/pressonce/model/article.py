@@ -338,6 +338,12 @@ class Job(NamedTuple):
     article: Article
 
 
+def is_dated_after(article: Article, timestamp: float) -> bool:
+    """Whether the article has a later date. One with no offset is read in this machine's zone."""
+    date = article.date or article.local_date
+    return date is not None and date.timestamp() > timestamp
+
+
 @cache
 def _defaults_of(model: type[Article]) -> dict[str, Any]:
     fields = model.model_fields.items()

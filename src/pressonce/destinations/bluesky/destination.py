@@ -35,7 +35,7 @@ from pressonce.destinations.protocol import (
     left_out,
 )
 from pressonce.errors import Failed, InvalidInput, PressonceError
-from pressonce.model.article import Article
+from pressonce.model.article import Article, is_dated_after
 from pressonce.model.copy import Copy, Look
 
 CLAIMS = "org.pressonce.claim"
@@ -162,9 +162,7 @@ class _BlueskySession(Session):
 
     def _check(self, article: Article) -> None:
         rich_text(article)  # raises if it is too long
-        dates = (article.date, article.local_date)
-        is_for_later = any(date and date.timestamp() > time.time() for date in dates)
-        if article.status != "publish" or is_for_later:
+        if article.status != "publish" or is_dated_after(article, time.time()):
             raise Failed(
                 "Bluesky has no drafts and no scheduling: a post is public at once. "
                 "Nothing was sent."

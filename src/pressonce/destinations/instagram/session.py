@@ -25,7 +25,7 @@ from pressonce.destinations.instagram.picture import picture_for
 from pressonce.destinations.protocol import Query, Submission, left_out
 from pressonce.destinations.sending import NoLookup, SendingSession, sent_post
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Refused, Unanswered
-from pressonce.model.article import Article
+from pressonce.model.article import Article, is_dated_after
 from pressonce.model.copy import Copy, Look, post_facts
 from pressonce.model.receipt import Receipt
 
@@ -149,11 +149,10 @@ class InstagramSession(SendingSession):
     # Making one.
 
     def check_one(self, article: Article) -> None:
-        for date in (article.date, article.local_date):
-            if date and date.timestamp() > time.time():
-                raise Failed(
-                    "Instagram's API cannot schedule: a post is public at once. Nothing was sent."
-                )
+        if is_dated_after(article, time.time()):
+            raise Failed(
+                "Instagram's API cannot schedule: a post is public at once. Nothing was sent."
+            )
         picture_for(article)
         check_limits(text_for(article))
         quota = self._api.quota()

@@ -19,7 +19,7 @@ from pressonce.destinations.linkedin.content import Content, warnings_for
 from pressonce.destinations.protocol import Query, Submission
 from pressonce.destinations.sending import SETTLE_IT, NoLookup, SendingSession, sent_post
 from pressonce.errors import Deferred, Failed, Held, PressonceError, Refused
-from pressonce.model.article import Article
+from pressonce.model.article import Article, is_dated_after
 from pressonce.model.copy import Copy
 
 _NEIGHBOURS = 100
@@ -45,8 +45,7 @@ class LinkedInSession(SendingSession):
         self._named_duplicates: dict[str, Copy] = {}
 
     def check_one(self, article: Article) -> None:
-        now = self._api.http.now().timestamp()
-        if any(date and date.timestamp() > now for date in (article.date, article.local_date)):
+        if is_dated_after(article, self._api.http.now().timestamp()):
             raise Failed("LinkedIn has no scheduling: a post is public at once. Nothing was sent.")
         Content.from_article(article).check()
 
