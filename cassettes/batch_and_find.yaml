@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:14 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:14 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:14 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -423,7 +423,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:15 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -519,7 +519,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:15 +0000
+      - Mon, 04 Jan 2027 20:31:04 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -582,7 +582,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270104T19:04:13</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270104T20:31:03</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -596,7 +596,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:15 +0000
+      - Mon, 04 Jan 2027 20:31:04 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -676,17 +676,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>200</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>200</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -768,17 +768,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>200</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>200</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -840,7 +840,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:16 +0000
+      - Mon, 04 Jan 2027 20:31:04 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -881,7 +881,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:16 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -930,7 +930,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:16 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -983,7 +983,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:16 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1036,7 +1036,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:16 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1089,7 +1089,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:17 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1114,13 +1114,13 @@ interactions:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
       pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799089457.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799094664.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
       pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799089457.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799094664.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
       pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799089457.1"}}]}'
+      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799094664.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -1138,15 +1138,15 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799089457.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799094664.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
         pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799089457.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        POST"}},{"body":{"id":5,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799094664.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799089457.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        POST"}},{"body":{"id":6,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799094664.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
         pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
@@ -1165,7 +1165,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:17 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1217,7 +1217,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:18 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1255,13 +1255,13 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799089457.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799094664.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799089457.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799094664.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T19:04:17","date_gmt":"2027-01-04T19:04:17","modified":"2027-01-04T19:04:17","modified_gmt":"2027-01-04T19:04:17","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799089457.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799094664.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
         pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -1279,7 +1279,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:18 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1332,7 +1332,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:18 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1386,7 +1386,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:18 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1796,17 +1796,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>7</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>7</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -1898,7 +1898,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:18 +0000
+      - Mon, 04 Jan 2027 20:31:04 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1926,7 +1926,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"id":4,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
         pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
@@ -1944,7 +1944,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:19 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1980,11 +1980,11 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":5,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
         pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
@@ -2003,7 +2003,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:19 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2046,7 +2046,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:19 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2078,7 +2078,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
         pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -2096,7 +2096,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:19 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2143,7 +2143,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:20 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2173,7 +2173,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-04T19:04:19","date_gmt":"2027-01-04T19:04:19","modified":"2027-01-04T19:04:19","modified_gmt":"2027-01-04T19:04:19","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-04T20:31:04","date_gmt":"2027-01-04T20:31:04","modified":"2027-01-04T20:31:04","modified_gmt":"2027-01-04T20:31:04","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
         pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -2191,7 +2191,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:20 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2246,7 +2246,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:20 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2299,7 +2299,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:20 GMT
+      - Mon, 04 Jan 2027 20:31:04 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2352,7 +2352,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:20 GMT
+      - Mon, 04 Jan 2027 20:31:05 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2405,7 +2405,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:20 GMT
+      - Mon, 04 Jan 2027 20:31:05 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2458,7 +2458,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:21 GMT
+      - Mon, 04 Jan 2027 20:31:05 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2544,17 +2544,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>1000</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>1000</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -2648,7 +2648,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:21 +0000
+      - Mon, 04 Jan 2027 20:31:05 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2722,17 +2722,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>1000</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>1000</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -2788,7 +2788,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:21 +0000
+      - Mon, 04 Jan 2027 20:31:05 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:01 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -133,7 +133,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:01 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -293,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:01 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -423,7 +423,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:01 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -519,7 +519,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:01 +0000
+      - Mon, 04 Jan 2027 20:31:01 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -582,7 +582,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270104T19:04:00</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270104T20:31:01</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -596,7 +596,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 +0000
+      - Mon, 04 Jan 2027 20:31:01 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -676,17 +676,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>200</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>200</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -768,17 +768,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>200</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>200</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -840,7 +840,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 +0000
+      - Mon, 04 Jan 2027 20:31:01 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -881,7 +881,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -930,7 +930,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -983,7 +983,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1036,7 +1036,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1089,7 +1089,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:01 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1113,7 +1113,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pk-r pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\\\">[caption]<sub>Ref:
-      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799089442.1\"}"
+      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799094661.1\"}"
     headers:
       accept:
       - '*/*'
@@ -1131,7 +1131,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799089442.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T20:31:02","date_gmt":"2027-01-04T20:31:02","modified":"2027-01-04T20:31:02","modified_gmt":"2027-01-04T20:31:02","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799094661.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
@@ -1149,7 +1149,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1201,7 +1201,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1239,7 +1239,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799089442.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T20:31:02","date_gmt":"2027-01-04T20:31:02","modified":"2027-01-04T20:31:02","modified_gmt":"2027-01-04T20:31:02","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799094661.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -1257,7 +1257,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1310,7 +1310,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1364,7 +1364,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1562,17 +1562,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>5</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>5</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -1638,7 +1638,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 +0000
+      - Mon, 04 Jan 2027 20:31:02 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1666,7 +1666,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-04T20:31:02","date_gmt":"2027-01-04T20:31:02","modified":"2027-01-04T20:31:02","modified_gmt":"2027-01-04T20:31:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
@@ -1684,7 +1684,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1718,7 +1718,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T20:31:02","date_gmt":"2027-01-04T20:31:02","modified":"2027-01-04T20:31:02","modified_gmt":"2027-01-04T20:31:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -1736,7 +1736,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1787,7 +1787,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1891,7 +1891,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:02 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2051,7 +2051,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2181,7 +2181,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2277,7 +2277,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 +0000
+      - Mon, 04 Jan 2027 20:31:02 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2340,7 +2340,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270104T19:04:00</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270104T20:31:01</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -2354,7 +2354,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 +0000
+      - Mon, 04 Jan 2027 20:31:02 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2434,17 +2434,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>200</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>200</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -2526,17 +2526,17 @@ interactions:
 
       <member>
 
-      <name>offset</name>
+      <name>number</name>
 
-      <value><int>0</int></value>
+      <value><int>200</int></value>
 
       </member>
 
       <member>
 
-      <name>number</name>
+      <name>offset</name>
 
-      <value><int>200</int></value>
+      <value><int>0</int></value>
 
       </member>
 
@@ -2610,7 +2610,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 +0000
+      - Mon, 04 Jan 2027 20:31:02 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2651,7 +2651,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2701,7 +2701,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2739,7 +2739,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T20:31:02","date_gmt":"2027-01-04T20:31:02","modified":"2027-01-04T20:31:02","modified_gmt":"2027-01-04T20:31:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -2757,7 +2757,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2810,7 +2810,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2863,7 +2863,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2901,7 +2901,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T20:31:02","date_gmt":"2027-01-04T20:31:02","modified":"2027-01-04T20:31:02","modified_gmt":"2027-01-04T20:31:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -2919,7 +2919,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2957,7 +2957,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T20:31:02","date_gmt":"2027-01-04T20:31:02","modified":"2027-01-04T20:31:02","modified_gmt":"2027-01-04T20:31:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -2975,7 +2975,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3022,7 +3022,7 @@ interactions:
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3054,7 +3054,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-04T19:04:02","date_gmt":"2027-01-04T19:04:02","modified":"2027-01-04T19:04:02","modified_gmt":"2027-01-04T19:04:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-04T20:31:02","date_gmt":"2027-01-04T20:31:02","modified":"2027-01-04T20:31:02","modified_gmt":"2027-01-04T20:31:02","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
         pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
@@ -3072,7 +3072,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:03 GMT
+      - Mon, 04 Jan 2027 20:31:02 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:

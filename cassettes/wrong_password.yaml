@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:27 GMT
+      - Mon, 04 Jan 2027 20:31:06 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -75,7 +75,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:27 GMT
+      - Mon, 04 Jan 2027 20:31:06 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -171,7 +171,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:27 +0000
+      - Mon, 04 Jan 2027 20:31:06 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -242,7 +242,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Mon, 04 Jan 2027 19:04:27 +0000
+      - Mon, 04 Jan 2027 20:31:06 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

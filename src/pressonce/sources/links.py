@@ -12,10 +12,10 @@ from pathlib import Path, PurePosixPath
 from pressonce._util.project import project_folder
 from pressonce.content.links import Address, FilesByName, files_in, local_links
 from pressonce.model.article import Job
+from pressonce.sources.folders import DOCUMENTS
 
 # What an address may leave off the name of a document.
 _ENDINGS = ("", ".md", ".markdown", ".html", "/index.md", "/_index.md", "/index.html")
-_SUFFIXES = (".md", ".markdown", ".html", ".htm")
 # The date that starts the name of a post's file.
 _DATE = re.compile(r"\A\d{4}-\d\d?-\d\d?[-_]")
 
@@ -83,7 +83,7 @@ class _Targets:
             path = Path(os.path.normpath(f"{start}/{address.path.rstrip('/')}{ending}"))
             if path in self._in_batch:
                 return path
-            is_document = path.suffix.lower() in _SUFFIXES and os.path.isfile(path)
+            is_document = path.suffix.lower() in DOCUMENTS and os.path.isfile(path)
             if is_document and path.resolve().is_relative_to(root):
                 return path
         return None
@@ -127,7 +127,7 @@ class _Targets:
         return folder
 
     def _list_documents(self, root: Path) -> FilesByName:
-        return FilesByName(path for path in files_in(root) if path.suffix.lower() in _SUFFIXES)
+        return FilesByName(path for path in files_in(root) if path.suffix.lower() in DOCUMENTS)
 
 
 def _located(path: Path) -> Path:

@@ -33,8 +33,11 @@ def slug_of(article: Article) -> str:
 
 def slug_holders(site: Site, slugs: Collection[str]) -> list[Row]:
     """Return the posts, of any type, that have these slugs."""
-    by_type = in_parallel(lambda post_type: site.api.by_slugs(post_type, slugs), site.connect())
-    return [row for rows in by_type for row in rows]
+    return _of_every_type(site, lambda post_type: site.api.by_slugs(post_type, slugs))
+
+
+def _of_every_type(site: Site, of_type: Callable[[str], list[Row]]) -> list[Row]:
+    return [row for rows in in_parallel(of_type, site.connect()) for row in rows]
 
 
 class Namesakes:
@@ -55,7 +58,7 @@ class Namesakes:
                 return self._site.api.by_slugs(post_type, slugs)
             return self._site.api.by_ids(post_type, {row.id for row in listed if row.slug in slugs})
 
-        return self._of_every_type(of_type)
+        return _of_every_type(self._site, of_type)
 
     def with_titles(self, titles: Collection[str], expected: int) -> list[Row]:
         """Return the posts with these titles. `expected` is how many this call has yet to ask."""
@@ -67,15 +70,12 @@ class Namesakes:
             listed = self.listed_with_titles(post_type, titles)
             return self._site.api.by_ids(post_type, {row.id for row in listed if not keys_in(row)})
 
-        return self._of_every_type(of_type)
+        return _of_every_type(self._site, of_type)
 
     def listed_with_titles(self, post_type: str, titles: Collection[str]) -> list[Row]:
         """Return those of the newest posts that have one of these titles, as they were listed."""
         wanted = set(map(letters, titles))
         return [row for row in self._newest.of(post_type).rows if title_letters(row) in wanted]
-
-    def _of_every_type(self, of_type: Callable[[str], list[Row]]) -> list[Row]:
-        return [row for rows in in_parallel(of_type, self._site.connect()) for row in rows]
 
 
 def _unaccented(letter: str) -> str:

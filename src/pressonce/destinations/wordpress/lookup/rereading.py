@@ -8,6 +8,7 @@ from itertools import compress
 
 from pressonce._util.concurrency import chunks
 from pressonce.destinations.wordpress.api import BATCH, UNSAVED, Row
+from pressonce.destinations.wordpress.lookup.field_pages import with_key_fields
 from pressonce.destinations.wordpress.lookup.reading import as_copy, keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import PressonceError
@@ -23,7 +24,7 @@ def rows_by_id(site: Site, posts: Iterable[tuple[str, str]]) -> dict[str, Row]:
     rows = []
     for post_type in ids_by_type.keys() & set(site.connect()):
         rows += site.api.by_ids(post_type, ids_by_type[post_type])
-    rows += site.with_key_field([row for row in rows if not keys_in(row)])
+    rows = with_key_fields(site, rows)
     return {str(row.id): row for row in rows if row.status != UNSAVED}
 
 

@@ -25,7 +25,7 @@ from pressonce.destinations.http import Http
 from pressonce.destinations.memory import SiteMemory
 from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.address import follow_redirects, moved_to
-from pressonce.destinations.wordpress.api import BATCH, SiteError
+from pressonce.destinations.wordpress.api import BATCH, PAGE, SiteError
 from pressonce.destinations.wordpress.xmlrpc.logins import LoginGate
 from pressonce.errors import Blocked, Deferred, Failed, LoginRefused, PressonceError, Unanswered
 
@@ -71,6 +71,18 @@ def _tells_of_login(method: Method) -> bool:
     if method.name == "wp.getPosts":
         return method.args[0]["post_type"] in ("post", "page")
     return method.name in ("wp.getProfile", "wp.getPostTypes", "wp.getPost")
+
+
+def posts_call(post_type: str, fields: list[str], **query: Any) -> Method:
+    """Return the call for a page in every status, highest id first, unless `query` differs."""
+    defaults = {
+        "post_type": post_type,
+        "post_status": quirks.EVERY_STATUS,
+        "orderby": "ID",
+        "order": "DESC",
+        "number": PAGE,
+    }
+    return Method("wp.getPosts", (defaults | query, fields))
 
 
 def result_of(result: Any) -> Any:

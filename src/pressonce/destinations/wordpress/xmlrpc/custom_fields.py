@@ -16,6 +16,7 @@ from pressonce.destinations.wordpress.xmlrpc.client import (
     Method,
     XmlRpc,
     is_gone_or_forbidden,
+    posts_call,
     result_of,
 )
 from pressonce.errors import Deferred, Failed, LoginRefused, PressonceError, Unanswered
@@ -29,7 +30,8 @@ _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
 _LATELY = 10.0  # seconds for which the ids of the rows that were read are worth trying
 _MOST_EDITS_WITH_READ_BACK = 8  # that go in the same request as their read-back
 _STRANGERS = 4  # others' drafts that may lie among those to read back
-_NAMES = ("post_status", "post_name", "post_title")
+_NAMES = ["post_status", "post_name", "post_title"]
+_NAMES_AND_FIELDS = [*_NAMES, "custom_fields"]
 _FAULT_MISSING = (
     "This site saves the whole post when only its custom fields are edited over XML-RPC, which "
     "could undo a person's edit, so no more are written that way. Install the companion plugin."
@@ -69,17 +71,19 @@ class CustomFields:
         With Polylang it holds one language: the default, unless another's code is given.
         """
         xmlrpc = self._xmlrpc.in_language(language) if language else self._xmlrpc
-        listing = _listing(post_type, offset, limit)
+        listing = posts_call(post_type, _NAMES_AND_FIELDS, offset=offset, number=limit)
         return _rows(post_type, xmlrpc.read(listing.name, *listing.args))
 
     def list_titles(self, post_type: str, offset: int, limit: int) -> list[Row]:
         """As `list_posts`, with no custom fields, which take a query for each post."""
-        listing = _listing(post_type, offset, limit, _NAMES)
+        listing = posts_call(post_type, _NAMES, offset=offset, number=limit)
         return _rows(post_type, self._xmlrpc.read(listing.name, *listing.args))
 
     def list_newest(self, post_types: Sequence[str], limit: int) -> dict[str, list[Row]]:
         """Return the first page of each type, from one request where the site allows that."""
-        listings = [_listing(post_type, 0, limit) for post_type in post_types]
+        listings = [
+            posts_call(name, _NAMES_AND_FIELDS, offset=0, number=limit) for name in post_types
+        ]
         pages = self._xmlrpc.call_all(listings, writing=False)
         pairs = zip(post_types, pages, strict=True)
         return {post_type: _rows(post_type, result_of(page)) for post_type, page in pairs}
@@ -198,20 +202,6 @@ class CustomFields:
         return [answer for page in pages for answer in page]
 
 
-def _listing(
-    post_type: str, offset: int, limit: int, fields: Sequence[str] = (*_NAMES, "custom_fields")
-) -> Method:
-    query = {
-        "post_type": post_type,
-        "post_status": quirks.EVERY_STATUS,
-        "orderby": "ID",
-        "order": "DESC",
-        "offset": offset,
-        "number": limit,
-    }
-    return Method("wp.getPosts", (query, list(fields)))
-
-
 def _rows(post_type: str, posts: list[dict[str, Any]]) -> list[Row]:
     return [
         Row(
@@ -232,11 +222,10 @@ def _fields_of(post_id: int) -> Method:
 
 def _newest_like(post: Row, count: int) -> list[Method]:
     """Each call checks the password, which is slow, so a listing beats a call for each post."""
-    newest = {"post_type": post.type, "post_status": post.status, "orderby": "ID", "order": "DESC"}
     listings = []
     for positions in chunks(range(count), 2 * BATCH):
-        query = newest | {"offset": positions[0], "number": len(positions)}
-        listings.append(Method("wp.getPosts", (query, ["custom_fields"])))
+        page = {"offset": positions[0], "number": len(positions)}
+        listings.append(posts_call(post.type, ["custom_fields"], post_status=post.status, **page))
     return listings
 
 

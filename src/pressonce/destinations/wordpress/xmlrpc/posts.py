@@ -11,7 +11,6 @@ import httpx
 from pressonce._util.concurrency import chunks, in_parallel
 from pressonce.content.key_pattern import KEY, PREFIX
 from pressonce.destinations.memory import SiteMemory
-from pressonce.destinations.wordpress import quirks
 from pressonce.destinations.wordpress.address import check_is_the_site_meant
 from pressonce.destinations.wordpress.api import BATCH, DISCARDED, PAGE, Fields, Page, Row
 from pressonce.destinations.wordpress.xmlrpc.client import (
@@ -19,6 +18,7 @@ from pressonce.destinations.wordpress.xmlrpc.client import (
     XmlRpc,
     is_gone,
     is_gone_or_forbidden,
+    posts_call,
     result_of,
 )
 from pressonce.destinations.wordpress.xmlrpc.rows import (
@@ -127,15 +127,15 @@ class XmlRpcApi:
         with_text: bool = False,
     ) -> Page:
         fields = _ID_FIELDS if ids_only and not with_text else _ALL_FIELDS
-        listing = _listing(post_type, fields, s=search, offset=offset, number=limit)
+        listing = posts_call(post_type, fields, s=search, offset=offset, number=limit)
         if self.can(post_type, "edit_others_posts"):
             return Page(self._list(listing), offset=offset)
         if not KEY.fullmatch(search):
             return Page(self._list(listing), hidden=1, offset=offset)
 
         # Others' posts are dropped without a count. One at either end leaves that end empty.
-        oldest = _listing(post_type, _ID_FIELDS, s=search, number=1, order="ASC")
-        newest = _listing(post_type, _ID_FIELDS, s=search, number=1, order="DESC")
+        oldest = posts_call(post_type, _ID_FIELDS, s=search, number=1, order="ASC")
+        newest = posts_call(post_type, _ID_FIELDS, s=search, number=1, order="DESC")
         rows, *ends = self._list_each([listing, oldest, newest])
         ids = {row.id for row in rows}
         has_both_ends = all(end and end[0].id in ids for end in ends)
@@ -147,7 +147,7 @@ class XmlRpcApi:
     def newest_live(self, post_type: str, *, search: str = "") -> list[Row]:
         if search:  # XML-RPC has no reader's view, so it would show no more than `posts` does
             return []
-        return self._list(_listing(post_type, _ALL_FIELDS, post_status="publish", number=1))
+        return self._list(posts_call(post_type, _ALL_FIELDS, post_status="publish", number=1))
 
     def others_live(self, post_type: str, slugs: Collection[str]) -> list[Row]:
         """XML-RPC never shows a post that the user may not edit."""
@@ -157,21 +157,21 @@ class XmlRpcApi:
         return False
 
     def is_searchable(self, row: Row, text: str) -> bool:
-        matches = self._list(_listing(row.type, _ID_FIELDS, s=text, post_status=row.status))
+        matches = self._list(posts_call(row.type, _ID_FIELDS, s=text, post_status=row.status))
         return any(match.id == row.id for match in matches)
 
     def by_ids(self, post_type: str, ids: Collection[int]) -> list[Row]:
         listed: list[Row] = []
         if len(ids) > _MOST_READ_SINGLY:
             # Each call checks the password, which is slow, so a listing serves for all it can.
-            newest = self._list(_listing(post_type, _ALL_FIELDS, s=PREFIX, number=4 * len(ids)))
+            newest = self._list(posts_call(post_type, _ALL_FIELDS, s=PREFIX, number=4 * len(ids)))
             listed = [row for row in newest if row.id in ids]
         unlisted = set(ids) - {row.id for row in listed}
         return listed + [row for row in self._get_each(unlisted) if row.type == post_type]
 
     def by_slugs(self, post_type: str, slugs: Collection[str]) -> list[Row]:
         """There is no such filter, so this covers only the newest posts."""
-        listing = _listing(post_type, ["post_name"])
+        listing = posts_call(post_type, ["post_name"])
         newest = self.xmlrpc.read(listing.name, *listing.args)
         ids = [int(post["post_id"]) for post in newest if post["post_name"] in slugs]
         return self.by_ids(post_type, ids)
@@ -318,20 +318,8 @@ class XmlRpcApi:
         return [replace(row, status="future") if row.id in scheduled else row for row in rows]
 
     def _scheduled_ids(self, post_type: str) -> set[int]:
-        listing = _listing(post_type, _ID_FIELDS, post_status="future", number=10_000)
+        listing = posts_call(post_type, _ID_FIELDS, post_status="future", number=10_000)
         return {int(post["post_id"]) for post in self.xmlrpc.read(listing.name, *listing.args)}
-
-
-def _listing(post_type: str, fields: list[str], **query: Any) -> Method:
-    """Return the call for a page in every status, highest id first, unless `query` differs."""
-    defaults = {
-        "post_type": post_type,
-        "post_status": quirks.EVERY_STATUS,
-        "orderby": "ID",
-        "order": "DESC",
-        "number": PAGE,
-    }
-    return Method("wp.getPosts", (defaults | query, fields))
 
 
 def _error_unless_gone(result: Any) -> PressonceError | None:
