@@ -82,6 +82,31 @@ class Worker:
             self.process.join()
 
 
+def publish_with_a_fault(stand_in, nth, destination, jobs, *, arrives, kills, **options):
+    """Run a worker whose `nth` request gets no reply, and return its results: None if killed.
+
+    `arrives` says whether the stand-in carries that request out, and `kills` whether the worker
+    dies there. Later requests are answered as usual.
+    """
+    count = itertools.count()
+    started = threading.Event()
+
+    def strike(request):
+        if next(count) != nth:
+            return stand_in.answer(request)
+        if arrives:
+            stand_in.answer(request)
+        if kills:
+            started.wait()
+            worker.kill()
+        return None
+
+    stand_in.rule = strike
+    worker = Worker(destination, jobs, **options)
+    started.set()
+    return worker.results()
+
+
 def step_of(request):
     """Which write of the protocol a request is, if any."""
     if not request.is_write:

@@ -4,14 +4,13 @@ import itertools
 import os
 import subprocess
 import sys
-import threading
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
 import pytest
 from servers.hackernews import USER, HackerNews, submit
-from support import Worker, new_job, publish, side_by_side
+from support import new_job, publish, publish_with_a_fault, side_by_side
 
 from pressonce import (
     Deferred,
@@ -87,24 +86,18 @@ def test_a_kill_or_a_lost_reply_at_any_request_leaves_at_most_one_story(tmp_path
     def scenario(case):
         nth, fault, arrives = case
         ledger = tmp_path / "-".join(map(str, case))
-        count = itertools.count()
-        started = threading.Event()
-
-        def strike(request):
-            if next(count) != nth:
-                return hn.answer(request)
-            if arrives:
-                hn.answer(request)
-            if fault == "kill":
-                started.wait()
-                worker.kill()
-            return None
-
         with HackerNews() as hn:
-            hn.rule = strike
-            worker = Worker(destination_of(hn), [job], ledger=ledger, grace=GRACE)
-            started.set()
-            assert (worker.results() is None) == (fault == "kill")
+            first = publish_with_a_fault(
+                hn,
+                nth,
+                destination_of(hn),
+                [job],
+                arrives=arrives,
+                kills=fault == "kill",
+                ledger=ledger,
+                grace=GRACE,
+            )
+            assert (first is None) == (fault == "kill")
             [result] = publisher_of(hn, ledger).publish_many([job])
         if steps[nth] == "POST" and not arrives:
             assert (result.outcome, hn.stories()) == ("held", []), case

@@ -6,13 +6,19 @@ import os
 import re
 import subprocess
 import sys
-import threading
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 from servers.instagram import ACCOUNT, TOKEN, InstagramStandIn, error
-from support import Worker, changed, picture, publish, run_command, side_by_side
+from support import (
+    changed,
+    picture,
+    publish,
+    publish_with_a_fault,
+    run_command,
+    side_by_side,
+)
 
 from pressonce import (
     Article,
@@ -116,25 +122,18 @@ class TestInstagram(OneShotSuite):
 )
 def test_a_fault_at_any_request_never_leads_to_a_second_publish(tmp_path, fault, marker):
     def scenario(name):
-        count = itertools.count()
-        started = threading.Event()
         options = {"ledger": tmp_path / name, "grace": 2, "marker": marker}
-
-        def rule(request):
-            if next(count) != REQUESTS.index(name):
-                return instagram.answer(request)
-            if fault != "killed before":
-                instagram.answer(request)
-            if fault != "reply lost":
-                started.wait()
-                first.kill()
-            return None
-
         with InstagramStandIn() as instagram:
-            instagram.rule = rule
-            first = Worker(instagram.destination(), [JOB], **options)
-            started.set()
-            assert (first.results() is None) == (fault != "reply lost"), name
+            first = publish_with_a_fault(
+                instagram,
+                REQUESTS.index(name),
+                instagram.destination(),
+                [JOB],
+                arrives=fault != "killed before",
+                kills=fault != "reply lost",
+                **options,
+            )
+            assert (first is None) == (fault != "reply lost"), name
             with Publisher(instagram.destination(), **options) as publisher:
                 [result] = publisher.publish_many([JOB])
             assert sum(map(is_publish, instagram.requests)) <= 1, name

@@ -1,17 +1,15 @@
 """LinkedIn, against a stand-in. Posts are counted there."""
 
-import itertools
 import json
 import logging
 import re
-import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from servers.linkedin import ORGANISATION, PERSON, RESERVED, TOKEN, LinkedInStandIn, shown
-from support import Worker, changed, new_job, run_command, side_by_side
+from support import changed, new_job, publish_with_a_fault, run_command, side_by_side
 
 from pressonce import (
     Article,
@@ -171,27 +169,20 @@ def test_a_fault_at_any_request_leaves_one_post_or_a_held_job(tmp_path, may_read
     requests = 3 if may_read else 2  # two pages or a refusal, and then the send
 
     def scenario(nth):
-        count = itertools.count()
-        started = threading.Event()
         options = {"ledger": tmp_path / str(nth), "grace": 1}
-
-        def rule(request):
-            if next(count) != nth:
-                return linkedin.answer(request)
-            if fault != "kill-before":
-                linkedin.answer(request)
-            if fault != "lose-reply":
-                started.wait()
-                worker.kill()
-            return None
-
         with LinkedInStandIn() as linkedin:
             older = [linkedin.add("One", age=90), linkedin.add("Two", age=60)]
             linkedin.may_read = may_read
-            linkedin.rule = rule
-            worker = Worker(linkedin.destination(), [JOB], **options)
-            started.set()
-            assert (worker.results() is None) == (fault != "lose-reply")
+            first = publish_with_a_fault(
+                linkedin,
+                nth,
+                linkedin.destination(),
+                [JOB],
+                arrives=fault != "kill-before",
+                kills=fault != "lose-reply",
+                **options,
+            )
+            assert (first is None) == (fault != "lose-reply")
             with Publisher(linkedin.destination(), **options) as publisher:
                 [result] = publisher.publish_many([JOB])
             made = urns(linkedin)[len(older) :]
