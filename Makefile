@@ -29,6 +29,6 @@ lint: .venv/.ready
 	$(BIN)/lint-imports --no-logo
 
 .venv/.ready: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
 	touch $@

@@ -1,6 +1,4 @@
-import importlib
 import os
-import pkgutil
 import subprocess
 from pathlib import Path
 
@@ -10,17 +8,12 @@ from loopback_only import network_guard
 from servers import pgbouncer, postgres
 from support import GRACE, LEAN, new_job
 
-from pressonce import Publisher, destinations
+from pressonce import Publisher
 from pressonce.destinations.wordpress.companion.packaging import plugin_source
 from pressonce.testing import Proxy, ThrowawayWordPress, debian, wordpress
 
 settings.register_profile("quick", derandomize=True, max_examples=200, deadline=None, database=None)
 settings.load_profile("quick")
-
-# pytest parses each of our modules as it is imported, and Python 3.11 can crash if that happens
-# in two threads at once. Adapters import their parts when first needed, so import them now.
-for module in pkgutil.walk_packages(destinations.__path__, f"{destinations.__name__}."):
-    importlib.import_module(module.name)
 
 SERVER_FIXTURES = {
     "need",  # every fixture or test that starts a real server asks for this one

@@ -53,7 +53,7 @@ def test_each_job_delivered_three_times_makes_one_post(site, database, request):
                     result = pipe.recv()
                 except queue.Empty:
                     continue
-                except (EOFError, OSError):
+                except EOFError, OSError:
                     deliveries.put(job)
                     break
                 finally:

@@ -1,7 +1,5 @@
 """The same operations, to be awaited. Each runs the one implementation in a thread."""
 
-from __future__ import annotations
-
 import asyncio
 import threading
 from collections.abc import Callable, Coroutine
@@ -9,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import partial, wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 from pressonce._util.deadline import cancelled
 from pressonce._util.per_process import PerProcess
@@ -20,14 +18,11 @@ from pressonce.guards import RepeatGuard
 from pressonce.model.events import Event
 from pressonce.publisher import Publisher
 
-P = ParamSpec("P")
-R = TypeVar("R")
-
 # A job that waits for a rival holds a thread, and must not use up the event loop's own pool.
 _THREADS = 64
 
 
-def _awaitable(
+def _awaitable[**P, R](
     method: Callable[Concatenate[Publisher, P], R],
 ) -> Callable[Concatenate[AsyncPublisher, P], Coroutine[Any, Any, R]]:
     """Return `method` as a coroutine function, with the same signature and docstring."""

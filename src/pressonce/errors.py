@@ -16,8 +16,6 @@ PressonceError
 └── Held                only a person can tell
 """
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self

@@ -1,7 +1,5 @@
 """The object that an orchestrator calls."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -446,7 +444,7 @@ def _moment(given: datetime | date | str | None) -> datetime | None:
         return None
     try:
         return datetime.fromisoformat(str(given)).astimezone()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InvalidInput(
             f"since must be a date or a time such as 2031-03-09T14:00+01:00, not {given!r}."
         ) from None

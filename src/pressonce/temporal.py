@@ -1,7 +1,5 @@
 """Ready-made Temporal activities. They need pressonce[temporal]."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from datetime import timedelta

@@ -1,7 +1,5 @@
 """A real Bluesky PDS that lives in a temporary folder, and a view of its database."""
 
-from __future__ import annotations
-
 import json
 import secrets
 import shutil

@@ -1,7 +1,5 @@
 """A real Ghost that lives in a temporary folder, and a view of its database."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import sqlite3

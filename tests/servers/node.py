@@ -1,7 +1,5 @@
 """Node.js, for the throwaway servers that come from npm."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

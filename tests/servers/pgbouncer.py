@@ -1,7 +1,5 @@
 """PgBouncer in front of a throwaway PostgreSQL."""
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A PostgreSQL server that lives in a temporary folder."""
 
-from __future__ import annotations
-
 import os
 import secrets
 import shutil

@@ -1,7 +1,5 @@
 """A Redis server that stores nothing on disk."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path

@@ -1,17 +1,11 @@
 """Batches in which one failure stops no other item: each answer is a result or an error."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from pressonce.errors import PressonceError
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def caught(work: Callable[[T], R], item: T) -> R | PressonceError:
+def caught[T, R](work: Callable[[T], R], item: T) -> R | PressonceError:
     """The result of `work(item)`, or the error that it raised."""
     try:
         return work(item)
@@ -19,12 +13,12 @@ def caught(work: Callable[[T], R], item: T) -> R | PressonceError:
         return error
 
 
-def each(work: Callable[[T], R], items: Iterable[T]) -> list[R | PressonceError]:
+def each[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R | PressonceError]:
     """Turn work on one item into a batch method. Returns a result or an error for each item."""
     return [caught(work, item) for item in items]
 
 
-def answers(
+def answers[T, R](
     work: Callable[[Sequence[T]], Sequence[R]], batch: Sequence[T]
 ) -> Sequence[R | PressonceError]:
     """Run a batch method. An error that it raises becomes the answer for every item."""

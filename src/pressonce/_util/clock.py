@@ -3,8 +3,6 @@
 Its readings mean nothing to a site or a ledger: compare them only with each other.
 """
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable

@@ -1,19 +1,14 @@
 """Running a few requests side by side."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from typing import TypeVar
 
-T = TypeVar("T")
-R = TypeVar("R")
 _THREADS = 8  # `Http` sets the real limit on requests in flight
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def in_parallel[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Like `map`, under the caller's deadline. The first item is done in the caller's own thread.
 
     After an error, what has not started never does.
@@ -41,7 +36,7 @@ def together(*tasks: Callable[[], object]) -> None:
     in_parallel(lambda task: task(), tasks)
 
 
-def chunks(items: Sequence[T], most: int, lanes: int = 1) -> list[Sequence[T]]:
+def chunks[T](items: Sequence[T], most: int, lanes: int = 1) -> list[Sequence[T]]:
     """Split the items into even chunks of at most `most`.
 
     Where it can be, their number is a multiple of `lanes`, so that every request in flight has

@@ -1,7 +1,5 @@
 """The time by which the current call must be over, visible to every request that it makes."""
 
-from __future__ import annotations
-
 import math
 import threading
 from collections.abc import Iterator

@@ -1,16 +1,11 @@
 """Connections and threads, which must not cross a fork."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class PerProcess(Generic[T]):
+class PerProcess[T]:
     """Holds a value that is made on first use in each process.
 
     Forked workers that shared a socket would read each other's replies.

@@ -1,7 +1,5 @@
 """The folders that a file's job id, settings and images are relative to."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

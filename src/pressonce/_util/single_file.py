@@ -1,7 +1,5 @@
 """Sending one request at a time until a login is known to work."""
 
-from __future__ import annotations
-
 import math
 import threading
 import time

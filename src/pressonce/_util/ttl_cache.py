@@ -1,14 +1,11 @@
 """Facts about a site that are asked for once and shared between threads."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-T = TypeVar("T")
 _LIFETIME = 600.0  # a worker that runs for days must notice a new plugin or role
 
 
@@ -24,7 +21,7 @@ class TtlCache:
         self._answers: dict[Hashable, _CachedAnswer] = {}
         self._locks: defaultdict[Hashable, threading.RLock] = defaultdict(threading.RLock)
 
-    def __call__(self, name: Hashable, ask: Callable[[], T]) -> T:
+    def __call__[T](self, name: Hashable, ask: Callable[[], T]) -> T:
         """Return the remembered answer, or call `ask` while other threads wait for it."""
         with self._locks[name]:
             cached = self._answers.get(name)

@@ -1,7 +1,5 @@
 """The first checks: one post written step by step, so that a failure names its cause."""
 
-from __future__ import annotations
-
 import secrets
 import time
 

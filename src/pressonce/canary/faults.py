@@ -1,7 +1,5 @@
 """Faults for any destination, between what the site did and what the publisher hears."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, cast
 

@@ -1,7 +1,5 @@
 """The live canary: one job, one public post, one receipt."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 from pressonce.canary.results import Check, Report

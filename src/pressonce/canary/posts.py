@@ -1,7 +1,5 @@
 """The posts of one private canary: making their jobs, and removing them afterwards."""
 
-from __future__ import annotations
-
 import re
 import secrets
 from datetime import datetime

@@ -1,7 +1,5 @@
 """The default canary. Nothing it makes is public, and it takes all of it away again."""
 
-from __future__ import annotations
-
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path

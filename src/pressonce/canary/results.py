@@ -1,7 +1,5 @@
 """What the canary found."""
 
-from __future__ import annotations
-
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime

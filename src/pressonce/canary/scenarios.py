@@ -1,7 +1,5 @@
 """The faults that the private canary tries. Each must leave its job with one post."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """What scenarios are made of: real publishers, real workers, and a count that trusts neither."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping

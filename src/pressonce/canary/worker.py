@@ -1,7 +1,5 @@
 """A real process that publishes one job, and that can be killed or held at a chosen moment."""
 
-from __future__ import annotations
-
 import os
 import pickle
 import signal
@@ -71,7 +69,7 @@ def run_worker(
                     passed_gate = True
                     worker.stdin.write(b"\n")
                     worker.stdin.flush()
-        except (EOFError, threading.BrokenBarrierError):
+        except EOFError, threading.BrokenBarrierError:
             worker.kill()
             return Failed("A worker process ended before it reached its mark.")
         finally:

@@ -1,7 +1,5 @@
 """The `pressonce` command. Each command imports what it needs when run, so `--help` is quick."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import sys

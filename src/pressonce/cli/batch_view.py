@@ -1,7 +1,5 @@
 """A batch as it runs: results in order, a progress bar, a summary, and receipts as CSV."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """The canary's checks as they happen: a live table on a terminal, and else a line for each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 

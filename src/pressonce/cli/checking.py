@@ -72,7 +72,7 @@ def doctor(flags: Flags, out: Output) -> int:
     return 1 if has_problem else 0
 
 
-def _diagnoses(publisher: "Publisher") -> Iterator["Diagnosis"]:
+def _diagnoses(publisher: Publisher) -> Iterator[Diagnosis]:
     from pressonce.destinations.protocol import Diagnosis
 
     try:

@@ -1,7 +1,5 @@
 """Finding and reading pressonce.toml."""
 
-from __future__ import annotations
-
 import os
 import tomllib
 from pathlib import Path

@@ -22,7 +22,7 @@ app.add_typer(group, name="ledger")
 File = Annotated[Path, typer.Argument(help="JSON Lines; - is the standard stream.")]
 
 
-def _open_ledger(flags: Flags) -> "Store":
+def _open_ledger(flags: Flags) -> Store:
     from pressonce.cli.settings import one_site
     from pressonce.ledger import default_location, open_store
 

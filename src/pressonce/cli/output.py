@@ -1,7 +1,5 @@
 """What commands print, as text or as JSON lines, and how they exit."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -144,7 +144,7 @@ def publish(
         raise
 
 
-def _if_changed(*, update: bool, force: bool) -> "IfChanged":
+def _if_changed(*, update: bool, force: bool) -> IfChanged:
     if force:
         return "force"
     if update:

@@ -1,7 +1,5 @@
 """What the command does with the files and rows that could not be made into jobs."""
 
-from __future__ import annotations
-
 from pressonce.cli.output import Output
 from pressonce.cli.settings import ChosenSite
 from pressonce.errors import InvalidInput, PressonceError

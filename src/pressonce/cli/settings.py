@@ -1,7 +1,5 @@
 """From flags, then the environment, then pressonce.toml, to a Publisher for each chosen site."""
 
-from __future__ import annotations
-
 import inspect
 import os
 import re

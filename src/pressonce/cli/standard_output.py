@@ -1,7 +1,5 @@
 """Standard output that may fail, as on a full disk, without stopping the work or losing a line."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys

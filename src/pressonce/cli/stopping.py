@@ -1,7 +1,5 @@
 """Ctrl-C and SIGTERM: both unwind the command, so that it lets its jobs go and reports."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

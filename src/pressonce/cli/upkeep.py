@@ -22,7 +22,7 @@ _ADVICE = {
 }
 
 
-def _publisher(flags: Flags) -> "Publisher":
+def _publisher(flags: Flags) -> Publisher:
     from pressonce.cli.settings import one_site
 
     return one_site(flags).publisher()
@@ -65,7 +65,7 @@ def status(
     return 3 if health.needs_a_person else 0
 
 
-def _say_job(out: Output, state: str, record: "Record") -> None:
+def _say_job(out: Output, state: str, record: Record) -> None:
     post_id = record.receipt.post_id if record.receipt else None
     url = record.receipt.url if record.receipt else None
     note = record.alarm or record.note
@@ -76,7 +76,7 @@ def _say_job(out: Output, state: str, record: "Record") -> None:
     out.say(line, state="unfinished" if is_stuck else state, is_stuck=is_stuck, note=note, **facts)
 
 
-def _history(publisher: "Publisher", job: str, out: Output) -> int:
+def _history(publisher: Publisher, job: str, out: Output) -> int:
     from pressonce.model.key import identify
 
     events = publisher.history(job)
@@ -156,7 +156,7 @@ def reap(
     return exit_code(surplus.error for surplus in found)
 
 
-def _describe(surplus: "Surplus") -> str:
+def _describe(surplus: Surplus) -> str:
     if surplus.is_removed:
         fate = "removed"
     elif surplus.error:

@@ -1,7 +1,5 @@
 """The addresses of files in a body: listing them, and putting their uploads' URLs in."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """Telling WordPress which attachment an image is, so that it adds `srcset`, width and height."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Mapping

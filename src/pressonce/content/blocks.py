@@ -1,7 +1,5 @@
 """Markdown to HTML, exactly as WordPress's block editor saves it, so it opens with no warning."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Downloading an image, with a client of its own that knows none of a destination's secrets."""
 
-from __future__ import annotations
-
 import threading
 
 import httpx
@@ -37,7 +35,7 @@ def _checked(address: str) -> httpx.URL:
     try:
         url = httpx.URL(address)
         has_host = bool(url.host)
-    except (httpx.InvalidURL, TypeError, UnicodeError):
+    except httpx.InvalidURL, TypeError, UnicodeError:
         raise InvalidInput("An image to fetch has a malformed URL.") from None
     if url.scheme not in ("http", "https") or not has_host:
         raise InvalidInput("An image to fetch needs a full URL that starts with http or https.")

@@ -1,7 +1,5 @@
 """A file to upload: known by its content, and able to travel as JSON with its bytes."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import re

@@ -1,7 +1,5 @@
 """Gathering every file that an article needs, so that no address in it goes live broken."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path

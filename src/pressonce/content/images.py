@@ -1,7 +1,5 @@
 """An image to upload, from a path, from bytes or from a URL."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Self
 from urllib.parse import unquote, urlsplit

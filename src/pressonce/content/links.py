@@ -5,8 +5,6 @@ and not by a path, ends in `?by-name`. The address depends on nothing but the te
 stays the same whatever becomes of the post that it leads to.
 """
 
-from __future__ import annotations
-
 import html
 import os
 import re

@@ -1,7 +1,5 @@
 """Which file an address names. Text may be generated, so only the project's own can be named."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from urllib.parse import unquote
@@ -70,7 +68,7 @@ def _locate(address: str, folder: Path, noun: str) -> Path:
         resolved = [place.resolve() for place in places]
         inside = [path for path in resolved if path.is_relative_to(project)]
         found = next(filter(Path.is_file, inside), None)
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         raise NotInProject(f"The {noun} {address[:200]!r} is not a usable path.") from None
     if not inside:
         raise NotInProject(

@@ -4,8 +4,6 @@ WordPress searches a body's markup as well as its text, so whatever is written h
 words as HTML allows. Otherwise a visitor's search for one of them would match every post.
 """
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Whether two articles are the same one."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

@@ -5,10 +5,8 @@ anything here. Callers `require` one before their first write, so that an adapte
 method fails with nothing on the site.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Protocol, TypeVar, cast, runtime_checkable
+from typing import NamedTuple, Protocol, cast, runtime_checkable
 
 from pressonce.destinations.requests import Answer, Pairs, Submission
 from pressonce.errors import Failed, PressonceError
@@ -16,8 +14,6 @@ from pressonce.model.article import Article
 from pressonce.model.change import StatusChange
 from pressonce.model.copy import Copy, Look
 from pressonce.model.receipt import Receipt
-
-Capability = TypeVar("Capability")
 
 
 class Drafts(Protocol):
@@ -162,7 +158,7 @@ _PURPOSES: dict[object, str] = {
 
 
 # The capability is typed as a callable because mypy refuses a protocol where a class is expected.
-def require(session: object, capability: Callable[..., Capability]) -> Capability:
+def require[Capability](session: object, capability: Callable[..., Capability]) -> Capability:
     """Return the session, typed as that capability. Raises `Failed`, naming the missing methods."""
     methods = [name for name in vars(capability) if not name.startswith("_")]
     missing = [name for name in methods if not hasattr(session, name)]

@@ -1,7 +1,5 @@
 """Telling a staged draft that is as we wrote it from one that a person has changed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 _LANDS_WITHIN = 5  # seconds from sending a draft to the site saving it, on a healthy site

@@ -6,15 +6,13 @@ account is a list of ids, with stories and comments mixed, and each id takes one
 This was written from the API's documentation, and not tried on the real service.
 """
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
 from functools import partial
-from typing import NamedTuple, TypeVar, Unpack
+from typing import NamedTuple, Unpack
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import BaseModel, ValidationError
@@ -29,8 +27,6 @@ API_ROOT = "https://hacker-news.firebaseio.com/v0"
 _STORY_PAGE = "https://news.ycombinator.com/item?id="
 _ITEMS_AT_ONCE = 8
 _TRACKING_PARAMETER = re.compile(r"utm_\w+|fbclid|gclid")
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class _Account(BaseModel):
@@ -168,7 +164,7 @@ class HackerNewsCheck:
             self._comments[item_id] = item
         return item
 
-    def _read(self, http: Http, path: str, model: type[Model]) -> Model | None:
+    def _read[Model: BaseModel](self, http: Http, path: str, model: type[Model]) -> Model | None:
         """Return what the API has at this path, or None where it answers `null`."""
         response = http.read("GET", f"{self._root}/{path}.json")
         body = http.json(response)

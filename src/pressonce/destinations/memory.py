@@ -4,19 +4,16 @@ A destination may not import the ledger, so `Publisher` connects it to one throu
 Remembering only saves requests and refused logins. With no ledger, or a broken one, all else works.
 """
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from pressonce._util.ttl_cache import TtlCache
 from pressonce.errors import PressonceError
 
 log = logging.getLogger("pressonce.memory")
-T = TypeVar("T")
 
 _is_saving: ContextVar[bool] = ContextVar("pressonce_memory_saving", default=False)
 
@@ -66,7 +63,7 @@ class Notes:
         self._unsaved = {name: self._unsaved[name] for name in self._unsaved.keys() - erased}
         self._try(lambda memory: memory.forget(self.login, names))
 
-    def _try(self, use: Callable[[Memory], T]) -> T | None:
+    def _try[T](self, use: Callable[[Memory], T]) -> T | None:
         if not self.memory:
             return None
         try:
@@ -101,7 +98,7 @@ class SiteMemory:
         self.logins.memory = memory
         self._stored.memory = memory
 
-    def fact(self, name: str, ask: Callable[[], T]) -> T:
+    def fact[T](self, name: str, ask: Callable[[], T]) -> T:
         """Return a JSON value: the remembered one, or else what `ask` learns from the site.
 
         A process recalls each fact only once. When its own copy has expired, it asks the site.

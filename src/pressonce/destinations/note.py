@@ -1,7 +1,5 @@
 """The line of text in which a simple adapter keeps our facts about a post."""
 
-from __future__ import annotations
-
 import base64
 import re
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 A job is sent at most once. `sending.py` has the rules.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
@@ -123,7 +121,7 @@ class _OneShotSession(SendingSession):
             return super().find(query)
         try:
             answer = self._check(_sought(query))
-        except (Deferred, Failed):
+        except Deferred, Failed:
             raise  # the check says why it cannot tell, and whether asking again may help
         except Exception as error:
             raise Deferred(f"The check ended in {type(error).__name__}.") from error

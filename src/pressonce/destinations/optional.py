@@ -1,7 +1,5 @@
 """Methods that every session has. Each default is safe, so an adapter overrides only what helps."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 

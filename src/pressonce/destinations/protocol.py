@@ -11,8 +11,6 @@ now true:
 Raising one of these answers for the whole batch.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """Adapters by name, from the entry-point group `pressonce.destinations`, loaded on demand."""
 
-from __future__ import annotations
-
 from importlib.metadata import entry_points
 
 from pressonce.destinations.protocol import Destination

@@ -1,7 +1,5 @@
 """What the engine hands to a session, and what it gets back."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Unknown is not absent: the one place where the answers of a key's lookup routes are combined."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from pressonce.errors import PressonceError

@@ -8,8 +8,6 @@ A job is sent at most once for each ledger. Where the other side can be asked, i
     unknown          send nothing      hold
 """
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace

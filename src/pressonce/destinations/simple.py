@@ -3,8 +3,6 @@
 Say how to list, save and delete a post, and keep one line of text (see `note.py`) with it.
 """
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What a `SimpleSession` and its subclass hand each other."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime

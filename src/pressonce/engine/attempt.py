@@ -3,8 +3,6 @@
 It applies the transitions of `phases.py` and keeps their results. It does no I/O.
 """
 
-from __future__ import annotations
-
 import math
 import secrets
 from collections.abc import Mapping

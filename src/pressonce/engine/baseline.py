@@ -4,8 +4,6 @@ In order of trust: the later of the ledger's baseline and the post's memo; what 
 change that was begun; and what the post's marker, or a record of format 1, vouches for.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from pydantic import ValidationError

@@ -4,8 +4,6 @@ A site does the writes of a batch one after another, hooks and all, and goes on 
 has given up. So the last write of a large batch may land minutes after the look that allowed it.
 """
 
-from __future__ import annotations
-
 import math
 import secrets
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Reading what a change to an existing post depends on, a batch at a time, and judging it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Links that were written before their posts existed, and the check that they work."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace

@@ -14,8 +14,6 @@ Why it is right
     spells out.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto

@@ -1,10 +1,8 @@
 """Writes that are no step of a publish, such as a sweep or a reap, on their way to the gate."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Self, TypeVar
+from typing import Self
 
 from pressonce.engine import gate
 from pressonce.engine.phases import must_be_outwaited
@@ -13,8 +11,6 @@ from pressonce.errors import PressonceError, Unanswered
 from pressonce.ledger import Change, Lease, Ledger, Record, Write
 from pressonce.ledger.records import WriteKind
 from pressonce.model.copy import Copy
-
-R = TypeVar("R")
 
 
 def lease_for(ledger: Ledger, timing: Timing) -> Lease:
@@ -47,7 +43,7 @@ class Errand:
         self._records |= held
         return held
 
-    def send(
+    def send[R](
         self,
         kind: WriteKind,
         posts: Sequence[Copy],

@@ -4,8 +4,6 @@ A restored backup hands out old ids again. So a post counts only while it carrie
 the destination checks, or has something else that a stranger's post could not have.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from pressonce.content.similarity import traits_of

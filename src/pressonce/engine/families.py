@@ -1,20 +1,15 @@
 """Parents and children in one batch: a parent goes first, and no child goes without it."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import TypeVar
 
 from pressonce.engine.preview import Planned, Preview
 from pressonce.errors import Conflict, Deferred, Failed, InvalidInput, PressonceError
 from pressonce.model.article import Article, Job
 from pressonce.model.key import key_for
 from pressonce.model.receipt import Result
-
-_Outcome = TypeVar("_Outcome")
 
 
 class Families:
@@ -28,16 +23,16 @@ class Families:
         self._parents = _parents_in(jobs)
         self._generations = self._sorted_into_generations()
 
-    def run(
+    def run[Outcome](
         self,
-        work: Callable[[Sequence[Job]], Sequence[_Outcome]],
-        give_up: Callable[[Job, PressonceError], _Outcome],
-    ) -> list[_Outcome]:
+        work: Callable[[Sequence[Job]], Sequence[Outcome]],
+        give_up: Callable[[Job, PressonceError], Outcome],
+    ) -> list[Outcome]:
         """Pass each generation to `work` in turn. Return the outcomes in the order of the jobs.
 
         A job whose parent got no post goes to `give_up` instead, with the reason.
         """
-        outcomes: dict[int, _Outcome] = {}
+        outcomes: dict[int, Outcome] = {}
         failures: dict[str, PressonceError] = {}
         for generation in self._generations:
             ready = []

@@ -1,10 +1,7 @@
 """One gate for every write to a post: noted in the ledger first, and checked as it is sent."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from pressonce._util import clock
 from pressonce._util.batches import answers
@@ -12,9 +9,6 @@ from pressonce._util.deadline import starting_by
 from pressonce.engine.timing import Span
 from pressonce.errors import Deferred, PressonceError
 from pressonce.ledger import Intent, Lease
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class LeaseLost(Deferred):
@@ -26,7 +20,7 @@ class LookTooOld(Deferred):
 
 
 @dataclass(frozen=True, slots=True)
-class PendingWrite(Generic[T]):
+class PendingWrite[T]:
     key: str
     intent: Intent
     """What the ledger must hold before the write is sent. Its `sent` describes the write."""
@@ -35,7 +29,7 @@ class PendingWrite(Generic[T]):
     """What the destination is given."""
 
 
-def send(
+def send[T, R](
     lease: Lease,
     writes: Sequence[PendingWrite[T]],
     request: Callable[[Sequence[T]], Sequence[R]],
@@ -56,7 +50,7 @@ def send(
     return [reason or next(replies) for reason in withheld], Span(started, clock.now())
 
 
-def _reason_to_withhold(
+def _reason_to_withhold[T](
     write: PendingWrite[T], still_ours: set[str], now: float
 ) -> Deferred | None:
     if write.key not in still_ours:

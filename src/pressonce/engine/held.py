@@ -1,7 +1,5 @@
 """The jobs that wait for a person."""
 
-from __future__ import annotations
-
 from pressonce.destinations.protocol import Destination
 from pressonce.ledger import Ledger, Record, Transaction
 

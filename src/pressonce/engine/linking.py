@@ -4,8 +4,6 @@ In a circle or a long chain that cannot be. There the destination gives a URL in
 checked once the post is live. A link with no live post to lead to becomes its text, and a warning.
 """
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Asking a session about keys, and timing it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from pressonce._util import clock

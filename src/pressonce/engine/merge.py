@@ -11,8 +11,6 @@ Sets, such as tags, never conflict: what the input gained is added, and what it 
 Where our last input is not known, a field counts as changed if the site's value differs from it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """The settings of one call to publish."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """Queues deliver late and twice: whether a change is newer than what the post has. No I/O."""
 
-from __future__ import annotations
-
 from pressonce.ledger.records import Baseline, Pending
 from pressonce.model.article import PUBLIC
 from pressonce.model.copy import Copy

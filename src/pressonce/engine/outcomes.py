@@ -1,7 +1,5 @@
 """From what the site showed to what the caller is told."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from pressonce.engine.baseline import baseline_of

@@ -1,7 +1,5 @@
 """When a job looks again, and when it gives up. Nothing here bears on safety."""
 
-from __future__ import annotations
-
 import math
 import random
 

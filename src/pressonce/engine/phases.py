@@ -13,8 +13,6 @@ Only Electing and Owning may write, and only Owning may promote. In any phase a 
 final copy ends the job. Times are readings of the worker's clock, which the caller passes in.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """What a job must pass before its first write: the destination's checks, and the repeat guard."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 

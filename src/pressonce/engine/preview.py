@@ -1,7 +1,5 @@
 """A dry run: the same lookups, election and guards, with nothing written to site or ledger."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from difflib import unified_diff

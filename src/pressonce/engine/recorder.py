@@ -1,7 +1,5 @@
 """One call's bookkeeping: the jobs under way, their ledger records, and what the caller is told."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """Whether a job's step ends it, and with what result."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 from pressonce.engine import order, outcomes

@@ -1,7 +1,5 @@
 """One call to publish: the loop that looks at the site and hands each job its next step."""
 
-from __future__ import annotations
-
 import math
 from collections import deque
 from collections.abc import Sequence

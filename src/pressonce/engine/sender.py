@@ -1,7 +1,5 @@
 """Carrying out the steps that a look allowed: as many as are safe at once, through the gate."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 

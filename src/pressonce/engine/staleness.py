@@ -5,8 +5,6 @@ So a draft is timed on the worker's clock alone: if it has the same owner now as
 seen, nobody has staged or claimed it in between.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Clearing away drafts that can no longer win."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from pressonce.destinations.capabilities import Drafts, require

@@ -4,8 +4,6 @@ A site without conditional writes is assumed to carry out a write within a sixth
 period of its sending. The spans below are chosen so that this is enough.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """From a new input or status, and the post as it is, to what may be written. No I/O."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """How a site's own posts score against each other, so that a threshold is measured."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Refusing the same content under a new job id."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal

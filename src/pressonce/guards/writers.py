@@ -1,7 +1,5 @@
 """Keeping a laptop from doing the scheduled job's work."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 

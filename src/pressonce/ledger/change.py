@@ -1,7 +1,5 @@
 """The rules for editing records, written once for every store."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """What a site was seen to support, kept for a day so that each process need not ask again."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Mapping
 from typing import Any

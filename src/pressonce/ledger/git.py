@@ -5,8 +5,6 @@ A push that is not a fast-forward lost a race, and the transaction is run again.
 a copy in memory.
 """
 
-from __future__ import annotations
-
 import io
 import os
 import random
@@ -19,7 +17,7 @@ from pressonce.errors import Deferred, LedgerError
 from pressonce.ledger.git_remote import BRANCH, PATIENCE, GitRemote, NotPushed
 from pressonce.ledger.journal import Journal, Recording
 from pressonce.ledger.sql import SqlStore
-from pressonce.ledger.store import T, Transaction
+from pressonce.ledger.store import Transaction
 
 _MOST_REFUSALS = 3
 _MOST_FILES_BY_NAME = 1000  # each goes on the command line
@@ -37,12 +35,12 @@ class GitStore:
         self._lock = threading.RLock()
         self._reset_copy()
 
-    def read(self, work: Callable[[Transaction], T]) -> T:
+    def read[T](self, work: Callable[[Transaction], T]) -> T:
         with self._lock:
             self._catch_up()
             return self._copy.read(work)
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
+    def write[T](self, work: Callable[[Transaction], T]) -> T:
         def work_and_push(transaction: Transaction) -> T:
             recording = Recording(transaction)
             result = work(cast(Transaction, recording))

@@ -1,7 +1,5 @@
 """The git commands that read and extend a ledger's branch."""
 
-from __future__ import annotations
-
 import io
 import os
 import shutil

@@ -1,7 +1,5 @@
 """A ledger as JSON Lines: the form that it is exported in, and that the git store keeps."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -10,7 +8,7 @@ from typing import Any
 
 from pressonce.errors import InvalidInput, LedgerError
 from pressonce.ledger.records import FORMAT, READABLE_FORMATS, Fact, LedgerEvent, Record
-from pressonce.ledger.store import Store, T, Transaction
+from pressonce.ledger.store import Store, Transaction
 
 _RECORDS_PER_PUT = 500
 
@@ -76,7 +74,7 @@ class Journal:
                 lines_read += 1
             if lines_read != header["lines"]:
                 raise ValueError
-        except (ValueError, LookupError, TypeError, StopIteration):
+        except ValueError, LookupError, TypeError, StopIteration:
             raise LedgerError(
                 f"{name} is damaged, cut short, or not from pressonce. Nothing was changed."
             ) from None
@@ -212,7 +210,7 @@ def _rank(record: Record) -> tuple[bool, bool, float]:
     return bool(record.receipt), bool(record.intent.promote_sent_for), record.changed_at
 
 
-def _without(destination: str, entries: dict[Any, T]) -> dict[Any, T]:
+def _without[T](destination: str, entries: dict[Any, T]) -> dict[Any, T]:
     return {where: entry for where, entry in entries.items() if where[0] != destination}
 
 

@@ -5,12 +5,10 @@ its lease cannot note a write, and its successor reads the last write that was n
 can be far shorter than the grace period, and a dead worker's jobs are free again almost at once.
 """
 
-from __future__ import annotations
-
 import contextlib
 import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pressonce._util import clock
 from pressonce.errors import PressonceError
@@ -18,13 +16,12 @@ from pressonce.ledger.change import Change
 from pressonce.ledger.ledger import Ledger
 from pressonce.ledger.postponed import Postponed
 from pressonce.ledger.records import Intent, Record
-from pressonce.ledger.store import T, Transaction
+from pressonce.ledger.store import Transaction
 
 _RENEWALS = 4  # in one lease's time, so that a few may come late
-TurnedAway = TypeVar("TurnedAway", bound=Collection[str])
 
 
-class Admitted(NamedTuple, Generic[TurnedAway]):
+class Admitted[TurnedAway: Collection[str]](NamedTuple):
     """What came of `Lease.admit`."""
 
     turned_away: TurnedAway
@@ -52,7 +49,7 @@ class Lease:
         change.put(record)
         return True
 
-    def change(
+    def change[T](
         self, keys: Iterable[str], edit: Callable[[Change], T], *, is_last: bool = False
     ) -> T:
         """Do `Ledger.change`, after what was postponed for these keys.
@@ -79,7 +76,7 @@ class Lease:
             self._may_be_stored = False
         return result
 
-    def admit(
+    def admit[TurnedAway: Collection[str]](
         self, keys: Sequence[str], edit: Callable[[Change, Sequence[str]], TurnedAway]
     ) -> Admitted[TurnedAway]:
         """Make an edit that decides which jobs may go on, and returns those that may not.

@@ -1,7 +1,5 @@
 """Opening a ledger, and reading and changing one destination's records in it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
@@ -12,7 +10,7 @@ from pressonce.ledger.change import Change, records_by_key
 from pressonce.ledger.facts import Edits, edits_to_forget, edits_to_remember, fresh_values
 from pressonce.ledger.location import as_path, is_in_git
 from pressonce.ledger.records import Fact, LedgerEvent, Record
-from pressonce.ledger.store import Store, T, Transaction
+from pressonce.ledger.store import Store, Transaction
 
 
 def open_store(location: str | Path) -> Store:
@@ -60,7 +58,7 @@ class Ledger:
 
         return self.store.read(work)
 
-    def change(self, keys: Iterable[str], edit: Callable[[Change], T]) -> T:
+    def change[T](self, keys: Iterable[str], edit: Callable[[Change], T]) -> T:
         """Apply `edit` atomically, and return its result.
 
         It may be run again, so it must change nothing but the records.
@@ -75,7 +73,7 @@ class Ledger:
 
         return self.store.write(work)
 
-    def rehearse(self, keys: Iterable[str], edit: Callable[[Change], T]) -> T:
+    def rehearse[T](self, keys: Iterable[str], edit: Callable[[Change], T]) -> T:
         """Return what `change` would, and store nothing. `edit` may change only records."""
         wanted = list(keys)
         return self.store.read(

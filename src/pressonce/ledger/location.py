@@ -1,7 +1,5 @@
 """Where a ledger is, as far as can be told without loading its store."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -8,8 +8,6 @@ Why it is right
     the same as a lease that was lost: the note is refused, and the worker starts the job over.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from pressonce.ledger.change import Change

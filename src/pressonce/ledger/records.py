@@ -3,8 +3,6 @@
 These shapes are its stored format: add fields with defaults, and change none.
 """
 
-from __future__ import annotations
-
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field

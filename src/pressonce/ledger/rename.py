@@ -1,7 +1,5 @@
 """Moving a destination's history to another address, for a site that changes its domain."""
 
-from __future__ import annotations
-
 import re
 
 from pressonce.errors import Deferred, InvalidInput

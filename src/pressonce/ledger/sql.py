@@ -1,7 +1,5 @@
 """A ledger in SQLite or PostgreSQL: setting it up, reading it and writing it."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +14,7 @@ from pressonce.ledger.records import FORMAT, READABLE_FORMATS
 from pressonce.ledger.sql_engine import create_engine, database_url, limit_waiting, wait_for_turn
 from pressonce.ledger.sql_errors import explain
 from pressonce.ledger.sql_tables import SqlTransaction, format_table
-from pressonce.ledger.store import T, Transaction
+from pressonce.ledger.store import Transaction
 
 
 class SqlStore:
@@ -38,7 +36,7 @@ class SqlStore:
         self._is_set_up = False
         self._lock = threading.RLock()
 
-    def read(self, work: Callable[[Transaction], T]) -> T:
+    def read[T](self, work: Callable[[Transaction], T]) -> T:
         with self._connection() as connection:
             stored_format = self._stored_format(connection)
             if stored_format is not None:
@@ -46,7 +44,7 @@ class SqlStore:
         # Reading must not create a ledger, and an empty one answers the same.
         return SqlStore("sqlite://").write(work)
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
+    def write[T](self, work: Callable[[Transaction], T]) -> T:
         with self._connection(create=True) as connection:
             wait_for_turn(connection)
             # Asked at every write, as another worker may have made or migrated the ledger.

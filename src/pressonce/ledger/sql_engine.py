@@ -4,8 +4,6 @@ On PostgreSQL nothing outlives a transaction: no setting, lock or prepared state
 as PgBouncer may run each transaction on another connection, and lend ours to another program.
 """
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -32,7 +30,7 @@ def database_url(location: str | Path) -> sa.URL:
         return sa.URL.create("sqlite", database=str(path))
     try:
         url = sa.make_url(str(location))
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         raise InvalidInput(_NOT_A_URL) from None
     if url.get_backend_name() in ("postgres", "postgresql"):
         if "@" in (url.host or ""):

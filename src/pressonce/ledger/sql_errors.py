@@ -1,7 +1,5 @@
 """What a database's failure means for a job: try again, or correct something first."""
 
-from __future__ import annotations
-
 import re
 
 from pydantic import ValidationError

@@ -5,8 +5,6 @@ so no row is rewritten. But a release that reads only format 1 would drop those 
 record that it saves, so it must be kept from writing.
 """
 
-from __future__ import annotations
-
 import sqlalchemy as sa
 
 from pressonce.ledger.records import FORMAT

@@ -1,7 +1,5 @@
 """The ledger's tables and queries, on SQLite and PostgreSQL alike."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping

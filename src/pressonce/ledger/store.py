@@ -1,13 +1,9 @@
 """What a place must offer to hold a ledger. The rules are above it, in `Ledger`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from pressonce.ledger.records import Fact, LedgerEvent, Record
-
-T = TypeVar("T")
 
 
 class Transaction(Protocol):
@@ -67,10 +63,10 @@ class Store(Protocol):
     has_cheap_writes: bool
     """False where writes are slow or rationed, so that a lease makes as few as it can."""
 
-    def read(self, work: Callable[[Transaction], T]) -> T:
+    def read[T](self, work: Callable[[Transaction], T]) -> T:
         """Run `work`, which must change nothing, and return its result."""
 
-    def write(self, work: Callable[[Transaction], T]) -> T:
+    def write[T](self, work: Callable[[Transaction], T]) -> T:
         """Run `work` alone, and return its result once it is durable.
 
         A store may run it again after a lost race.

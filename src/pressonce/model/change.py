@@ -1,7 +1,5 @@
 """What a change to an existing post is made of."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime

@@ -1,7 +1,5 @@
 """What a destination shows of one key."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime

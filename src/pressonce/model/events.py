@@ -1,7 +1,5 @@
 """Telling the caller what is going on, in a way that cannot affect it."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass

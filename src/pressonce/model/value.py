@@ -1,12 +1,10 @@
 """The base of everything that users hand us."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, cast
 
 from pydantic import (
     AfterValidator,
@@ -83,10 +81,7 @@ class Value(BaseModel):
             raise InvalidInput("; ".join(problems) + ".") from None
 
 
-_Init = TypeVar("_Init", bound=Callable[..., None])
-
-
-def signature_only(declared: _Init) -> _Init:
+def signature_only[Init: Callable[..., None]](declared: Init) -> Init:
     """Show a Value's declared `__init__` to type checkers and `help`, but run `Value.__init__`.
 
     If Python bound the arguments itself, a missing or misspelt name in a user's data would be
@@ -97,7 +92,7 @@ def signature_only(declared: _Init) -> _Init:
     def validate(self: Value, /, **fields: Any) -> None:
         Value.__init__(self, **fields)
 
-    return cast(_Init, validate)
+    return cast(Init, validate)
 
 
 def _describe(problem: Any) -> str:

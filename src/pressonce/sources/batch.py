@@ -1,7 +1,5 @@
 """Reading a whole batch, and listing all that is wrong with it, before anything is written."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -4,8 +4,6 @@ Alone it is `index.md`, as ledgers of format 1 have it. Among others it is `trip
 must not get a second post by going from one to the other.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 

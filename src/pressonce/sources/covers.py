@@ -1,7 +1,5 @@
 """A post's cover and its alt text, under the names that generators and their themes use."""
 
-from __future__ import annotations
-
 from pressonce.content.addresses import is_remote
 from pressonce.content.images import Image
 from pressonce.content.local_files import find_image

@@ -1,7 +1,5 @@
 """Columns of dates from spreadsheets, where one row's 25/11 tells what another's 04/03 is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from pressonce.sources.dates import ORDERS, readings

@@ -1,7 +1,5 @@
 """Dates as people write them, where they can mean only one thing."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from datetime import datetime
@@ -28,7 +26,7 @@ ORDERS = ("day first", "month first", "year first")
 def read_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise InvalidInput(
             f"There is no time zone {name!r}. Give one like Europe/Berlin."
         ) from None

@@ -1,7 +1,5 @@
 """A Markdown or HTML file, with YAML or TOML front matter."""
 
-from __future__ import annotations
-
 import re
 
 from pressonce.content.dialects import without_comments, without_raw_tags

@@ -1,7 +1,5 @@
 """One article as its file has it, before any of it is understood."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Which files a pattern of `--exclude` leaves out."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Sequence
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """From the names that Hugo, Jekyll, dev.to and WordPress use to an Article's."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Callable

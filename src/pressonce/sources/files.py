@@ -1,7 +1,5 @@
 """One file, or standard input, to the entries in it."""
 
-from __future__ import annotations
-
 import io
 import re
 import sys

@@ -1,7 +1,5 @@
 """Which files in a folder are articles, which are skipped, and the job id that a path gives."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter
@@ -156,7 +154,7 @@ def _peek(file: Path, name: str) -> object:
         if not re.search(r"[\W_]*".join(name), start, re.I):
             return None
         entry, _ = split_front_matter(start)
-    except (OSError, UnicodeDecodeError, Problem):
+    except OSError, UnicodeDecodeError, Problem:
         return None
     return entry.values.get(name)
 

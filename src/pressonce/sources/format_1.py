@@ -5,8 +5,6 @@ post, however files are read today. So this module reads the file again, in the 
 no rule with its neighbours. It checks nothing: a file that was refused has no post to match.
 """
 
-from __future__ import annotations
-
 import html
 import json
 import re

@@ -1,7 +1,5 @@
 """Files that are refused today, but that an earlier release published just as they are."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The YAML or TOML that a document starts with."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 

@@ -1,7 +1,5 @@
 """What differs between the site generators whose folders we read."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What may make a file a draft without its saying so: its name, its folders, their settings."""
 
-from __future__ import annotations
-
 import os
 import re
 from fnmatch import fnmatchcase
@@ -93,7 +91,7 @@ def _unpublished_by_default(config: Path) -> list[str]:
                 path = scope.get("path", "")
                 path = "" if path in NOTHING else path.strip("/")
                 patterns += [path, f"{path}/*".lstrip("/")]
-    except (yaml.YAMLError, ValueError, AttributeError, LookupError, TypeError):
+    except yaml.YAMLError, ValueError, AttributeError, LookupError, TypeError:
         raise Problem(
             f"{config} may make it a draft, and cannot be read. Mend it, or give a status."
         ) from None

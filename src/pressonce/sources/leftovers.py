@@ -1,7 +1,5 @@
 """What worked in the tool that an article was written for, and does not in its post."""
 
-from __future__ import annotations
-
 from urllib.parse import unquote
 
 from pressonce.content.addresses import attributes_of, references

@@ -1,7 +1,5 @@
 """Which job each link between files leads to."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict

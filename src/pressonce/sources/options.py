@@ -1,7 +1,5 @@
 """What a caller says about all the articles of a batch."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo

@@ -1,7 +1,5 @@
 """The names in an entry that nothing reads, so that a run can say which they were."""
 
-from __future__ import annotations
-
 from pressonce.sources.entry import Entry, plain
 from pressonce.sources.fields import NAMES
 from pressonce.sources.site_fields import site_field_names

@@ -1,7 +1,5 @@
 """What a file's name or a generator's own address says about a post: date, slug and title."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 from typing import Any

@@ -1,7 +1,5 @@
 """JSON Lines and CSV files, with an article in each row."""
 
-from __future__ import annotations
-
 import csv
 import json
 from collections.abc import Iterable, Iterator

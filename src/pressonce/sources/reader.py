@@ -1,7 +1,5 @@
 """Entries to jobs, with all that is wrong with each, and with what lies between them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

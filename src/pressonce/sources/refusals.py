@@ -1,7 +1,5 @@
 """Articles that cannot be published as they stand, and how to say so."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable

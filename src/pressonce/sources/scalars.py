@@ -1,7 +1,5 @@
 """What a value in a file is: text, a number, a boolean, or a term's name or id."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any

@@ -4,8 +4,6 @@ Site generators use some of these names for their own ends, so a file can list i
 those that are not meant for us.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import Any

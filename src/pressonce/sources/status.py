@@ -1,7 +1,5 @@
 """Which status an entry asks for. Any doubt is an error, since a guess could leak a draft."""
 
-from __future__ import annotations
-
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any

@@ -1,7 +1,5 @@
 """Terms that a generator keeps in a table of taxonomies."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from pressonce.errors import InvalidInput

@@ -1,7 +1,5 @@
 """Refusing the template tags that nobody will run, since readers would see them as text."""
 
-from __future__ import annotations
-
 import re
 
 from pressonce.content.dialects import TemplateTag, template_tags

@@ -1,7 +1,5 @@
 """Fields that hide an article in the tool it was written for, and that we cannot carry out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

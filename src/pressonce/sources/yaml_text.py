@@ -4,8 +4,6 @@ Aliases let a few lines stand for billions of values, or for a value that holds 
 written out here, within limits, so that all that comes after can walk the result.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import yaml

@@ -1,7 +1,5 @@
 """The tests that an adapter must pass if its `kind` is "staged" or "atomic"."""
 
-from __future__ import annotations
-
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace

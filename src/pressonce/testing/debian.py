@@ -1,7 +1,5 @@
 """Servers' packages, unpacked into the user's cache. It needs no root and starts no service."""
 
-from __future__ import annotations
-
 import fcntl
 import os
 import re

@@ -3,8 +3,6 @@
 They import nothing until used, since every test run on the machine loads this file.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """A destination in memory, with faults to switch on, for testing code that calls pressonce."""
 
-from __future__ import annotations
-
 import itertools
 import threading
 from collections import defaultdict, deque

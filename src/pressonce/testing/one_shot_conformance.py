@@ -1,7 +1,5 @@
 """The tests that an adapter must pass if its `kind` is "one-shot"."""
 
-from __future__ import annotations
-
 import pickle
 import threading
 import time

@@ -1,7 +1,5 @@
 """Servers that listen on loopback and end with the test that started them."""
 
-from __future__ import annotations
-
 import contextlib
 import socket
 import subprocess

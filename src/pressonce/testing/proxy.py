@@ -1,7 +1,5 @@
 """A loopback proxy that stands where a host's firewall, cache or load balancer would."""
 
-from __future__ import annotations
-
 import math
 import ssl
 import threading

@@ -1,7 +1,5 @@
 """What the two conformance suites share: the destination under test, and steps to take on it."""
 
-from __future__ import annotations
-
 import re
 import secrets
 from collections.abc import Callable, Mapping

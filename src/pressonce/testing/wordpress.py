@@ -1,7 +1,5 @@
 """A real WordPress that lives in a temporary folder, and a view of it that bypasses every API."""
 
-from __future__ import annotations
-
 import getpass
 import json
 import os

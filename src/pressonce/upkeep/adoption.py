@@ -1,7 +1,5 @@
 """`adopt`: finding the posts that an older script made of these jobs, and taking them over."""
 
-from __future__ import annotations
-
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence

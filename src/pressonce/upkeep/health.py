@@ -1,7 +1,5 @@
 """`status`: whether a person is needed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 

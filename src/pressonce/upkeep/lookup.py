@@ -1,7 +1,5 @@
 """Asking the site about keys: `find`, and `recover` after a crash."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

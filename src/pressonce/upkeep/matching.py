@@ -9,8 +9,6 @@ A title or a slug is a post's *name*. The two count as one sign, as a slug is ma
 A post that two jobs are sure of is doubtful for both.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """`reap`: finding what carries a key and is not the job's post, and removing it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """`list`: every job's receipt, as recorded or as the site has it now."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial

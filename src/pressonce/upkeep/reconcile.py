@@ -1,7 +1,5 @@
 """`reconcile`: adding all of a site's keyed posts to the ledger."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial

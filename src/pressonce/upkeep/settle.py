@@ -1,7 +1,5 @@
 """Recording a person's verdict on a job."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace

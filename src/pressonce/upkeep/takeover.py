@@ -1,7 +1,5 @@
 """Making old posts their jobs' own: the stamp, and the base for the first update."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial

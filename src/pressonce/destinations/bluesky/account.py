@@ -1,7 +1,5 @@
 """One account's repository, over XRPC."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 

@@ -4,8 +4,6 @@ A record key can be created only once, so of racing writers one succeeds. The cl
 post.
 """
 
-from __future__ import annotations
-
 import html
 import re
 import secrets

@@ -5,8 +5,6 @@ not counted. So each process begins by trading the saved refresh token for new t
 shows at once whether the login has been revoked.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any

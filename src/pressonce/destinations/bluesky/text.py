@@ -1,7 +1,5 @@
 """From an article's HTML to a post's text and links."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

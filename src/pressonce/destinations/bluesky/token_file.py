@@ -1,7 +1,5 @@
 """The file that carries a login's refresh token from one process to the next."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re
@@ -55,7 +53,7 @@ class TokenFile:
             return self._unsaved_token
         try:
             token = self._path.read_text("ascii")
-        except (OSError, UnicodeDecodeError):
+        except OSError, UnicodeDecodeError:
             return None
         return token if _TOKEN.fullmatch(token) else None
 

@@ -1,7 +1,5 @@
 """Calls to a PDS, the server that holds an account."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import httpx

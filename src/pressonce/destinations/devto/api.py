@@ -1,7 +1,5 @@
 """Forem's API: its rate limits, and what its refusals mean."""
 
-from __future__ import annotations
-
 import time
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Unpack

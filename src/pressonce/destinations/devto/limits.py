@@ -4,8 +4,6 @@ Two of its rules are left to the site, which refuses the create whole: seven men
 only the names of real accounts count, and which hosts a canonical URL may name.
 """
 
-from __future__ import annotations
-
 from datetime import datetime, timedelta
 
 from pressonce.content.files import identities

@@ -1,7 +1,5 @@
 """Keeping our requests within a limit that is known beforehand, so that none is refused."""
 
-from __future__ import annotations
-
 import math
 import threading
 import time

@@ -1,7 +1,5 @@
 """A Ghost site: its addresses, its key, and calls to its Admin API."""
 
-from __future__ import annotations
-
 import re
 from base64 import urlsafe_b64encode
 from collections import Counter

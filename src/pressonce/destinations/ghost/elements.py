@@ -1,7 +1,5 @@
 """HTML as a tree whose elements know their own markup, so that each can be sent as written."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass, field

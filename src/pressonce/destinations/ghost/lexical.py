@@ -4,8 +4,6 @@ Ghost can convert HTML itself, but drops or reorders what its editor has no node
 top-level block becomes a native node only if that holds all of it, and otherwise an HTML card.
 """
 
-from __future__ import annotations
-
 import html
 import json
 import re

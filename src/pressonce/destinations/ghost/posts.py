@@ -1,7 +1,5 @@
 """Reading posts and pages from the Admin API."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator
 from datetime import datetime

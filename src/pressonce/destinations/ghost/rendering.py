@@ -4,8 +4,6 @@ A write's note says what the body will be, so that a person's edit can be told f
 if the reply is lost. Were this wrong, the next update with no record would be a conflict.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from html import escape

@@ -1,7 +1,5 @@
 """Inline HTML as the text, link and line-break nodes of Ghost's editor."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator, Sequence

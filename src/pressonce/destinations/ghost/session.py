@@ -3,8 +3,6 @@
 Our note lives in the post's code injection, which tag changes do not touch.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress

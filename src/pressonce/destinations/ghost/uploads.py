@@ -1,7 +1,5 @@
 """Images and other files, which Ghost stores but cannot list."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import TYPE_CHECKING
 

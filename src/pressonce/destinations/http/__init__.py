@@ -1,7 +1,5 @@
 """HTTP for every adapter: polite, bounded in size and time, and never resending a write."""
 
-from __future__ import annotations
-
 import logging
 import re
 import ssl
@@ -217,7 +215,7 @@ class Http:
                 f"{_PROXY_VARIABLES} names a SOCKS proxy. Nothing was sent. "
                 "Run `pip install 'httpx[socks]'`, or unset the variable."
             ) from None
-        except (ValueError, httpx.InvalidURL):  # their messages may quote the proxy's password
+        except ValueError, httpx.InvalidURL:  # their messages may quote the proxy's password
             raise InvalidInput(_BAD_PROXY) from None
 
     def _send(

@@ -1,7 +1,5 @@
 """A site's address: reading it as people type it, naming it, and comparing two."""
 
-from __future__ import annotations
-
 import ipaddress
 import re
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """For a write that cannot be taken back, no server error means "not done"."""
 
-from __future__ import annotations
-
 from collections.abc import Generator
 
 import httpx
@@ -15,7 +13,7 @@ class DoubtAnyServerError(httpx.Auth):
     It sees the reply before `Http`, which trusts a 503 that asks for a pause.
     """
 
-    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response]:
         response = yield request
         if response.is_server_error:
             raise Unanswered(f"{request.url.host} answered {response.status_code}.")

@@ -1,7 +1,5 @@
 """When a request may go: how many at once, how far apart, the site's pauses, and retries."""
 
-from __future__ import annotations
-
 import math
 import re
 import threading

@@ -1,7 +1,5 @@
 """Explaining replies that come from a firewall, a proxy or a web page in place of the API."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Quoting a site's words without the secrets in them. Error pages often repeat the request."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections import deque

@@ -1,7 +1,5 @@
 """The calls to Meta's Graph API, and what its errors mean."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import httpx
@@ -49,7 +47,7 @@ class GraphApi:
         try:
             [usage] = reply["data"]
             return Quota(int(usage["quota_usage"]), int(usage["config"]["quota_total"]))
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise Deferred("Instagram did not give the account's daily quota.") from None
 
     def feed_page(self, cursor: str | None) -> tuple[list[dict[str, Any]], str | None]:

@@ -1,7 +1,5 @@
 """From an article to a caption, whose last line is the marker, and back."""
 
-from __future__ import annotations
-
 import html
 import re
 

@@ -1,7 +1,5 @@
 """The object that users make."""
 
-from __future__ import annotations
-
 import re
 from typing import Unpack
 

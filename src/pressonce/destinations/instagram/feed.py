@@ -1,7 +1,5 @@
 """The account's posts, as one session sees them."""
 
-from __future__ import annotations
-
 import html
 from datetime import datetime
 from typing import Any

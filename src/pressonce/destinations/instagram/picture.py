@@ -1,7 +1,5 @@
 """Which of an article's images the post shows. Instagram fetches it, and takes no upload."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ Meta does not say what a second publish of a container does, so none is ever sen
 id is in the ledger before the first, and its status tells a later call whether the post was made.
 """
 
-from __future__ import annotations
-
 import html
 import json
 import time
@@ -231,7 +229,7 @@ class InstagramSession(SendingSession):
     def _publish(self, container_id: str) -> str:
         try:
             return self._api.publish(container_id)
-        except (Unanswered, LoginRefused):
+        except Unanswered, LoginRefused:
             raise
         except (Deferred, Failed) as error:
             # Even a reply that reads as a refusal may follow a publish that happened.

@@ -1,7 +1,5 @@
 """LinkedIn's Posts API: three requests, and what their errors mean."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -74,7 +72,7 @@ class PostsApi:
             raise self._error(response)
         try:
             return self._as_post(body)
-        except (AttributeError, KeyError, TypeError):
+        except AttributeError, KeyError, TypeError:
             raise self.http.foreign(response) from None
 
     def newest_first(self) -> Iterator[Post]:
@@ -97,7 +95,7 @@ class PostsApi:
                 links = {link["rel"]: link["href"] for link in page["paging"].get("links", ())}
                 # A short page is not the end. Only the offset is taken, so the token stays here.
                 start = httpx.URL(links["next"]).params["start"] if "next" in links else ""
-            except (AttributeError, KeyError, TypeError):
+            except AttributeError, KeyError, TypeError:
                 raise self.http.foreign(response) from None
             yield from filter(None, posts)
             if not start:

@@ -1,7 +1,5 @@
 """What a post shows: from an article, and to and from LinkedIn's fields."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any, NamedTuple, Self

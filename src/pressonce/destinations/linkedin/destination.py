@@ -1,7 +1,5 @@
 """The object that users make."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Unpack

@@ -5,8 +5,6 @@ article's title, so the repeat guard keeps two jobs of one ledger from having th
 Where that guard is off, content proves nothing, and no post is taken on it.
 """
 
-from __future__ import annotations
-
 import html
 import json
 from collections.abc import Sequence
@@ -112,7 +110,7 @@ class LinkedInSession(SendingSession):
         content = Content.from_article(submission.article)
         try:
             post = self._api.get(urn)
-        except (Deferred, Failed):
+        except Deferred, Failed:
             post = None
         if post and post.content.digest != content.digest:
             return refusal

@@ -1,7 +1,5 @@
 """From whatever the user pasted to the address that requests go to."""
 
-from __future__ import annotations
-
 import re
 import secrets
 from collections.abc import Callable

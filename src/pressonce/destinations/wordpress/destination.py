@@ -1,7 +1,5 @@
 """The WordPress destinations, as users make them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from typing import Unpack

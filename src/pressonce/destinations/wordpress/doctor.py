@@ -1,7 +1,5 @@
 """What this site supports, found out without writing to it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 

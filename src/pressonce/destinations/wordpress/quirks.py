@@ -5,8 +5,6 @@ real WordPress, so run them on each new release. An entry with no code under it 
 code is, by a path within this adapter.
 """
 
-from __future__ import annotations
-
 import re
 import secrets
 from datetime import datetime

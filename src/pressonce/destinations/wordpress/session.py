@@ -1,13 +1,10 @@
 """The destination protocol, carried out on WordPress."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from pressonce._util.batches import answers, caught, each
 from pressonce._util.concurrency import chunks, in_parallel, together
@@ -33,8 +30,6 @@ from pressonce.model.change import StatusChange, Wanted
 from pressonce.model.copy import Copy, Look
 from pressonce.model.receipt import Receipt
 
-T = TypeVar("T")
-R = TypeVar("R")
 _MOST_WAIT_FOR_ERRANDS = 1.0  # seconds
 
 
@@ -273,7 +268,7 @@ class WordPressSession(Session):
         errands = [partial(_prefetch, task) for task in prefetches]
         return _beside(errands, partial(self._finder.find, queries))
 
-    def _in_batches(
+    def _in_batches[T, R](
         self, work: Callable[[Sequence[T]], list[R]], items: Sequence[T]
     ) -> list[R | PressonceError]:
         """Do the work in parallel batches. Return a result or an error for each item, in order."""
@@ -317,7 +312,7 @@ def _later(row: Row, other: Row | None) -> Row:
     return replace(later, meta={**earlier.meta, **later.meta})
 
 
-def _beside(errands: Sequence[Callable[[], object]], work: Callable[[], R]) -> R:
+def _beside[R](errands: Sequence[Callable[[], object]], work: Callable[[], R]) -> R:
     """Do the work and the errands side by side. Return the work's result once all are over."""
     results: list[R] = []
     together(lambda: results.append(work()), *errands)

@@ -1,11 +1,9 @@
 """One WordPress, and what has been learned of it. All sessions of a destination share it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import httpx
 
@@ -22,8 +20,6 @@ from pressonce.errors import Deferred, Failed, LoginRefused
 if TYPE_CHECKING:
     from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
     from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
-
-T = TypeVar("T")
 
 
 class Language(NamedTuple):
@@ -123,7 +119,7 @@ class Site:
         """
         return self.ttl_cache("custom_fields", self._open_custom_fields)
 
-    def ask_xmlrpc(self, request: Callable[[CustomFields], T]) -> T | None:
+    def ask_xmlrpc[T](self, request: Callable[[CustomFields], T]) -> T | None:
         """Make the request. Return None where XML-RPC is closed, and raise any other failure."""
         channel = self.custom_fields()
         if not channel:

@@ -4,8 +4,6 @@ A site holds one `Strategy`, chosen when its API is discovered, so no caller ask
 plugin is there. The stock one is here, and the plugin's is in `companion/strategy.py`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 

@@ -1,7 +1,5 @@
 """The requests that the companion plugin answers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -71,7 +69,7 @@ class Companion:
         )
         try:
             return {key: self._entry(reply[key]) for key in keys}
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise Failed(self._incomplete_answer()) from None
 
     def create(self, posts: Sequence[NewPost]) -> list[Row | PressonceError]:

@@ -1,7 +1,5 @@
 """The plugin's PHP, in the forms that a site can install."""
 
-from __future__ import annotations
-
 import io
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """How keys are found and posts are written where the companion plugin is installed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Sequence
 from functools import partial

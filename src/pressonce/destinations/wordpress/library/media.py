@@ -1,7 +1,5 @@
 """Attachments, as both transports present them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 

@@ -1,7 +1,5 @@
 """Terms and authors, which an article names and a post holds by id."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol

@@ -1,7 +1,5 @@
 """From a post's id or address to the post. Neither says whose it is."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from urllib.parse import unquote

@@ -1,7 +1,5 @@
 """The route by an earlier look's ids. A plugin may drop a post from listings once it is live."""
 
-from __future__ import annotations
-
 from pressonce._util.concurrency import in_parallel
 from pressonce.destinations.wordpress.lookup.addresses import Unreadable, post_with_id
 from pressonce.destinations.wordpress.lookup.field_pages import with_key_fields

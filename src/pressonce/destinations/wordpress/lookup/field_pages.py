@@ -1,7 +1,5 @@
 """Listing posts with their key field, by REST where it shows the field and else by XML-RPC."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -14,8 +14,6 @@ other keys. A small call also tries the old slug as a shortcut, whose failure is
 A type with few posts is listed whole, which answers for its slugs and namesakes at once.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress

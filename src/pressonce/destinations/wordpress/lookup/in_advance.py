@@ -1,7 +1,5 @@
 """URLs that will lead to posts which do not exist yet, under any permalink setting."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import quote, unquote

@@ -4,8 +4,6 @@ A search reads every post on the site, so only the first look for a key searches
 it missed came later, and is among the newest ids, which later looks follow.
 """
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable

@@ -1,7 +1,5 @@
 """Reading posts that no key points to: neighbours, every keyed post, or one a person names."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial

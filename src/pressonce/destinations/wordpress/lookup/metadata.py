@@ -1,7 +1,5 @@
 """The route by the custom field. WordPress cannot query it, so the posts' fields are listed."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

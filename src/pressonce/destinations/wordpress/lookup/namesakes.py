@@ -1,7 +1,5 @@
 """Posts with an article's slug or title: where its post is, if an editor deleted the marker."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Collection

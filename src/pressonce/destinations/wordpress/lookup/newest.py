@@ -3,8 +3,6 @@
 On a small site that is every post, so nothing more need be asked about a title or a slug.
 """
 
-from __future__ import annotations
-
 import threading
 import time
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The route by the old slug: a live post redirects from the key that it was staged under."""
 
-from __future__ import annotations
-
 import secrets
 import time
 

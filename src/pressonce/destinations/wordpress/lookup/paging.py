@@ -1,7 +1,5 @@
 """Listing posts a page at a time, with none missed although posts come and go meanwhile."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from pressonce._util.concurrency import in_parallel

@@ -1,7 +1,5 @@
 """Which keys a stored post carries, and what kind of copy it is."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Callable

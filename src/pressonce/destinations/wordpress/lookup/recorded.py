@@ -1,7 +1,5 @@
 """The route by the receipt's id. A restored backup may have given that id to another post."""
 
-from __future__ import annotations
-
 from pressonce.destinations.wordpress.api import UNSAVED, Row
 from pressonce.destinations.wordpress.lookup.addresses import Unreadable, post_with_id
 from pressonce.destinations.wordpress.lookup.old_slug import OldSlugs

@@ -1,7 +1,5 @@
 """Reading many known posts again by their ids, in batches."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import compress

@@ -5,8 +5,6 @@ promote clears it in the same database write that sets the status. Should anythi
 draft, its text stays hidden.
 """
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The route by the marker: a search of every post type, checked for plugins that break it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What one route saw of one key, before the routes are combined."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 

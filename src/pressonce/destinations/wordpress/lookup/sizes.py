@@ -1,7 +1,5 @@
 """How many posts each type had lately. It decides how to ask, and never an answer."""
 
-from __future__ import annotations
-
 from pressonce.destinations.wordpress.api import Page
 from pressonce.destinations.wordpress.site import Site
 

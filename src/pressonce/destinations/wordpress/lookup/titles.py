@@ -1,7 +1,5 @@
 """Finding posts by title on a site too large for one listing. WordPress has no index for it."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Listing the posts that carry no key."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Talking to the REST API: finding it, logging in, batching, and reading its replies."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

@@ -1,7 +1,5 @@
 """Attachments over REST."""
 
-from __future__ import annotations
-
 import html
 import re
 import secrets

@@ -3,8 +3,6 @@
 Some are slow to work out, so replies hold only those that an article has needed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 

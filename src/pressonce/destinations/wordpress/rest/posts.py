@@ -1,7 +1,5 @@
 """Posts over REST."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -291,7 +289,7 @@ class RestApi:
         """Turn a post's JSON into a row. Raises `error_type` if it is malformed."""
         try:
             return self._parse(post)
-        except (KeyError, TypeError, ValueError, AttributeError):
+        except KeyError, TypeError, ValueError, AttributeError:
             raise error_type(
                 f"{self.rest.home.host} sent a post in a form that WordPress does not use."
             ) from None
@@ -465,7 +463,7 @@ def _summary(schema: dict[str, Any]) -> dict[str, list[str]]:
     try:
         filters = schema["endpoints"][0]["args"]
         statuses = filters["status"]["items"]["enum"]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         filters = {}
         statuses = []
     properties = schema.get("schema", {}).get("properties", {})

@@ -1,7 +1,5 @@
 """A WordPress reached over REST, with XML-RPC on the side for custom fields."""
 
-from __future__ import annotations
-
 import re
 from base64 import b64encode
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """Terms and authors over REST."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -155,7 +153,7 @@ def _embedded_in(results: Any) -> list[dict[str, Any]]:
     try:
         items = [result["_embedded"]["self"][0] for result in results]
         return [item for item in items if {"id", "name", "slug", "taxonomy"} <= item.keys()]
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         return []
 
 

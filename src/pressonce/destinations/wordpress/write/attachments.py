@@ -8,8 +8,6 @@ An attachment has one parent. Of the posts that share it, that is the first to g
 live post shares it, it needs no parent: it must not vanish when just one of them is taken down.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress

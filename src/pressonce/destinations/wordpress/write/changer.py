@@ -4,8 +4,6 @@ The steps are the custom fields, what publish hooks must see, the post, and last
 Each save has a request to itself: in a batch, WordPress may write back a row that it read earlier.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -5,8 +5,6 @@ the ledger's receipt warns of it, or the key's own field, which goes in the same
 and was never seen. A field that is on the post, with any value, is left alone.
 """
 
-from __future__ import annotations
-
 import ast
 import math
 import re

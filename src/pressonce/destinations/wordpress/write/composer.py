@@ -1,7 +1,5 @@
 """From an Article to the fields that WordPress takes: ids for names, and URLs for local images."""
 
-from __future__ import annotations
-
 import html
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """What is sent to stage, promote and update an article, and whether the site kept it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from datetime import datetime

@@ -4,8 +4,6 @@ A new field is one row of `FIELDS`, once `Composer` gives it and `Row` holds it 
 Taxonomies and extra fields, whose names the site chooses, get their rows from `_all_fields`.
 """
 
-from __future__ import annotations
-
 import html
 import json
 import operator
@@ -28,8 +26,8 @@ from pressonce.destinations.wordpress.write.plugins import language
 from pressonce.model.article import Article
 from pressonce.model.change import BODY, DATE, SLUG, TITLE, Edit, FieldValue, Wanted, custom_field
 
-_SITES_CHOICE: Any = object()
-_ABSENT: Any = object()
+_SITES_CHOICE = sentinel("_SITES_CHOICE")
+_ABSENT = sentinel("_ABSENT")
 COMMENT_STATUS = "comment status"
 _CORE_EXTRA = {"format": "standard", "ping_status": _SITES_CHOICE}
 """What clears each field of core that only `extra` sets."""

@@ -1,7 +1,5 @@
 """The custom fields that a post's own write cannot carry."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress

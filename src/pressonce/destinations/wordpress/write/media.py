@@ -1,7 +1,5 @@
 """From local files to attachments, each uploaded once."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Collection
 

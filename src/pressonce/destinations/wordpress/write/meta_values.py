@@ -4,8 +4,6 @@ REST gives a registered field in its own type. XML-RPC and the companion plugin 
 database: PHP's text for a number or a boolean, and PHP's serialized form for a list or an object.
 """
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from typing import Any

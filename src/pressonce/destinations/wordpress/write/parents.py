@@ -1,7 +1,5 @@
 """From the job id, slug or id that an article gives as its parent, to a post of the site."""
 
-from __future__ import annotations
-
 import html
 from urllib.parse import unquote
 

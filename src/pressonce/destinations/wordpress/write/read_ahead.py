@@ -1,14 +1,9 @@
 """A read that is sent beside a look, for the step that follows it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class ReadAhead(Generic[T]):
+class ReadAhead[T]:
     """Holds one answer, for the very next read only, and not past the start of another look.
 
     So no step acts on an answer from before the look that allowed it, or before our own write.

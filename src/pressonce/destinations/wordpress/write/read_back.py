@@ -1,7 +1,5 @@
 """What the merge needs of a post. It takes time to work out, so a look leaves it out."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from pressonce.destinations.wordpress.api import Row

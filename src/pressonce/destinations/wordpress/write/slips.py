@@ -6,8 +6,6 @@ it by one. Their dates can, and XML-RPC lists those of many posts in one request
 fewer than two has no trace of such a save.
 """
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Sequence

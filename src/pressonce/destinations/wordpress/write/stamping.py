@@ -8,8 +8,6 @@ announces the post again. So the first of these ways that the site allows is tak
     the marker, in a save         where nothing else would find the post again
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote

@@ -4,8 +4,6 @@ The companion plugin does it just before the publish hooks. Without the plugin, 
 the sealed draft. Where neither can, it takes a save of the final post, which a retry makes up for.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from contextlib import suppress

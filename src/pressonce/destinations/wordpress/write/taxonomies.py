@@ -1,7 +1,5 @@
 """Which terms an article gets, in which of the site's taxonomies."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial

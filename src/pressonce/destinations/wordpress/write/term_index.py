@@ -3,8 +3,6 @@
 The companion's includes/terms.php follows the same rules, for the plain cases.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

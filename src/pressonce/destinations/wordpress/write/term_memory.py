@@ -4,8 +4,6 @@ An id proves nothing: its term may have been renamed, moved or deleted, and rest
 So an id only says what to ask for. What counts is the name that the site then gives.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 
 from pressonce.destinations.memory import SiteMemory

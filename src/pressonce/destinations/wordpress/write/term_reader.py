@@ -1,7 +1,5 @@
 """Listing the terms that some names may mean, in as few requests as can be."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import partial

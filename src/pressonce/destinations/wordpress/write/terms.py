@@ -1,7 +1,5 @@
 """From the names or slugs of terms to their ids, creating each missing one once."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import partial

@@ -5,8 +5,6 @@ and then reads the fields. Of two that do so at once, at least one sees the othe
 finds itself alone is alone. Otherwise the lowest name waits a moment, and the others withdraw.
 """
 
-from __future__ import annotations
-
 import math
 import secrets
 import time

@@ -1,7 +1,5 @@
 """WordPress's side of the merge: what an article wants, what a post holds, and the change."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

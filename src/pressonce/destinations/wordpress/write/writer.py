@@ -1,7 +1,5 @@
 """One call's writes to WordPress, a batch at a time, and what it has learned from them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from contextlib import suppress

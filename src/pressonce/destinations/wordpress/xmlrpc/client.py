@@ -4,8 +4,6 @@ Python's own transport resends a call when the connection drops, which makes two
 It is never used.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Custom fields that REST drops because no plugin registered them, written through XML-RPC."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any

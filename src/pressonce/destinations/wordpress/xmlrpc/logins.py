@@ -3,8 +3,6 @@
 Security plugins count each refusal, and lock the address out of the whole site at about the fifth.
 """
 
-from __future__ import annotations
-
 import hashlib
 import secrets
 import time

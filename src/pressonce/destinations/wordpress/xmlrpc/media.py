@@ -1,7 +1,5 @@
 """Attachments over XML-RPC."""
 
-from __future__ import annotations
-
 import html
 import threading
 from collections.abc import Collection, Mapping

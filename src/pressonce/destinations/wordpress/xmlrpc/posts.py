@@ -1,7 +1,5 @@
 """Posts over XML-RPC."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
@@ -308,7 +306,7 @@ class XmlRpcApi:
     def _rows(self, posts: list[dict[str, Any]]) -> list[Row]:
         try:
             rows = [as_row(post) for post in posts]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise Failed(
                 f"{self._home.host} sent a post in a form that WordPress does not use."
             ) from None

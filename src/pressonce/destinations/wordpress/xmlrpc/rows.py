@@ -1,7 +1,5 @@
 """Between our rows and fields, and the structs that XML-RPC has for a post."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from datetime import datetime
 from typing import Any

@@ -1,7 +1,5 @@
 """A WordPress reached over XML-RPC alone."""
 
-from __future__ import annotations
-
 import httpx
 
 from pressonce.destinations.http import Http

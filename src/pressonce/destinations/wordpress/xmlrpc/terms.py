@@ -1,7 +1,5 @@
 """Terms and authors over XML-RPC."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Collection, Mapping, Sequence

@@ -4,8 +4,6 @@ Polylang takes `lang` when a post or a term is created, and never changes it thr
 It swaps a post's term of another language for a twin, which it makes if it must.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from pressonce.destinations.wordpress.api import Fields

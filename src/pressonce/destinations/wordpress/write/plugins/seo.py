@@ -4,8 +4,6 @@ Both plugins keep them in custom fields. Yoast's are written, read and merged li
 Rank Math protects its own, and has a route that writes them and none that reads them.
 """
 
-from __future__ import annotations
-
 import html
 import re
 import string

@@ -3,8 +3,6 @@
 No step saves the post and each can be repeated, so a retry simply takes them all again.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
