@@ -3,9 +3,6 @@
 Names load on first use, so that the command starts quickly.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from pressonce.errors import (
     Blocked,
     Conflict,
@@ -21,53 +18,25 @@ from pressonce.errors import (
     Removed,
     Staged,
 )
+lazy from pressonce.aio import AsyncPublisher
+lazy from pressonce.content.images import Image
+lazy from pressonce.destinations.bluesky import Bluesky
+lazy from pressonce.destinations.devto import DevTo
+lazy from pressonce.destinations.ghost import Ghost
+lazy from pressonce.destinations.instagram import Instagram
+lazy from pressonce.destinations.linkedin import LinkedIn
+lazy from pressonce.destinations.oneshot import OneShot, Presence, Sent, Sought
+lazy from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
+lazy from pressonce.engine.preview import Planned
+lazy from pressonce.guards import RepeatGuard, slot_id
+lazy from pressonce.model.article import Article, Job
+lazy from pressonce.model.events import Event
+lazy from pressonce.model.key import key_for
+lazy from pressonce.model.receipt import Receipt
+lazy from pressonce.publisher import Publisher
+lazy from pressonce.upkeep.adoption import Match
+lazy from pressonce.upkeep.lookup import Absent
 
-if TYPE_CHECKING:
-    from pressonce.aio import AsyncPublisher
-    from pressonce.content.images import Image
-    from pressonce.destinations.bluesky import Bluesky
-    from pressonce.destinations.devto import DevTo
-    from pressonce.destinations.ghost import Ghost
-    from pressonce.destinations.instagram import Instagram
-    from pressonce.destinations.linkedin import LinkedIn
-    from pressonce.destinations.oneshot import OneShot, Presence, Sent, Sought
-    from pressonce.destinations.wordpress import WordPress, WordPressXmlRpc
-    from pressonce.engine.preview import Planned
-    from pressonce.guards import RepeatGuard, slot_id
-    from pressonce.model.article import Article, Job
-    from pressonce.model.events import Event
-    from pressonce.model.key import key_for
-    from pressonce.model.receipt import Receipt
-    from pressonce.publisher import Publisher
-    from pressonce.upkeep.adoption import Match
-    from pressonce.upkeep.lookup import Absent
-
-_MODULE_OF = {
-    "Absent": "upkeep.lookup",
-    "Article": "model.article",
-    "AsyncPublisher": "aio",
-    "Bluesky": "destinations.bluesky",
-    "DevTo": "destinations.devto",
-    "Ghost": "destinations.ghost",
-    "Event": "model.events",
-    "Image": "content.images",
-    "Instagram": "destinations.instagram",
-    "Job": "model.article",
-    "LinkedIn": "destinations.linkedin",
-    "Match": "upkeep.adoption",
-    "OneShot": "destinations.oneshot",
-    "Planned": "engine.preview",
-    "RepeatGuard": "guards",
-    "Presence": "destinations.oneshot",
-    "Sent": "destinations.oneshot",
-    "Sought": "destinations.oneshot",
-    "slot_id": "guards",
-    "Publisher": "publisher",
-    "Receipt": "model.receipt",
-    "WordPress": "destinations.wordpress",
-    "WordPressXmlRpc": "destinations.wordpress",
-    "key_for": "model.key",
-}
 __all__ = [
     "Absent",
     "Article",
@@ -107,18 +76,3 @@ __all__ = [
     "key_for",
     "slot_id",
 ]
-
-
-# Hidden from type checkers, which would otherwise accept any misspelt name.
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _MODULE_OF:
-            raise AttributeError(f"module 'pressonce' has no attribute {name!r}")
-        module = import_module(f"pressonce.{_MODULE_OF[name]}")
-        return getattr(module, name)
-
-
-def __dir__() -> list[str]:
-    """Show `help()` and tab completion the names that have not loaded yet."""
-    return sorted({*globals(), *__all__})

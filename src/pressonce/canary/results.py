@@ -4,6 +4,9 @@ import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
+lazy from xml.etree.ElementTree import Element, SubElement, tostring
+
+lazy from jinja2 import Environment, PackageLoader
 
 State = Literal["waiting", "running", "pass", "weakness", "fail", "inconclusive"]
 Verdict = Literal["pass", "fail", "inconclusive"]
@@ -80,8 +83,6 @@ class Report:
 
     def to_html(self) -> str:
         """Return the report as one self-contained page."""
-        from jinja2 import Environment, PackageLoader
-
         templates = Environment(
             loader=PackageLoader("pressonce.canary", "."), autoescape=True, trim_blocks=True
         )
@@ -89,8 +90,6 @@ class Report:
 
     def to_junit(self) -> str:
         """Return the report as JUnit XML, with a test case for each check."""
-        from xml.etree.ElementTree import Element, SubElement, tostring
-
         tags = [_junit_tag(check) for check in self.checks]
         suite = Element(
             "testsuite",

@@ -6,6 +6,7 @@ from dataclasses import Field, dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
+lazy from importlib.metadata import version
 
 import typer
 
@@ -95,8 +96,6 @@ def _keyword(name: str, annotation: object, default: object) -> inspect.Paramete
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         print(f"pressonce {version('pressonce')}")
         raise typer.Exit
 

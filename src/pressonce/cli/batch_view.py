@@ -7,17 +7,18 @@ import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
 
 from pressonce.cli.output import COLUMNS, Output, as_record
 from pressonce.errors import Deferred
 from pressonce.model.key import key_for
 from pressonce.model.receipt import Receipt, Result
 from pressonce.sources import leftovers
-
-if TYPE_CHECKING:
-    from pressonce.model.article import Job
-    from pressonce.model.events import Event
+lazy from pressonce.model.article import Job
+lazy from pressonce.model.events import Event
 
 _MOST_JOBS_WITHOUT_BAR = 10
 
@@ -78,10 +79,6 @@ class BatchView:
 
 
 def _progress_bar(stack: ExitStack, total: int, site: str | None) -> Callable[[], None]:
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     bar = Progress(
         console=Console(stderr=True, soft_wrap=True),
         transient=True,

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, check_writable
 from pressonce.errors import InvalidInput, PressonceError
-
-if TYPE_CHECKING:
-    from pressonce.destinations.protocol import Diagnosis
-    from pressonce.publisher import Publisher
+lazy from pressonce.canary import run_canary, run_live_canary
+lazy from pressonce.cli.canary_view import canary_view
+lazy from pressonce.cli.settings import one_site
+lazy from pressonce.destinations.protocol import Diagnosis
+lazy from pressonce.publisher import Publisher
 
 
 @command()
@@ -31,10 +32,6 @@ def canary(
     """Prove on this site, with real crashes and races, that a job makes one post.
     By default nothing is public.
     """
-    from pressonce.canary import run_canary, run_live_canary
-    from pressonce.cli.canary_view import canary_view
-    from pressonce.cli.settings import one_site
-
     if live != (job_id is not None):
         raise InvalidInput(
             "--live and --job-id go together: the id is what keeps a live canary to one post."
@@ -59,8 +56,6 @@ def doctor(flags: Flags, out: Output) -> int:
     """Say what this site supports, and how to fix what it lacks.
     It writes nothing to the site, and keeps what it learns in the ledger.
     """
-    from pressonce.cli.settings import one_site
-
     with one_site(flags).publisher() as publisher:
         diagnoses = list(_diagnoses(publisher))
     for diagnosis in diagnoses:
@@ -73,8 +68,6 @@ def doctor(flags: Flags, out: Output) -> int:
 
 
 def _diagnoses(publisher: Publisher) -> Iterator[Diagnosis]:
-    from pressonce.destinations.protocol import Diagnosis
-
     try:
         yield from publisher.destination.diagnose()
     except PressonceError as error:

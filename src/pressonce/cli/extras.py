@@ -8,6 +8,8 @@ import typer
 from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, check_writable
 from pressonce.errors import InvalidInput
+lazy from pressonce.destinations.registry import adapter_names, load_adapter
+lazy from pressonce.destinations.wordpress.companion.packaging import plugin_zip
 
 _PLUGIN_ZIP = Path("pressonce-companion.zip")
 
@@ -15,8 +17,6 @@ _PLUGIN_ZIP = Path("pressonce-companion.zip")
 @command(flags=())
 def adapters(flags: Flags, out: Output) -> int:
     """List the installed adapters, and what each guarantees."""
-    from pressonce.destinations.registry import adapter_names, load_adapter
-
     for name in adapter_names():
         try:
             adapter = load_adapter(name)
@@ -40,8 +40,6 @@ def companion(
     file: Annotated[Path, typer.Argument(help="Where to write it.")] = _PLUGIN_ZIP,
 ) -> int:
     """Write the optional WordPress plugin, as the zip that wp-admin uploads."""
-    from pressonce.destinations.wordpress.companion.packaging import plugin_zip
-
     if file.is_dir():
         file = file / _PLUGIN_ZIP
     if file.suffix != ".zip":

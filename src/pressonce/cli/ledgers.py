@@ -4,16 +4,18 @@ import io
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pressonce.cli.app import Flags, app, command
 from pressonce.cli.output import Output
 from pressonce.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from pressonce.ledger.store import Store
+lazy from pressonce.cli.settings import one_site
+lazy from pressonce.destinations.http import parse_address, site_name
+lazy from pressonce.ledger import default_location, journal, open_store
+lazy from pressonce.ledger.rename import rename as move
+lazy from pressonce.ledger.store import Store
 
 group = typer.Typer(
     help="Move a history to another ledger or address.", no_args_is_help=True, rich_markup_mode=None
@@ -23,17 +25,12 @@ File = Annotated[Path, typer.Argument(help="JSON Lines; - is the standard stream
 
 
 def _open_ledger(flags: Flags) -> Store:
-    from pressonce.cli.settings import one_site
-    from pressonce.ledger import default_location, open_store
-
     return open_store(one_site(flags).settings.ledger or default_location())
 
 
 @command(group, flags=("ledger", "config", "to"))
 def export(flags: Flags, out: Output, file: File = Path("-")) -> int:
     """Write the whole ledger, for every destination."""
-    from pressonce.ledger import journal
-
     with closing(_open_ledger(flags)) as store:
         history = journal.export(store)
         if len(history) == 0:
@@ -57,8 +54,6 @@ def export(flags: Flags, out: Output, file: File = Path("-")) -> int:
 @command(group, flags=("ledger", "config", "to"))
 def import_(flags: Flags, out: Output, file: File) -> int:
     """Add an exported history to the ledger. Doing so twice adds nothing."""
-    from pressonce.ledger import journal
-
     history = journal.Journal()
     try:
         stream = sys.stdin.buffer if str(file) == "-" else file.open("rb")
@@ -82,9 +77,6 @@ def rename(
     new_url: Annotated[str, typer.Argument(help="The address that it has now.")],
 ) -> int:
     """Move a site's history to its new address. It sends nothing to either."""
-    from pressonce.destinations.http import parse_address, site_name
-    from pressonce.ledger.rename import rename as move
-
     # No password goes anywhere, so plain HTTP does no harm.
     old_home = parse_address(old_url, allow_http=True)
     new_home = parse_address(new_url, allow_http=True).copy_with(query=None, fragment=None)

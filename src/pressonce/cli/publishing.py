@@ -1,7 +1,7 @@
 """The commands publish, set-status, find and recover."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated, cast
 
 import typer
 
@@ -9,10 +9,15 @@ from pressonce.cli.app import Flags, command
 from pressonce.cli.inputs import AuthorOption, ExcludeOption, IdColumnOption
 from pressonce.cli.output import Output, check_writable, exit_code
 from pressonce.errors import InvalidInput, PressonceError
-
-if TYPE_CHECKING:
-    from pressonce.engine.options import IfChanged
-    from pressonce.model.change import NewStatus
+lazy from pressonce.cli.batch_view import BatchView, receipts_csv, summary
+lazy from pressonce.cli.refused_input import RefusedInput
+lazy from pressonce.cli.settings import chosen_sites, hosts_to_fetch_from, one_site, run_liquid
+lazy from pressonce.engine.options import IfChanged
+lazy from pressonce.guards import slot_id
+lazy from pressonce.model.change import NewStatus, StatusRequest
+lazy from pressonce.model.key import identify
+lazy from pressonce.sources import read_batch
+lazy from pressonce.sources.dates import read_date, read_zone
 
 RevisionOption = Annotated[
     int | None,
@@ -67,11 +72,6 @@ def publish(
     id_column: IdColumnOption = None,
 ) -> int:
     """Publish each job once, or adopt the post that it already has."""
-    from pressonce.cli.batch_view import BatchView, receipts_csv, summary
-    from pressonce.cli.refused_input import RefusedInput
-    from pressonce.cli.settings import chosen_sites, hosts_to_fetch_from, run_liquid
-    from pressonce.sources import read_batch
-
     if force and not update:
         raise InvalidInput("--force only has a meaning with --update.")
     check_writable(receipts)
@@ -155,9 +155,6 @@ def _if_changed(*, update: bool, force: bool) -> IfChanged:
 def _slot_id(
     job_id: str | None, slot: str | None, scheduled_at: str | None, timezone: str | None
 ) -> str:
-    from pressonce.guards import slot_id
-    from pressonce.sources.dates import read_date, read_zone
-
     if job_id is not None or not (slot and scheduled_at):
         raise InvalidInput("--slot and --scheduled-at go together, in place of --job-id.")
     zone = read_zone(timezone) if timezone else None
@@ -180,11 +177,6 @@ def set_status(
     """Approve, schedule, take down, trash or put back a job's post.
     Nothing else of it is touched.
     """
-    from pressonce.cli.settings import chosen_sites
-    from pressonce.model.change import StatusRequest
-    from pressonce.model.key import identify
-    from pressonce.sources.dates import read_date
-
     job_id, key = identify(job)
     when = None if date is None else read_date(date)
     if when and not when.tzinfo:
@@ -213,8 +205,6 @@ def find(
     jobs: Annotated[list[str], typer.Argument(metavar="JOB_ID_OR_KEY...")],
 ) -> int:
     """Ask the site where each job's post is. It needs no ledger and writes nothing."""
-    from pressonce.cli.settings import one_site
-
     with one_site(flags).publisher() as publisher:
         results = publisher.find_many(jobs)
     for result in results:
@@ -229,8 +219,6 @@ def recover(flags: Flags, out: Output) -> int:
     """Look up every unfinished job, and record those that have a post.
     It never creates or promotes.
     """
-    from pressonce.cli.settings import one_site
-
     with one_site(flags).publisher() as publisher:
         results = publisher.recover()
     for result in results:

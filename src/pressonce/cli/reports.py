@@ -9,6 +9,12 @@ from pressonce.cli.app import Flags, command
 from pressonce.cli.inputs import AuthorOption, ExcludeOption, IdColumnOption
 from pressonce.cli.output import Output, as_record, check_writable, exit_code
 from pressonce.errors import PressonceError
+lazy from pressonce.cli.batch_view import receipts_csv, summary
+lazy from pressonce.cli.refused_input import RefusedInput
+lazy from pressonce.cli.settings import chosen_sites, run_liquid
+lazy from pressonce.sources import read_batch
+lazy from pressonce.sources.dates import read_date
+lazy from pressonce.upkeep.adoption import Match
 
 
 @command()
@@ -26,10 +32,6 @@ def list_(
     ] = None,
 ) -> int:
     """Show each job's post, with its URL and status."""
-    from pressonce.cli.batch_view import receipts_csv
-    from pressonce.cli.settings import chosen_sites
-    from pressonce.sources.dates import read_date
-
     check_writable(receipts)
     start = None if since is None else read_date(since)
     rows: list[tuple[str, object]] = []
@@ -69,11 +71,6 @@ def adopt(
     id_column: IdColumnOption = None,
 ) -> int:
     """Match jobs to the posts that an older script made, and take those over."""
-    from pressonce.cli.batch_view import summary
-    from pressonce.cli.refused_input import RefusedInput
-    from pressonce.cli.settings import chosen_sites, run_liquid
-    from pressonce.sources import read_batch
-
     sites = chosen_sites(flags, near=paths[0])
     batch = read_batch(
         paths,
@@ -113,8 +110,6 @@ def adopt(
 
 
 def _say_match(out: Output, result: object, site: str | None) -> None:
-    from pressonce.upkeep.adoption import Match
-
     if not isinstance(result, Match):
         out.result(result, site)
     elif out.as_json:

@@ -1,17 +1,17 @@
 """The commands status, settle, reconcile, reap and calibrate."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pressonce.cli.app import Flags, command
 from pressonce.cli.output import Output, exit_code
-
-if TYPE_CHECKING:
-    from pressonce.ledger import Record
-    from pressonce.publisher import Publisher
-    from pressonce.upkeep.reap import Surplus
+lazy from pressonce.cli.settings import one_site
+lazy from pressonce.ledger import Record
+lazy from pressonce.model.key import identify
+lazy from pressonce.publisher import Publisher
+lazy from pressonce.upkeep.reap import Surplus
 
 _ADVICE = {
     "held": "Look at the site, then run `pressonce settle JOB` with --post, --retry or --drop.",
@@ -23,8 +23,6 @@ _ADVICE = {
 
 
 def _publisher(flags: Flags) -> Publisher:
-    from pressonce.cli.settings import one_site
-
     return one_site(flags).publisher()
 
 
@@ -77,8 +75,6 @@ def _say_job(out: Output, state: str, record: Record) -> None:
 
 
 def _history(publisher: Publisher, job: str, out: Output) -> int:
-    from pressonce.model.key import identify
-
     events = publisher.history(job)
     if not events:
         out.warn(f"The ledger has nothing on {job!r}. `pressonce find` asks the site.")

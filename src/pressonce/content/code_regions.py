@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from functools import cached_property
 
+lazy from pressonce.content.parser import parse_blocks
+
 # Where code may start: a run of backticks, or an element that keeps its content as it is.
 CODE_START = r"`+|<(?:pre|code|script|style|textarea)(?=[\s>])"
 
@@ -69,9 +71,6 @@ class CodeRegions:
 
 
 def _leaf_blocks(markdown: str) -> list[tuple[int, int, str]]:
-    # The parser is slow to import, and an HTML body does not need it.
-    from pressonce.content.parser import parse_blocks
-
     line_starts = [0, *(end.end() for end in re.finditer("\n", markdown)), len(markdown)]
     blocks = []
     for token in parse_blocks(markdown):

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar, Self
 
 from pydantic_core import CoreSchema, core_schema
+lazy import filetype
 
 from pressonce.errors import Failed, InvalidInput
 
@@ -133,8 +134,6 @@ class File:
     @classmethod
     def _type_of(cls, head: bytes, name: str) -> tuple[str, str]:
         """Return the MIME type and the extension that the first bytes call for."""
-        import filetype
-
         kind = filetype.guess(head)
         if not kind or not kind.mime.startswith(cls._TYPES):
             raise InvalidInput(f"{name} {cls._WRONG_TYPE}")

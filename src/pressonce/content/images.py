@@ -5,6 +5,7 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from pressonce.content.files import File
+lazy from pressonce.content.fetching import download
 
 
 class Image(File):
@@ -26,9 +27,6 @@ class Image(File):
             InvalidInput: The URL is wrong or refused, or holds no image within the size limit.
             Deferred: The host is down, busy or too slow.
         """
-        # httpx is slow to import, and reading local files does not need it.
-        from pressonce.content.fetching import download
-
         data = download(url)
         name = unquote(urlsplit(url).path)
         return replace(cls.from_bytes(data, name=name, alt=alt, caption=caption), url=url)

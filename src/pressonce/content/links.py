@@ -13,14 +13,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from pressonce.content.addresses import TAG, attributes_of, is_remote, references, with_urls
+lazy from markdown_it import MarkdownIt
+lazy from markdown_it.rules_inline import StateInline
+lazy from mdit_py_plugins.anchors.index import slugify
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.rules_inline import StateInline
+from pressonce.content.addresses import TAG, attributes_of, is_remote, references, with_urls
 
 _BY_NAME = "by-name"
 _MARKDOWN_NAME = re.compile(r"\.(?:md|markdown|mdx)\Z", re.I)
@@ -144,8 +144,6 @@ def _push_image(state: StateInline, src: str, label: str) -> None:
 
 
 def _wiki_address_and_text(link: re.Match[str]) -> tuple[str, str]:
-    from mdit_py_plugins.anchors.index import slugify  # slow to import
-
     name, *headings = (part.strip() for part in link["target"].split("#"))
     # A block's id, as in #^1a2b, is no anchor on the site.
     headings = [heading for heading in headings if heading and not heading.startswith("^")]

@@ -9,6 +9,7 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
 from markdown_it.token import Token
+lazy from rich.emoji import Emoji, NoEmoji
 
 from pressonce.content.as_typed import TEX_BLOCKS, tex_html
 
@@ -53,9 +54,6 @@ def _text(renderer: object, tokens: Sequence[Token], index: int, *rest: Any) -> 
 
 
 def _emoji(name: re.Match[str]) -> str:
-    # Its table is slow to import, and few texts need it.
-    from rich.emoji import Emoji, NoEmoji
-
     with suppress(NoEmoji):
         return str(Emoji(name[1]))
     return name[0]

@@ -11,16 +11,13 @@ from pressonce.ledger.facts import Edits, edits_to_forget, edits_to_remember, fr
 from pressonce.ledger.location import as_path, is_in_git
 from pressonce.ledger.records import Fact, LedgerEvent, Record
 from pressonce.ledger.store import Store, Transaction
+lazy from pressonce.ledger.git import GitStore
+lazy from pressonce.ledger.sql import SqlStore
 
 
 def open_store(location: str | Path) -> Store:
     """Return the store for a path or URL. Raises `InvalidInput` if it is no ledger's address."""
-    # Each is slow to import, and `find` needs no ledger.
-    from pressonce.ledger.sql import SqlStore
-
     if is_in_git(location):
-        from pressonce.ledger.git import GitStore
-
         return GitStore(str(location))
     return SqlStore(location)
 

@@ -45,6 +45,7 @@ from pressonce.model.value import (
     signature_only,
     to_the_second,
 )
+lazy from pressonce.content.blocks import to_blocks
 
 MAX_BODY = 10_000_000
 MAX_MARKDOWN = 2_000_000
@@ -371,9 +372,6 @@ def _render_markdown(fields: dict[str, Any]) -> None:
     markdown = fields.get("markdown")
     if not isinstance(markdown, str) or len(markdown) > MAX_MARKDOWN:
         return
-    # The parser is slow to import, and an HTML body does not need it.
-    from pressonce.content.blocks import to_blocks
-
     markdown = with_unix_line_ends(markdown).lstrip("\n").rstrip()
     html = strip_markers(to_blocks(markdown))
     if fields.get("html") not in (None, "", html):

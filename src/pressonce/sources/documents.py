@@ -9,6 +9,7 @@ from pressonce.content.wrapping import with_lines_joined
 from pressonce.sources.entry import Entry, Origin, Problem
 from pressonce.sources.front_matter import split_front_matter
 from pressonce.sources.templates import refuse_template_tags
+lazy from pressonce.content.blocks import split_heading
 
 # Settings outside front matter would be published as text, and a draft with them.
 # This matches one that can hide a post, such as `draft: true`, in YAML, TOML, JSON or a comment.
@@ -88,8 +89,6 @@ def _without(code: re.Pattern[str], text: str) -> str:
 
 
 def _from_markdown(body: str, entry: Entry) -> tuple[str | None, str]:
-    from pressonce.content.blocks import split_heading
-
     body = with_unix_line_ends(body)
     if entry.values.get("title"):
         return None, body

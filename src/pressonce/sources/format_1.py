@@ -15,18 +15,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 import yaml
+lazy from markdown_it import MarkdownIt
+lazy from mdit_py_plugins.footnote import footnote_plugin
 
 from pressonce._util.digest import digest
 from pressonce.content.images import Image
 from pressonce.content.marker import strip_markers
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 _ALIASES = {
     "title": "title posttitle",
@@ -349,9 +348,5 @@ def _text_of(markup: str) -> str:
 
 @cache
 def _markdown() -> MarkdownIt:
-    # The parser is slow to import, and an HTML body does not need it.
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.footnote import footnote_plugin
-
     parser = MarkdownIt("commonmark", {"maxNesting": 100})
     return parser.enable(["table", "strikethrough"]).use(footnote_plugin)

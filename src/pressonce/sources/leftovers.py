@@ -5,6 +5,7 @@ from urllib.parse import unquote
 from pressonce.content.addresses import attributes_of, references
 from pressonce.content.markup import HTML_TOKEN
 from pressonce.model.article import Article
+lazy from pressonce.content.unrendered import unrendered
 
 
 def leftovers(article: Article) -> list[str]:
@@ -14,9 +15,6 @@ def leftovers(article: Article) -> list[str]:
     """
     warnings = []
     if article.markdown:
-        # The parser is slow to import, and an HTML body does not need it.
-        from pressonce.content.unrendered import unrendered
-
         warnings += unrendered(article.markdown)
     for href in _dead_anchors(article.html):
         warnings.append(f"The link {href!r} matches no heading or id in the post.")

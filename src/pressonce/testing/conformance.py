@@ -23,6 +23,7 @@ from pressonce.testing.subject import (
     update,
     word_of,
 )
+lazy from pressonce.canary import run_canary, run_live_canary
 
 __all__ = ["DestinationSuite", "Subject"]
 
@@ -159,8 +160,6 @@ class DestinationSuite(BaseSuite):
         assert_one(subject, job, rebuilt.receipt(job.job_id))
 
     def test_the_canary_passes(self, subject: Subject, job: Job, tmp_path: Path) -> None:
-        from pressonce.canary import run_canary, run_live_canary
-
         publisher = publisher_for(subject, tmp_path / "ledger")
         reports = []
         if subject.destination.quiet_statuses:

@@ -1,6 +1,7 @@
 """pytest fixtures, which pytest finds by itself once pressonce is installed.
 
-They import nothing until used, since every test run on the machine loads this file.
+They import nothing until used, since every test run on the machine loads this file. A `lazy`
+import would not do: pytest reads every name here as it looks for fixtures.
 """
 
 from collections.abc import Iterator

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 import httpx
+lazy from bs4 import BeautifulSoup
 
 from pressonce.errors import Blocked, Failed, PressonceError, Unanswered
 
@@ -74,8 +75,6 @@ def explain_foreign(
 
 
 def _title_of(page: str) -> str:
-    from bs4 import BeautifulSoup  # slow to import, and only needed now
-
     start = page.find("<title")
     if start < 0:
         return ""

@@ -16,6 +16,8 @@ from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import InvalidInput
 from pressonce.model.article import Job
 from pressonce.model.receipt import Receipt
+lazy from pressonce.destinations.wordpress.doctor import diagnose
+lazy from pressonce.destinations.wordpress.xmlrpc.site import XmlRpcSite
 
 
 class _AnyWordPress(Destination):
@@ -30,8 +32,6 @@ class _AnyWordPress(Destination):
         return WordPressSession(self.site, writing=writing)
 
     def diagnose(self) -> Iterator[Diagnosis]:
-        from pressonce.destinations.wordpress.doctor import diagnose
-
         return diagnose(self.site, self.stamp_advice)
 
     def urls_in_advance(self, jobs: Sequence[Job]) -> Sequence[str | None]:
@@ -116,8 +116,6 @@ class WordPressXmlRpc(_AnyWordPress):
         api_root: str | None = None,
         **http: Unpack[HttpOptions],
     ) -> None:
-        from pressonce.destinations.wordpress.xmlrpc.site import XmlRpcSite
-
         if not (user and password):
             raise InvalidInput("XML-RPC needs a user (PRESSONCE_USER) and a password.")
         home, endpoint = self._locate(url, api_root, http)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -16,10 +16,8 @@ from pressonce.destinations.wordpress.library.media import MediaLibrary
 from pressonce.destinations.wordpress.library.terms import TermLibrary
 from pressonce.destinations.wordpress.strategy import StockStrategy, Strategy
 from pressonce.errors import Deferred, Failed, LoginRefused
-
-if TYPE_CHECKING:
-    from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
-    from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
+lazy from pressonce.destinations.wordpress.xmlrpc.client import CLOSED, XmlRpc
+lazy from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
 
 
 class Language(NamedTuple):
@@ -124,8 +122,6 @@ class Site:
         channel = self.custom_fields()
         if not channel:
             return None
-        from pressonce.destinations.wordpress.xmlrpc.client import CLOSED
-
         try:
             return request(channel)
         except CLOSED:
@@ -166,8 +162,6 @@ class Site:
         return self.api.types()
 
     def _open_custom_fields(self) -> CustomFields | None:
-        from pressonce.destinations.wordpress.xmlrpc.custom_fields import CustomFields
-
         xmlrpc = self.xmlrpc()
         if not xmlrpc:
             return None

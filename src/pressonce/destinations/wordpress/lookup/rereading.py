@@ -12,6 +12,7 @@ from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import PressonceError
 from pressonce.model.copy import Look
 from pressonce.model.receipt import Receipt
+lazy from pressonce.destinations.wordpress.xmlrpc.client import Method, is_gone
 
 
 def rows_by_id(site: Site, posts: Iterable[tuple[str, str]]) -> dict[str, Row]:
@@ -55,7 +56,6 @@ def _surely_gone(site: Site, ids: Collection[str]) -> set[str]:
     """Ask for each post by itself. Only XML-RPC can put many such questions in one request."""
     if not ids:
         return set()
-    from pressonce.destinations.wordpress.xmlrpc.client import Method, is_gone
 
     def ask(_: object) -> set[str]:
         xmlrpc = site.xmlrpc()

@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import httpx
 
@@ -21,9 +21,7 @@ from pressonce.destinations.wordpress.rest.terms import RestTerms
 from pressonce.destinations.wordpress.site import Language, Site
 from pressonce.destinations.wordpress.strategy import Strategy
 from pressonce.errors import Blocked, LoginRefused, PressonceError
-
-if TYPE_CHECKING:
-    from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
+lazy from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
 
 _USE_XMLRPC = (
     "XML-RPC answers there, so PRESSONCE_ADAPTER=wordpress-xmlrpc can be used. "
@@ -115,8 +113,6 @@ class RestSite(Site):
         user = self._user
         if not (user and self._wants_xmlrpc):
             return None
-        from pressonce.destinations.wordpress.xmlrpc.client import XmlRpc
-
         # WordPress's files may be in a folder of their own.
         folder = httpx.URL(self.rest.index.get("url") or self.home).path.rstrip("/")
         url = self.home.copy_with(path=f"{folder}/xmlrpc.php")

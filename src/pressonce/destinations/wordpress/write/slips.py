@@ -26,6 +26,7 @@ from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write import field_table
 from pressonce.errors import Conflict, Failed, PressonceError
 from pressonce.model.change import UnheardWrite
+lazy from pressonce.destinations.wordpress.xmlrpc.client import Method
 
 _NAMES = {"title": "title", "content": "body", "excerpt": "excerpt"}
 """The fields that a revision keeps, and what people call them."""
@@ -110,7 +111,6 @@ def _last_saved(row: Row) -> datetime:
 
 def _revision_dates(site: Site, ids: Sequence[int]) -> dict[int, list[datetime]]:
     """Return them for each post of which XML-RPC tells, which may be none."""
-    from pressonce.destinations.wordpress.xmlrpc.client import Method
 
     def ask(some: Sequence[int]) -> list[Any]:
         calls = [Method("wp.getRevisions", (post_id, ["post_date_gmt"])) for post_id in some]
