@@ -16,19 +16,20 @@ import jwt
 from pressonce.destinations.bluesky import Bluesky
 from pressonce.testing import debian
 from pressonce.testing.process import Server, free_port
-from servers import node
+from servers.node import SQLITE_DRIVER, Node
 
 CACHE = "bluesky"
+_NODE = Node()
 _PACKAGE = {
     "private": True,
     "dependencies": {"@atproto/pds": "0.5.35", "@did-plc/server": "0.0.1"},
-    "overrides": {"better-sqlite3": node.SQLITE_DRIVER},
+    "overrides": {"better-sqlite3": SQLITE_DRIVER},
 }
 
 
 def _install(folder: Path) -> None:
     (folder / "package.json").write_text(json.dumps(_PACKAGE))
-    node.run(folder, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund")
+    _NODE.run(folder, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund")
 
 
 def install() -> Path:
@@ -56,7 +57,7 @@ class ThrowawayBluesky:
             """Logged in as the account, to act as a person would."""
             command = ["node", "pds.mjs", str(self.port), str(free_port())]
             self._jwt_secret = secrets.token_hex(32)
-            env = node.environment() | {"JWT_SECRET": self._jwt_secret}
+            env = _NODE.environment() | {"JWT_SECRET": self._jwt_secret}
             server = Server(command, self._folder / "log", self._ping, env=env, cwd=self._folder)
             self._cleanup.callback(server.stop)
             self._create_account()

@@ -13,9 +13,10 @@ import httpx
 from pressonce.destinations.ghost import Ghost
 from pressonce.testing import debian
 from pressonce.testing.process import Server, free_port
-from servers import node
+from servers.node import SQLITE_DRIVER, Node
 
 CACHE = "ghost"
+_NODE = Node(22)  # Ghost does not support 26 yet
 _OWNER = {
     "name": "Owner",
     "email": "owner@example.test",
@@ -26,13 +27,13 @@ _OWNER = {
 
 def _unpack(package: str, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    archive = node.run(folder, "npm", "pack", "--silent", package).strip()
+    archive = _NODE.run(folder, "npm", "pack", "--silent", package).strip()
     debian.run("tar", "-xzf", archive, "--strip-components=1", cwd=folder)
 
 
 def _install(folder: Path) -> None:
     _unpack("ghost@6.65.0", folder)
-    node.run(
+    _NODE.run(
         folder,
         "npx",
         "--yes",
@@ -45,7 +46,7 @@ def _install(folder: Path) -> None:
     # Ghost's own release of this driver would have to be compiled.
     driver = (folder / "node_modules/better-sqlite3").resolve()
     shutil.rmtree(driver)
-    _unpack(f"better-sqlite3@{node.SQLITE_DRIVER}", driver)
+    _unpack(f"better-sqlite3@{SQLITE_DRIVER}", driver)
 
 
 def install() -> Path:
@@ -70,7 +71,7 @@ class ThrowawayGhost:
             folder = tempfile.TemporaryDirectory(prefix="pressonce-")
             self.folder = Path(self._cleanup.enter_context(folder))
             shutil.copytree(root / "content", self.folder / "content")
-            env = node.environment() | {"NODE_ENV": "development"} | self._settings()
+            env = _NODE.environment() | {"NODE_ENV": "development"} | self._settings()
             admin = self._cleanup.enter_context(
                 httpx.Client(base_url=f"{self.admin_url}/ghost/api/admin/", timeout=60)
             )
