@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import assert_one_post, new_job, run_command
 
-from pressonce import Deferred, InvalidInput, Publisher
+from pressonce import Deferred, InvalidInput, OneShot, Publisher, Sent
 from pressonce.sources import leftovers, read_batch, read_jobs
 from pressonce.testing import MemoryDestination
 
@@ -215,3 +215,22 @@ def test_a_run_stops_if_a_bundles_other_id_cannot_be_looked_up(write, tmp_path):
         site.fail("look", "down")
         with pytest.raises(Deferred, match="another id"):
             read_jobs(["."], publisher=publisher)
+
+
+@pytest.mark.parametrize("is_reply_read", [True, False])
+def test_a_bundle_is_sent_once_where_there_is_no_lookup(write, tmp_path, is_reply_read):
+    sent = []
+
+    def send(article, key):
+        sent.append(article.title)
+        if not is_reply_read:
+            raise TimeoutError
+        return Sent(url="https://example.com/1")
+
+    write("one/index.md", "# Spring\n\nSow early.")
+    write("two/index.md", "# Boats\n\nTar the hull.")
+    with Publisher(OneShot("list", send), ledger=tmp_path / "ledger") as publisher:
+        publisher.publish_many(read_jobs(["one"], publisher=publisher))
+        with pytest.raises(InvalidInput, match=r"job_id: index\.md"):
+            read_jobs(["."], publisher=publisher)
+    assert sent == ["Spring"]
