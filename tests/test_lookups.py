@@ -88,7 +88,7 @@ def test_metadata_that_is_registered_for_rest_needs_no_xmlrpc(site, publisher):
 def test_a_publish_on_a_large_site_reads_the_metadata_of_its_namesakes(
     site, publisher, monkeypatch, xmlrpc, others
 ):
-    monkeypatch.setattr(f"{LOOKUP}.titles._XMLRPC_PAGE", 25)
+    monkeypatch.setattr(f"{LOOKUP}.field_pages.XMLRPC_PAGE", 25)
     monkeypatch.setattr(f"{LOOKUP}.newest._NEWEST", 1)
     job = new_job(status="private")
     job = changed(job, title=f"Q&A - {job.article.title}")

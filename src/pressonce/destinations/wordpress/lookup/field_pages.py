@@ -8,6 +8,7 @@ from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import PressonceError
 
+XMLRPC_PAGE = 1000
 OVERLAP = 20
 """Rows that each page shares with the last, to show that none slipped between them."""
 

@@ -12,8 +12,6 @@ from pressonce.destinations.wordpress.lookup.sighting import ByKey, among
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
 
-_XMLRPC_PAGE = 1000
-
 
 class MetadataScan:
     """Which posts have which key in their field. One call lists each post's field once.
@@ -79,7 +77,7 @@ class MetadataScan:
 
     def _read_listing(self, post_type: str, language: str | None) -> bool:
         """Read page after page, and return whether that reached the end."""
-        size = PAGE if field_pages.is_in_rest(self._site, post_type) else _XMLRPC_PAGE
+        size = PAGE if field_pages.is_in_rest(self._site, post_type) else field_pages.XMLRPC_PAGE
         lowest_id = None
         for offset in range(0, MOST_LISTED + 1, size - field_pages.OVERLAP):
             limit = min(size, MOST_LISTED + 1 - offset)

@@ -17,7 +17,6 @@ from pressonce.destinations.wordpress.site import Site
 _SEARCHES_OF_BODIES = 10
 _SEARCHES_OF_TITLES = 80
 _POSTS_FOR_A_SEARCH = 100  # on a small site, a request costs about what listing so many does
-_XMLRPC_PAGE = 1000
 _PAGES_QUEUED = 4  # for each request in flight
 _EVERY_TITLE = ""
 """In place of a phrase. It is also the phrase of a title with no words."""
@@ -86,7 +85,7 @@ class TitleIndex:
         if not self._sees_every_post() or site.languages_listed_apart():
             return None
         rows: list[Row] = []
-        step = _XMLRPC_PAGE - field_pages.OVERLAP
+        step = field_pages.XMLRPC_PAGE - field_pages.OVERLAP
         offsets = range(0, size_of(site, self._type) + 1, step)
         at_once = _PAGES_QUEUED * site.http.max_in_flight
         while True:
@@ -103,10 +102,11 @@ class TitleIndex:
 
     def _xmlrpc_page(self, offset: int) -> Page | None:
         site = self._site
-        rows = site.ask_xmlrpc(lambda fields: fields.list_titles(self._type, offset, _XMLRPC_PAGE))
+        size = field_pages.XMLRPC_PAGE
+        rows = site.ask_xmlrpc(lambda fields: fields.list_titles(self._type, offset, size))
         if rows is None:
             return None
-        return field_pages.xmlrpc_page(site, self._type, rows, offset, _XMLRPC_PAGE)
+        return field_pages.xmlrpc_page(site, self._type, rows, offset, size)
 
 
 def _phrase_in(title: str) -> str:
