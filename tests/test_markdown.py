@@ -234,7 +234,7 @@ def test_hidden_text_is_not_sent_to_bluesky():
 
 def test_how_markdown_is_rendered_is_no_part_of_the_fingerprint(monkeypatch):
     before = Article(title="A", markdown="## B")
-    monkeypatch.setattr("pressonce.content.blocks.to_blocks", lambda source: "<p>Other</p>")
+    monkeypatch.setattr("pressonce.model.article.to_blocks", lambda source: "<p>Other</p>")
     after = Article(title="A", markdown="## B")
     assert after.html != before.html
     assert after.fingerprint == before.fingerprint
