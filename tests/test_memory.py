@@ -208,6 +208,16 @@ def test_a_refused_padding_is_sent_once(site, proxy, refusals, publisher):
     assert refusals() == 1
 
 
+def test_a_site_that_starts_to_refuse_the_padding_still_gets_the_key_field(
+    site, refusals, publisher, job
+):
+    publish(publisher(), new_job())
+    with site.plugin(NO_PADDING):
+        receipt = publish(publisher(grace=5 * GRACE), job)
+    assert site.meta(receipt.post_id) == [receipt.key]
+    assert refusals() == 1
+
+
 def test_a_pickled_destination_knows_of_a_refusal_and_doctor_tries_again(site, refusals, publisher):
     worker = publisher()
     with site.plugin(ONLY_FOR_REST):

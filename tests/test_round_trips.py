@@ -39,6 +39,19 @@ def test_one_article_takes_four_round_trips_and_its_rerun_one_request(
     assert len(proxy.requests) == 1
 
 
+def test_one_article_costs_the_site_no_hash_of_a_login_password(site, publisher, job):
+    publish(publisher(), new_job())
+    log = site.folder / "wp-content/passwords"
+    note_length = f"""add_filter('wp_authenticate_user', function ($user, $password) {{
+        file_put_contents('{log}', strlen($password) . ' ', FILE_APPEND);
+        return $user;
+    }}, 10, 2);"""
+    with site.plugin(note_length):
+        publish(publisher(), job)
+    lengths = [int(length) for length in log.read_text().split()]
+    assert min(lengths) > 4096  # WordPress hashes no longer one
+
+
 def test_a_site_with_too_many_posts_to_list_takes_one_round_trip_more(
     site, proxy, known, job, monkeypatch
 ):

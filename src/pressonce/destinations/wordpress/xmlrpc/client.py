@@ -34,7 +34,7 @@ _BAD_LOGIN = 403
 _SWITCHED_OFF = 405
 _NO_SUCH_METHOD = -32601
 _SERVER_ERROR = 500
-_MOST_UNPADDED = 4  # so few calls are not worth a try of the padded password
+_MOST_UNPADDED = 4  # so few calls are not worth a request that only tries the padded password
 
 # The library stands between a call and the transport, and has no argument to carry this.
 _is_writing: ContextVar[bool] = ContextVar("pressonce_xmlrpc_writing", default=False)
@@ -161,7 +161,7 @@ class XmlRpc:
         self.http = http
         self._transport = _Transport(http, url, memory)
         self._memory = memory
-        self._gate = LoginGate(memory, user, password, "password")
+        self._gate = LoginGate(memory, user, password, "password", self._try_padding)
         self._padded_gate = LoginGate(memory, user, password, "padded password")
         self._user = user
         self._password = password
@@ -222,24 +222,26 @@ class XmlRpc:
 
     def _multicall(self, methods: Sequence[Method], *, writing: bool) -> list[Any] | None:
         """Return None if the multicall was turned away whole, so that single calls are safe."""
-        wants_padding = len(methods) > _MOST_UNPADDED or self._is_padding
-        is_short_read = not (writing or wants_padding)
+        is_short = len(methods) <= _MOST_UNPADDED
+        is_short_read = is_short and not (writing or self._is_padding)
         # WordPress tries no login of a multicall after one has failed, so this is a single try.
         tries_login = (
             is_short_read and _tells_of_login(methods[0]) and self._gate.has_worked_today()
         )
-        try:
-            if not tries_login:
+        if tries_login:
+            is_padded = self._may_pad and self._padded_gate.has_worked_today()
+        else:
+            try:
                 self._log_in()
-        except PressonceError as error:
-            return [error] * len(methods)
-        is_padded = wants_padding and self._is_padding_accepted()
+            except PressonceError as error:
+                return [error] * len(methods)
+            is_padded = self._is_padding or (not is_short and self._is_padding_accepted())
         calls = [
             {"methodName": method.name, "params": self._arguments(method, is_padded=is_padded)}
             for method in methods
         ]
         if tries_login:
-            reply = caught(self._trying_login, partial(self._send_reads, calls))
+            reply = caught(self._trying_login, partial(self._send_reads, calls, is_padded))
         else:
             reply = caught(partial(self._send, "system.multicall", writing=writing), [calls])
 
@@ -267,6 +269,11 @@ class XmlRpc:
     def _is_padding(self) -> bool:
         """Whether the padded password has worked just now."""
         return self._may_pad and self._padded_gate.is_open
+
+    def _try_padding(self) -> dict[str, Any]:
+        if not self._may_pad:
+            return {}
+        return self._padded_gate.try_under_claim(partial(self._send_one, _PROFILE, is_padded=True))
 
     def _is_padding_accepted(self) -> bool:
         if not self._may_pad:
@@ -328,13 +335,18 @@ class XmlRpc:
             self._gate.worked()
         return results[0]
 
-    def _send_reads(self, calls: list[dict[str, Any]]) -> Any:
+    def _send_reads(self, calls: list[dict[str, Any]], is_padded: bool) -> Any:
         """Send a multicall whose first call tells of the login."""
         reply = self._send("system.multicall", [calls], writing=False)
         first = self._unpack(reply[0]) if reply and isinstance(reply, list) else None
-        if isinstance(first, _Forbidden):
+        if not isinstance(first, _Forbidden):
+            if is_padded:
+                self._padded_gate.worked()
+            return reply
+        if not is_padded:
             raise self._refusal(first)
-        return reply
+        self._padded_gate.refused(self._refusal(first))
+        raise self._gate.suspend()
 
     def _send_one(self, method: Method, *, is_padded: bool = False) -> Any:
         """Make a call that tells of the login. A fault that came after the login is returned."""

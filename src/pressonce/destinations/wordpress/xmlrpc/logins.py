@@ -4,6 +4,7 @@ Security plugins count each refusal, and lock the address out of the whole site 
 """
 
 import hashlib
+import math
 import secrets
 import time
 from collections.abc import Callable
@@ -13,28 +14,40 @@ from typing import Any
 from pressonce._util.deadline import time_left
 from pressonce._util.single_file import SingleFile
 from pressonce.destinations.memory import SiteMemory
-from pressonce.errors import Deferred, LoginRefused
+from pressonce.errors import Deferred, LoginRefused, PressonceError
 
 _DAY = 24 * 60 * 60
 _CLAIM = "trying "
 _PATIENCE = 10.0  # seconds to wait for another process's try, after which it is taken for dead
 _POLL = 0.1
+_SUSPENSION = 3.0  # seconds, which are enough for a call to end if REST refuses the password too
 
 
 class LoginGate:
     """Lets one try of a password through, and gives its outcome to everybody else.
 
     `form` names the form in which the password is sent, as each may be refused by itself.
+    `try_other_form` is called after the day's first try has worked, while the other processes
+    still wait. It returns what `try_under_claim` does.
     """
 
-    def __init__(self, memory: SiteMemory, user: str, password: str, form: str) -> None:
+    def __init__(
+        self,
+        memory: SiteMemory,
+        user: str,
+        password: str,
+        form: str,
+        try_other_form: Callable[[], dict[str, Any]] = dict,
+    ) -> None:
         self._memory = memory
         self._notes = memory.logins
         self._user = user
         self._password = password
         self._form = form
         self._accepted = f"{form} accepted"
+        self._try_other_form = try_other_form
         self._threads = SingleFile()
+        self._suspended_until = -math.inf
 
     def enter(self, attempt: Callable[[], object]) -> None:
         """Return when the password may be sent freely. `attempt` is called if it must be tried.
@@ -44,13 +57,16 @@ class LoginGate:
         with self._threads.turn() as is_alone:
             if not is_alone:
                 return
+            if time.monotonic() < self._suspended_until:
+                raise self._suspension()
             claim = self._wait_for_other_processes()
             outcome: dict[str, Any] = {claim: False} if claim else {}
             try:
                 attempt()
-                self._threads.open()
                 if claim:
                     outcome[self._accepted] = True
+                    outcome |= self._try_other_form()
+                self._threads.open()
             except LoginRefused as refusal:
                 # Saved even by a call that only reads: it spares the client a lockout.
                 outcome |= self._notes_of(refusal)
@@ -58,6 +74,19 @@ class LoginGate:
             finally:
                 if outcome:
                     self._notes.write(outcome)
+
+    def try_under_claim(self, attempt: Callable[[], object]) -> dict[str, Any]:
+        """Try the password while another gate holds the claim. Return the notes for it to save."""
+        if self._refused in self._notes.read():
+            return {}
+        try:
+            attempt()
+        except LoginRefused as refusal:
+            return self._notes_of(refusal)
+        except PressonceError:
+            return {}  # that says nothing of the password
+        self._threads.open()
+        return {self._accepted: True}
 
     @property
     def is_open(self) -> bool:
@@ -81,6 +110,21 @@ class LoginGate:
     def doubt(self) -> None:
         """Hear that a call may have been refused, so that the next must go alone."""
         self._threads.close()
+
+    def suspend(self) -> Deferred:
+        """Hear that another form of the password was refused. Return the error for that call.
+
+        It may have been revoked, and then a try of this form could be the one that locks us out.
+        """
+        self._suspended_until = time.monotonic() + _SUSPENSION
+        self._threads.close()
+        return self._suspension()
+
+    def _suspension(self) -> Deferred:
+        return Deferred(
+            f'XML-RPC has refused a login for "{self._user}" that worked earlier today.',
+            retry_after=_SUSPENSION,
+        )
 
     def _notes_of(self, refusal: LoginRefused) -> dict[str, Any]:
         return {self._accepted: False, self._refused: {"said": str(refusal), "at": time.time()}}
