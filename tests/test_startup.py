@@ -35,3 +35,16 @@ from pressonce.sources import leftovers, read_jobs
 assert leftovers(job.article) == []
 """
     assert "markdown_it" not in modules_after(script, queue)
+
+
+def test_a_queue_is_published_with_no_yaml_and_no_upkeep(tmp_path):
+    queue = tmp_path / "queue.jsonl"
+    queue.write_text('{"job_id": "a", "title": "A", "html": "<p>Text.</p>"}')
+    script = """
+from pressonce import OneShot, Publisher, Sent
+from pressonce.sources import read_jobs
+with Publisher(OneShot("list", lambda *_: Sent(url="x")), ledger=":memory:") as publisher:
+    [receipt] = publisher.publish_many(read_jobs([sys.argv[1]]))
+assert receipt.outcome == "created"
+"""
+    assert not {"yaml", "pressonce.upkeep.adoption"} & modules_after(script, queue)

@@ -23,19 +23,19 @@ from pressonce.engine.run import Run
 from pressonce.engine.timing import Timing
 from pressonce.errors import Failed, InvalidInput, PressonceError, Refused
 from pressonce.guards import RepeatGuard, WriterGuard
-from pressonce.guards.calibration import Calibration, calibrate
 from pressonce.ledger import Ledger, LedgerEvent, Record, default_location
 from pressonce.model.article import Article, Job
 from pressonce.model.change import NewStatus, StatusChange, StatusRequest
 from pressonce.model.events import Event, announce
 from pressonce.model.key import identify, key_for
 from pressonce.model.receipt import Receipt, Result
-from pressonce.upkeep import health, lookup, receipts
-from pressonce.upkeep.adoption import Adoption, Match
-from pressonce.upkeep.lookup import Absent
-from pressonce.upkeep.reap import Reaper, Surplus
-from pressonce.upkeep.reconcile import Reconciled, reconcile
-from pressonce.upkeep.settle import Settlement
+lazy from pressonce.guards.calibration import Calibration, calibrate
+lazy from pressonce.upkeep import health, lookup, receipts
+lazy from pressonce.upkeep.adoption import Adoption, Match
+lazy from pressonce.upkeep.lookup import Absent
+lazy from pressonce.upkeep.reap import Reaper, Surplus
+lazy from pressonce.upkeep.reconcile import Reconciled, reconcile
+lazy from pressonce.upkeep.settle import Settlement
 
 Jobs = Mapping[str, Article] | Iterable[tuple[str, Article]]
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 from pressonce.cli.standard_output import diverting_failed_output
@@ -9,10 +10,11 @@ from pressonce.cli.stopping import stopping_on_signals
 
 
 def main() -> None:
-    # Imports make many objects and free none.
-    # Collecting would take a fifth of a short command's time.
-    gc.set_threshold(100_000)
+    # Starting up makes about 150,000 objects and frees none, so collecting would only cost time.
+    gc.set_threshold(250_000)
     atexit.register(gc.freeze)
+    # pydantic would search every installed package for plugins, and show them all our input.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # Where click is installed, httpx loads its own command, and rich and pygments for that.
     # It does without if the import fails, as None makes it.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

@@ -1,9 +1,9 @@
 """Finding and reading pressonce.toml."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Any
+lazy import tomllib
 
 from pressonce._util.project import CONFIG, project_folder
 from pressonce.errors import InvalidInput

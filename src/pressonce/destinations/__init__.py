@@ -9,8 +9,8 @@ from pressonce.destinations.protocol import (
     Session,
     Submission,
 )
-from pressonce.destinations.simple import Changes, Post, SimpleSession
 from pressonce.model.copy import Copy, Look
+lazy from pressonce.destinations.simple import Changes, Post, SimpleSession
 
 __all__ = [
     "Answer",

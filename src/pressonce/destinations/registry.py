@@ -1,5 +1,6 @@
 """Adapters by name, from the entry-point group `pressonce.destinations`, loaded on demand."""
 
+from functools import cache
 from importlib.metadata import entry_points
 
 from pressonce.destinations.protocol import Destination
@@ -13,6 +14,7 @@ def adapter_names() -> list[str]:
     return sorted(entry_points(group=GROUP).names)
 
 
+@cache  # each search reads the metadata of every installed package
 def load_adapter(name: str) -> type[Destination]:
     """Import an adapter and return its class. Raises `InvalidInput` if missing or broken."""
     for entry in entry_points(group=GROUP, name=name):

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_state_path
+lazy from platformdirs import user_state_path
 
 
 def default_location() -> str | Path:

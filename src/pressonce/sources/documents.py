@@ -2,7 +2,6 @@
 
 import re
 
-from pressonce.content.dialects import without_comments, without_raw_tags
 from pressonce.content.links import with_plain_links
 from pressonce.content.markup import UnreadableBody, text_of, with_unix_line_ends
 from pressonce.content.wrapping import with_lines_joined
@@ -10,6 +9,7 @@ from pressonce.sources.entry import Entry, Origin, Problem
 from pressonce.sources.front_matter import split_front_matter
 from pressonce.sources.templates import refuse_template_tags
 lazy from pressonce.content.blocks import split_heading
+lazy from pressonce.content.dialects import without_comments, without_raw_tags
 
 # Settings outside front matter would be published as text, and a draft with them.
 # This matches one that can hide a post, such as `draft: true`, in YAML, TOML, JSON or a comment.

@@ -8,7 +8,6 @@ no rule with its neighbours. It checks nothing: a file that was refused has no p
 import html
 import json
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,8 +17,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
+lazy import tomllib
 
-import yaml
+lazy import yaml
 lazy from markdown_it import MarkdownIt
 lazy from mdit_py_plugins.footnote import footnote_plugin
 
@@ -81,7 +81,6 @@ _UNREADABLE = (
     OSError,
     OverflowError,
     RuntimeError,
-    yaml.YAMLError,
 )
 
 
@@ -101,7 +100,7 @@ class Format1:
         """
         try:
             fields = self._fields(_values(kind, source), is_row=kind in ("csv", "jsonl"))
-        except _UNREADABLE:
+        except (*_UNREADABLE, yaml.YAMLError):
             return None
         given = {
             name: each for name, each in fields.items() if each and each != _DEFAULTS.get(name)
@@ -115,7 +114,7 @@ class Format1:
         try:
             job_id = _values(kind, source).get("jobid")
             return None if job_id is None else _text(job_id) or None
-        except _UNREADABLE:
+        except (*_UNREADABLE, yaml.YAMLError):
             return None
 
     @property

@@ -1,12 +1,12 @@
 """The YAML or TOML that a document starts with."""
 
 import re
-import tomllib
+lazy import tomllib
 
-import yaml
+lazy import yaml
 
 from pressonce.sources.entry import Entry, Problem, by_plain_name, plain
-from pressonce.sources.yaml_text import OverLimit, read_pairs
+lazy from pressonce.sources.yaml_text import OverLimit, read_pairs
 
 MAX_FRONT_MATTER = 100_000
 # The line of --- or +++ that opens front matter.

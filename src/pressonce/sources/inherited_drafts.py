@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
+lazy import yaml
 
 from pressonce._util.project import project_folder
 from pressonce.sources.entry import Problem
 from pressonce.sources.scalars import NOTHING, TRUTH
-from pressonce.sources.yaml_text import read_pairs
+lazy from pressonce.sources.yaml_text import read_pairs
 
 # A Hugo setting that hides a page: draft or headless set to true, or render turned off.
 _HIDES = r"""\b(?:(?:draft|headless)\W+true|render\W+(?:never|link|false))\b"""

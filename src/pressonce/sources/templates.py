@@ -2,8 +2,8 @@
 
 import re
 
-from pressonce.content.dialects import TemplateTag, template_tags
 from pressonce.sources.entry import Entry, Origin, Problem
+lazy from pressonce.content.dialects import TemplateTag, template_tags
 
 # Liquid that only a site generator runs. dev.to's own tags embed things.
 _GENERATORS_LIQUID = re.compile(

@@ -21,7 +21,6 @@ from pressonce.destinations.wordpress.site import Site
 from pressonce.destinations.wordpress.write import completion, field_table
 from pressonce.destinations.wordpress.write.composer import Composed, Composer
 from pressonce.destinations.wordpress.write.plugins import steps
-from pressonce.destinations.wordpress.write.stamping import OldWordPressPosts
 from pressonce.destinations.wordpress.write.updater import PostUpdater
 from pressonce.destinations.wordpress.write.writer import PostWriter
 from pressonce.errors import Failed, PressonceError, Unanswered
@@ -29,6 +28,7 @@ from pressonce.model.article import PUBLIC, Article
 from pressonce.model.change import StatusChange, Wanted
 from pressonce.model.copy import Copy, Look
 from pressonce.model.receipt import Receipt
+lazy from pressonce.destinations.wordpress.write.stamping import OldWordPressPosts
 
 _MOST_WAIT_FOR_ERRANDS = 1.0  # seconds
 

@@ -21,10 +21,10 @@ from pressonce.destinations.wordpress.write.fields import (
     write_fields,
     write_memos,
 )
-from pressonce.destinations.wordpress.write.slips import Save, put_back_slips
 from pressonce.destinations.wordpress.write.turns import Turns
 from pressonce.errors import PressonceError, Unanswered
 from pressonce.model.article import PUBLIC
+lazy from pressonce.destinations.wordpress.write.slips import Save, put_back_slips
 
 _TEXTS = {"title", "content", "excerpt"}
 _Errors = Sequence[PressonceError | None]

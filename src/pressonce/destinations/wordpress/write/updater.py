@@ -15,11 +15,11 @@ from pressonce.destinations.wordpress.write.changer import PostChanger
 from pressonce.destinations.wordpress.write.composer import Composer
 from pressonce.destinations.wordpress.write.plugins import language, seo
 from pressonce.destinations.wordpress.write.read_back import in_full
-from pressonce.destinations.wordpress.write.slips import put_back_unheard_slip
 from pressonce.destinations.wordpress.write.writer import PostWriter
 from pressonce.errors import Deferred, PressonceError
 from pressonce.model.change import StatusChange, Wanted
 from pressonce.model.copy import Copy
+lazy from pressonce.destinations.wordpress.write.slips import put_back_unheard_slip
 
 
 class PostUpdater:
