@@ -307,3 +307,10 @@ def test_a_rename_creates_no_ledger(tmp_path):
     with pytest.raises(InvalidInput, match="does not exist"):
         move(Ledger(tmp_path / "ledger", SITE))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_ledger_that_cannot_be_reached_is_not_read_as_empty(tmp_path):
+    # Like a folder that the user may not enter, which would not stop root.
+    (tmp_path / "circle").symlink_to("circle")
+    with pytest.raises(LedgerError, match="circle"):
+        Ledger(tmp_path / "circle" / "ledger", SITE).having(state=["unfinished"])

@@ -64,7 +64,7 @@ class SqlStore:
     def _connection(self, *, create: bool = False) -> Iterator[sa.Connection]:
         try:
             engine = self._engine
-            if self._file and not self._file.exists():
+            if self._file and _is_missing(self._file):
                 self._is_set_up = False
                 if create:
                     self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -89,3 +89,12 @@ class SqlStore:
             )
         self._is_set_up = True
         return version
+
+
+def _is_missing(file: Path) -> bool:
+    """Raises `OSError` where that is unknown. `Path.exists` would say "no" for any error."""
+    try:
+        file.stat()
+    except FileNotFoundError:
+        return True
+    return False
