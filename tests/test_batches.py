@@ -1,6 +1,8 @@
 """Folders and queues in which some of the input is wrong, unwanted or oddly named."""
 
 import csv
+import errno
+import os
 from datetime import datetime
 from pathlib import Path
 
@@ -234,3 +236,32 @@ def test_a_bundle_is_sent_once_where_there_is_no_lookup(write, tmp_path, is_repl
         with pytest.raises(InvalidInput, match=r"job_id: index\.md"):
             read_jobs(["."], publisher=publisher)
     assert sent == ["Spring"]
+
+
+def deny(monkeypatch, owner, function, name):
+    """Refuse the file or folder `name`, as its mode would for anyone but root."""
+    allowed = getattr(owner, function)
+
+    def guarded(path, *arguments, **options):
+        if Path(path).name == name:
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        return allowed(path, *arguments, **options)
+
+    monkeypatch.setattr(owner, function, guarded)
+
+
+def test_a_folder_that_cannot_be_read_is_named(write, monkeypatch):
+    write("posts/a.md")
+    write("posts/locked/b.md")
+    deny(monkeypatch, os, "scandir", "locked")
+    assert "posts/locked (a folder that cannot be read" in read_batch(["posts"]).note
+
+
+@pytest.mark.parametrize("settings", ["_config.yml", "hugo.toml"])
+def test_settings_that_cannot_be_read_keep_their_posts_from_going_public(
+    write, monkeypatch, settings
+):
+    write(settings, "")
+    deny(monkeypatch, Path, "open", settings)
+    with pytest.raises(InvalidInput, match=f"{settings} may make it a draft"):
+        read_jobs([write("a.md")])

@@ -60,7 +60,7 @@ class _Finder:
         self._bundle_of = cache(self._find_bundle)
 
     def add_folder(self, folder: Path) -> None:
-        for parent, folders, names in os.walk(folder):
+        for parent, folders, names in os.walk(folder, onerror=self._note_unreadable):
             for name in sorted(names):
                 file = Path(parent, name)
                 if file.suffix.lower() in DOCUMENTS and self._keeps(file):
@@ -95,6 +95,9 @@ class _Finder:
             if path not in self._files
         ]
         return Inputs(origins, skipped)
+
+    def _note_unreadable(self, error: OSError) -> None:
+        self._reasons[Path(error.filename)] = f"a folder that cannot be read: {error.strerror}"
 
     def _keeps(self, path: Path) -> bool:
         """Whether the name of a file or folder allows it to be read. If not, note why."""

@@ -1,6 +1,5 @@
 """What may make a file a draft without its saying so: its name, its folders, their settings."""
 
-import os
 import re
 from fnmatch import fnmatchcase
 from functools import cache
@@ -92,14 +91,19 @@ def _unpublished_by_default(config: Path) -> list[str]:
                 path = "" if path in NOTHING else path.strip("/")
                 patterns += [path, f"{path}/*".lstrip("/")]
     except yaml.YAMLError, ValueError, AttributeError, LookupError, TypeError:
-        raise Problem(
-            f"{config} may make it a draft, and cannot be read. Mend it, or give a status."
-        ) from None
+        raise _unreadable(config) from None
     return patterns
 
 
 def _text(path: Path) -> str:
-    if not (os.access(path, os.R_OK) and path.is_file()):
+    if not path.is_file():
         return ""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(_READ)
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(_READ)
+    except OSError:
+        raise _unreadable(path) from None
+
+
+def _unreadable(path: Path) -> Problem:
+    return Problem(f"{path} may make it a draft, and cannot be read. Mend it, or give a status.")
