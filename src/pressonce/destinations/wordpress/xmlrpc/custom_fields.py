@@ -26,7 +26,7 @@ Wanted = Sequence[tuple[Row, Mapping[str, Any]]]
 
 _LATE_WRITE = 5.0  # seconds to watch for a write that went unanswered
 _LATELY = 10.0  # seconds for which the ids of the rows that were read are worth trying
-_MOST_EDITS_WITH_READ_BACK = 8  # that go in the same request as their read-back
+_MOST_IN_ONE_REQUEST = 8  # edits, with their read-back; more are spread over several
 _STRANGERS = 4  # others' drafts that may lie among those to read back
 _NAMES = ["post_status", "post_name", "post_title"]
 _NAMES_AND_FIELDS = [*_NAMES, "custom_fields"]
@@ -151,27 +151,56 @@ class CustomFields:
         ids = {row.id for row, _ in wanted}
         first_post, _ = wanted[0]
         if Seal.read(first_post.password):
-            reads = _newest_like(first_post, len(ids) + _STRANGERS)
-        else:  # a final post may be of any age
-            reads = [_fields_of(post_id) for post_id in ids]
-        if len(edits) <= _MOST_EDITS_WITH_READ_BACK:
-            answers = self._xmlrpc.call_all([*edits, *reads], writing=True)
-            results = answers[: len(edits)]
-            pages = answers[len(edits) :]
+            results, stored = self._edit_drafts(edits, [row for row, _ in wanted])
         else:
-            max_in_flight = self._xmlrpc.http.max_in_flight
-            results = self._call(edits, max_in_flight, writing=True)
-            pages = self._call(reads, max_in_flight, writing=False)
+            results, stored = self._edit_final_posts(edits, ids)
         self._check_faults(results)
 
-        listed = [post for page in pages if isinstance(page, list) for post in page]
-        listed += [post for post in pages if isinstance(post, dict)]
-        stored = _stored(listed, ids)
         stored |= self._read(ids - stored.keys())
         for result in results:
             if isinstance(result, Unanswered):
                 return self._wait_for_late_write(stored, wanted, result)
         return stored
+
+    def _edit_drafts(self, edits: list[Method], drafts: list[Row]) -> tuple[list[Any], Stored]:
+        """Return each edit's result, and those drafts' fields that came back with the edits.
+
+        Each call checks the password, so a batch ends in one listing and not a read of each draft.
+        New drafts are the newest, so their order says where in that listing they are.
+        """
+        newest_first = sorted(drafts, key=lambda draft: draft.id, reverse=True)
+        edit_of = {edit.args[0]: edit for edit in edits}
+
+        def send(positions: Sequence[int]) -> tuple[list[Any], Stored]:
+            batch = [newest_first[position] for position in positions]
+            calls = [edit_of[draft.id] for draft in batch if draft.id in edit_of]
+            listing = _listing_like(batch[0], offset=positions[0], count=len(batch) + _STRANGERS)
+            *results, listed = self._xmlrpc.call_all([*calls, listing], writing=True)
+            if isinstance(listed, PressonceError):
+                return results, {}
+            # The drafts of other batches may not have been edited yet.
+            return results, _stored(listed, {draft.id for draft in batch})
+
+        lanes = 1 if len(edits) <= _MOST_IN_ONE_REQUEST else self._xmlrpc.http.max_in_flight
+        all_results = []
+        all_stored: Stored = {}
+        for results, stored in in_parallel(send, chunks(range(len(drafts)), BATCH, lanes)):
+            all_results += results
+            all_stored |= stored
+        return all_results, all_stored
+
+    def _edit_final_posts(self, edits: list[Method], ids: set[int]) -> tuple[list[Any], Stored]:
+        """As `_edit_drafts`. A final post may be of any age, so each is read by its id."""
+        reads = [_fields_of(post_id) for post_id in ids]
+        if len(edits) <= _MOST_IN_ONE_REQUEST:
+            answers = self._xmlrpc.call_all([*edits, *reads], writing=True)
+            results = answers[: len(edits)]
+            posts = answers[len(edits) :]
+        else:
+            max_in_flight = self._xmlrpc.http.max_in_flight
+            results = self._call(edits, max_in_flight, writing=True)
+            posts = self._call(reads, max_in_flight, writing=False)
+        return results, _stored([post for post in posts if isinstance(post, dict)], ids)
 
     def _wait_for_late_write(self, stored: Stored, wanted: Wanted, error: Unanswered) -> Stored:
         """An unanswered edit that is resent at once could add a second row."""
@@ -218,13 +247,9 @@ def _fields_of(post_id: int) -> Method:
     return Method("wp.getPost", (post_id, ["custom_fields"]))
 
 
-def _newest_like(post: Row, count: int) -> list[Method]:
-    """Each call checks the password, which is slow, so a listing beats a call for each post."""
-    listings = []
-    for positions in chunks(range(count), 2 * BATCH):
-        page = {"offset": positions[0], "number": len(positions)}
-        listings.append(posts_call(post.type, ["custom_fields"], post_status=post.status, **page))
-    return listings
+def _listing_like(post: Row, *, offset: int, count: int) -> Method:
+    page = {"post_status": post.status, "offset": offset, "number": count}
+    return posts_call(post.type, ["custom_fields"], **page)
 
 
 def _values(stored: Stored) -> dict[int, dict[str, Any]]:
