@@ -26,7 +26,8 @@ from pressonce.model.change import Wanted
 from pressonce.model.copy import Copy
 from pressonce.model.receipt import Receipt, Result
 
-_BATCH = 25
+_SAVES_AT_ONCE = 25  # each runs the site's hooks
+_STAMPS_AT_ONCE = 100  # where a stamp saves no post
 _POLL = 0.5  # seconds
 _AGAIN = "Running `adopt` again is safe."
 
@@ -73,11 +74,17 @@ class Takeover:
     def take(self, claims: Sequence[Claim]) -> dict[str, Result]:
         """Return each job's receipt or error, by key."""
         results: dict[str, Result] = {}
-        for some in chunks(claims, _BATCH):
+        for some in chunks(claims, self._batch_size(claims)):
             with within(self._options.timeout):
                 keys = [claim.record.key for claim in some]
                 results.update(zip(keys, answers(self._take_batch, some), strict=True))
         return results
+
+    def _batch_size(self, claims: Sequence[Claim]) -> int:
+        unstamped = [claim for claim in claims if not claim.post.key]
+        if any(self._old_posts.side_effects(each.post, each.submission) for each in unstamped):
+            return _SAVES_AT_ONCE
+        return _STAMPS_AT_ONCE
 
     def _take_batch(self, claims: Sequence[Claim]) -> list[Result]:
         results: dict[str, Result] = {}

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from pressonce.destinations.wordpress.api import DISCARDED, KEY_FIELD, UNSAVED, Row
+from pressonce.destinations.wordpress.lookup.field_pages import XMLRPC_PAGE
 from pressonce.destinations.wordpress.lookup.paging import pages
 from pressonce.destinations.wordpress.lookup.reading import keys_in
 from pressonce.destinations.wordpress.site import Site
 from pressonce.errors import Failed
-
-_FIELDS_PER_PAGE = 1000
 
 
 def unkeyed_rows(site: Site, post_type: str) -> Iterator[Row]:
@@ -48,10 +47,10 @@ def _key_fields(site: Site, post_type: str) -> dict[int, object]:
         rows = _page_of_fields(site, post_type, offset=len(fields))
         known = len(fields)
         fields.update((row.id, row.meta.get(KEY_FIELD, "")) for row in rows)
-        if len(rows) < _FIELDS_PER_PAGE // 2 or len(fields) == known:
+        if len(rows) < XMLRPC_PAGE // 2 or len(fields) == known:
             return fields
 
 
 def _page_of_fields(site: Site, post_type: str, offset: int) -> list[Row]:
-    rows = site.ask_xmlrpc(lambda fields: fields.list_posts(post_type, offset, _FIELDS_PER_PAGE))
+    rows = site.ask_xmlrpc(lambda fields: fields.list_posts(post_type, offset, XMLRPC_PAGE))
     return rows or []
