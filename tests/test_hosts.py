@@ -507,3 +507,18 @@ def test_a_neighbour_that_a_migration_broke_stops_nothing(site, connect, publish
         assert_one_post(site, each, receipt)
     assert str(old) in [post.id for post in worker.destination.open(writing=False).recent()]
     site.php(f"wp_delete_post({old}, true);")
+
+
+def test_a_look_that_the_deadline_cut_short_does_not_hide_the_sites_own_error(
+    proxy, publisher, job
+):
+    def crash_and_then_hang(request):
+        if request.is_write:
+            return Reply(500, b'{"code": "internal_server_error", "message": "The disk is full."}')
+        if proxy.writes:
+            time.sleep(5)
+        return request.forward()
+
+    proxy.rule = crash_and_then_hang
+    with pytest.raises(Deferred, match="The disk is full"):
+        publish(publisher(timeout=5), job)

@@ -188,9 +188,10 @@ class Run:
             return  # the time went on waiting for those workers, which is what the jobs will say
         back_at = now + (error.retry_after or 0)
         if not any(attempt.sent and back_at < attempt.patience.deadline for attempt in due):
-            raise error
+            raise _with_earlier_cause(error, due)
         for attempt in due:
             patience = attempt.patience
+            patience.last_setback = str(error)
             patience.wait(back_at)
             patience.not_before = min(patience.not_before, patience.deadline)
 
@@ -242,3 +243,11 @@ class Run:
                 send_by = min(send_by, good_until)
         with suppress(PressonceError):  # it is only tidiness
             sweep(self._session, self._ledger, self._timing, drafts, send_by)
+
+
+def _with_earlier_cause(error: Deferred, due: list[Attempt]) -> Deferred:
+    """A look that our own deadline cut short says nothing of why the time was used up."""
+    setbacks = {attempt.patience.last_setback for attempt in due} - {"", str(error)}
+    if time_left() > 0 or not setbacks:
+        return error
+    return error.saying(f"Before that: {min(setbacks)}")
