@@ -208,14 +208,28 @@ def test_a_refused_padding_is_sent_once(site, proxy, refusals, publisher):
     assert refusals() == 1
 
 
+@pytest.mark.parametrize("count", [1, 6])
 def test_a_site_that_starts_to_refuse_the_padding_still_gets_the_key_field(
-    site, refusals, publisher, job
+    site, refusals, publisher, count
 ):
     publish(publisher(), new_job())
     with site.plugin(NO_PADDING):
-        receipt = publish(publisher(grace=5 * GRACE), job)
-    assert site.meta(receipt.post_id) == [receipt.key]
+        receipts = publisher(grace=5 * GRACE).publish_many([new_job() for _ in range(count)])
+    assert all(site.meta(receipt.post_id) == [receipt.key] for receipt in receipts)
     assert refusals() == 1
+
+
+@pytest.mark.parametrize("count", [1, 6])
+def test_a_firewall_that_starts_to_block_the_padding_costs_no_key_field(
+    site, proxy, publisher, count
+):
+    def block_padding(request):
+        return Reply(403, b"Forbidden") if b" " * 4096 in request.body else request.forward()
+
+    publish(publisher(), new_job())
+    proxy.rule = block_padding
+    receipts = publisher(grace=5 * GRACE).publish_many([new_job() for _ in range(count)])
+    assert all(site.meta(receipt.post_id) == [receipt.key] for receipt in receipts)
 
 
 def test_a_pickled_destination_knows_of_a_refusal_and_doctor_tries_again(site, refusals, publisher):

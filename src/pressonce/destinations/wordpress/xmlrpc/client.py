@@ -161,7 +161,7 @@ class XmlRpc:
         self.http = http
         self._transport = _Transport(http, url, memory)
         self._memory = memory
-        self._gate = LoginGate(memory, user, password, "password", self._try_padding)
+        self._gate = LoginGate(memory, user, password, "password", self._try_padding_too)
         self._padded_gate = LoginGate(memory, user, password, "padded password")
         self._user = user
         self._password = password
@@ -229,7 +229,7 @@ class XmlRpc:
             is_short_read and _tells_of_login(methods[0]) and self._gate.has_worked_today()
         )
         if tries_login:
-            is_padded = self._may_pad and self._padded_gate.has_worked_today()
+            is_padded = self._has_padding_worked_today()
         else:
             try:
                 self._log_in()
@@ -241,7 +241,10 @@ class XmlRpc:
             for method in methods
         ]
         if tries_login:
-            reply = caught(self._trying_login, partial(self._send_reads, calls, is_padded))
+            send = partial(self._send_reads, calls)
+            if is_padded:
+                send = partial(self._trying_padding, send)
+            reply = caught(self._trying_login, send)
         else:
             reply = caught(partial(self._send, "system.multicall", writing=writing), [calls])
 
@@ -263,14 +266,36 @@ class XmlRpc:
 
     def _log_in(self) -> None:
         """Unless the login has just worked, try it in a single call."""
-        self._gate.enter(partial(self._send_one, _PROFILE))
+        self._gate.enter(self._try_login)
+
+    def _try_login(self) -> None:
+        if self._has_padding_worked_today():
+            try:
+                self._trying_padding(partial(self._send_one, _PROFILE, is_padded=True))
+                return
+            except Failed:  # a firewall has turned it away, so no login was tried
+                self._may_pad = False
+        self._send_one(_PROFILE)
+
+    def _has_padding_worked_today(self) -> bool:
+        return self._may_pad and self._padded_gate.has_worked_today()
+
+    def _trying_padding(self, send: Callable[[], Any]) -> Any:
+        """Make a padded request that stands in for a try of the plain password."""
+        try:
+            reply = send()
+        except LoginRefused as refusal:
+            self._padded_gate.refused(refusal)
+            raise self._gate.suspend() from None
+        self._padded_gate.worked()
+        return reply
 
     @property
     def _is_padding(self) -> bool:
         """Whether the padded password has worked just now."""
         return self._may_pad and self._padded_gate.is_open
 
-    def _try_padding(self) -> dict[str, Any]:
+    def _try_padding_too(self) -> dict[str, Any]:
         if not self._may_pad:
             return {}
         return self._padded_gate.try_under_claim(partial(self._send_one, _PROFILE, is_padded=True))
@@ -335,18 +360,13 @@ class XmlRpc:
             self._gate.worked()
         return results[0]
 
-    def _send_reads(self, calls: list[dict[str, Any]], is_padded: bool) -> Any:
+    def _send_reads(self, calls: list[dict[str, Any]]) -> Any:
         """Send a multicall whose first call tells of the login."""
         reply = self._send("system.multicall", [calls], writing=False)
         first = self._unpack(reply[0]) if reply and isinstance(reply, list) else None
-        if not isinstance(first, _Forbidden):
-            if is_padded:
-                self._padded_gate.worked()
-            return reply
-        if not is_padded:
+        if isinstance(first, _Forbidden):
             raise self._refusal(first)
-        self._padded_gate.refused(self._refusal(first))
-        raise self._gate.suspend()
+        return reply
 
     def _send_one(self, method: Method, *, is_padded: bool = False) -> Any:
         """Make a call that tells of the login. A fault that came after the login is returned."""
