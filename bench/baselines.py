@@ -9,6 +9,7 @@ import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from pathlib import Path
 
 import httpx
@@ -47,6 +48,41 @@ def bare_loop(http, rows):
 def four_threads(http, rows):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda row: create(http, row), rows))
+
+
+def writes_alone(http, rows):
+    """Stage, stamp and promote, as pressonce does on a stock site, and nothing else.
+
+    With no lookup, ledger or read-back, this is the least time that those writes can take.
+    """
+    from xmlrpc.client import ServerProxy
+
+    url, user, password = login()
+    padded = password + " " * 4096 + "."  # WordPress does not hash one this long
+
+    def save_all(posts):
+        requests = [{"path": f"{path}?_fields=id", "body": body} for path, body in posts]
+        reply = http.post(f"{url}/wp-json/batch/v1", json={"requests": requests})
+        return [each["body"]["id"] for each in reply.raise_for_status().json()["responses"]]
+
+    def stamp(post_id, row):
+        # The unknown taxonomy ends the edit before it saves the post again.
+        fields = [{"key": "job", "value": row["job_id"]}]
+        edit = {"custom_fields": fields, "terms": {"no-such-taxonomy": []}}
+        return {"methodName": "wp.editPost", "params": [0, user, padded, post_id, edit]}
+
+    def publish(batch):
+        drafts = [
+            {"title": row["title"], "content": row["html"], "slug": row["job_id"], "password": "a"}
+            for row in batch
+        ]
+        ids = save_all(("/wp/v2/posts", draft) for draft in drafts)
+        ServerProxy(f"{url}/xmlrpc.php").system.multicall(list(map(stamp, ids, batch, strict=True)))
+        promotion = {"status": "publish", "slug": "", "password": ""}
+        save_all((f"/wp/v2/posts/{post_id}", promotion) for post_id in ids)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(publish, batched(rows, 25, strict=False)))
 
 
 def xmlrpc_library(http, rows):

@@ -20,9 +20,11 @@ def batch():
         table.speedup("stock", stock, "search-then-create", searching, floors.BATCH_TO_SEARCH)
         table.speedup("stock", stock, "bare loop", bare, floors.BATCH_TO_BARE_LOOP)
         table.speedup("stock", stock, "4 bare threads", threads)
+        [alone] = in_turns(lambda: _script_on_empty_site(rig, "writes_alone"))
+        table.speedup("stock", stock, "its three writes alone", alone)
         floor = floors.BATCH_COMPANION_TO_THREADS
         table.speedup("companion", companion, "4 bare threads", threads, floor)
-        scripts = {"bare loop": bare, "search-then-create": searching}
+        scripts = {"bare loop": bare, "search-then-create": searching, "writes alone": alone}
         table.server_cpu("stock", stock, scripts)
         table.server_cpu("companion", companion, scripts)
         _reruns(rig)
