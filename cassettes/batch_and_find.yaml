@@ -16,7 +16,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication&_pressonce=777777777777
   response:
     body:
-      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1","wp-abilities\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}}}'
+      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}},"_links":{"help":[{"href":"https:\/\/developer.wordpress.org\/rest-api\/"}]}}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -63,33 +63,35 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Ftypes&context=edit&_pressonce=777777777777
   response:
     body:
-      string: '{"post":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"edit_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Posts","singular_name":"Post","add_new":"Add","add_new_item":"Add
-        Post","edit_item":"Edit Post","new_item":"New Post","view_item":"View Post","view_items":"View
-        Posts","search_items":"Search Posts","not_found":"No posts found.","not_found_in_trash":"No
-        posts found in Trash.","parent_item_colon":null,"all_items":"All Posts","archives":"Post
+      string: '{"post":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"edit_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Posts","singular_name":"Post","add_new":"Add
+        New","add_new_item":"Add New Post","edit_item":"Edit Post","new_item":"New
+        Post","view_item":"View Post","view_items":"View Posts","search_items":"Search
+        Posts","not_found":"No posts found.","not_found_in_trash":"No posts found
+        in Trash.","parent_item_colon":null,"all_items":"All Posts","archives":"Post
         Archives","attributes":"Post Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
         to this post","featured_image":"Featured image","set_featured_image":"Set
         featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
         as featured image","filter_items_list":"Filter posts list","filter_by_date":"Filter
         by date","items_list_navigation":"Posts list navigation","items_list":"Posts
         list","item_published":"Post published.","item_published_privately":"Post
-        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Post scheduled.","item_updated":"Post updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Posts","name_admin_bar":"Post"},"name":"Posts","slug":"post","icon":"dashicons-admin-post","supports":{"title":true,"editor":[{"notes":true}],"author":true,"thumbnail":true,"excerpt":true,"trackbacks":true,"custom-fields":true,"comments":true,"revisions":true,"post-formats":true,"autosave":true},"taxonomies":["category","post_tag"],"rest_base":"posts","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"page":{"capabilities":{"edit_post":"edit_page","read_post":"read_page","delete_post":"delete_page","edit_posts":"edit_pages","edit_others_posts":"edit_others_pages","delete_posts":"delete_pages","publish_posts":"publish_pages","read_private_posts":"read_private_pages","read":"read","delete_private_posts":"delete_private_pages","delete_published_posts":"delete_published_pages","delete_others_posts":"delete_others_pages","edit_private_posts":"edit_private_pages","edit_published_posts":"edit_published_pages","create_posts":"edit_pages"},"description":"","hierarchical":true,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Pages","singular_name":"Page","add_new":"Add","add_new_item":"Add
-        Page","edit_item":"Edit Page","new_item":"New Page","view_item":"View Page","view_items":"View
-        Pages","search_items":"Search Pages","not_found":"No pages found.","not_found_in_trash":"No
-        pages found in Trash.","parent_item_colon":"Parent Page:","all_items":"All
-        Pages","archives":"Page Archives","attributes":"Page Attributes","insert_into_item":"Insert
-        into page","uploaded_to_this_item":"Uploaded to this page","featured_image":"Featured
-        image","set_featured_image":"Set featured image","remove_featured_image":"Remove
-        featured image","use_featured_image":"Use as featured image","filter_items_list":"Filter
-        pages list","filter_by_date":"Filter by date","items_list_navigation":"Pages
-        list navigation","items_list":"Pages list","item_published":"Page published.","item_published_privately":"Page
-        published privately.","item_reverted_to_draft":"Page reverted to draft.","item_trashed":"Page
-        trashed.","item_scheduled":"Page scheduled.","item_updated":"Page updated.","item_link":"Page
-        Link","item_link_description":"A link to a page.","menu_name":"Pages","name_admin_bar":"Page"},"name":"Pages","slug":"page","icon":"dashicons-admin-page","supports":{"title":true,"editor":[{"notes":true}],"author":true,"thumbnail":true,"page-attributes":true,"custom-fields":true,"comments":true,"revisions":true,"autosave":true},"taxonomies":[],"rest_base":"pages","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"attachment":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"upload_files"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":true,"labels":{"name":"Media","singular_name":"Media","add_new":"Add
-        Media File","add_new_item":"Add Media File","edit_item":"Edit Media","new_item":"New
-        Post","view_item":"View Media File","view_items":"View Posts","search_items":"Search
+        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_scheduled":"Post
+        scheduled.","item_updated":"Post updated.","item_link":"Post Link","item_link_description":"A
+        link to a post.","menu_name":"Posts","name_admin_bar":"Post"},"name":"Posts","slug":"post","icon":"dashicons-admin-post","supports":{"title":true,"editor":true,"author":true,"thumbnail":true,"excerpt":true,"trackbacks":true,"custom-fields":true,"comments":true,"revisions":true,"post-formats":true},"taxonomies":["category","post_tag"],"rest_base":"posts","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"page":{"capabilities":{"edit_post":"edit_page","read_post":"read_page","delete_post":"delete_page","edit_posts":"edit_pages","edit_others_posts":"edit_others_pages","delete_posts":"delete_pages","publish_posts":"publish_pages","read_private_posts":"read_private_pages","read":"read","delete_private_posts":"delete_private_pages","delete_published_posts":"delete_published_pages","delete_others_posts":"delete_others_pages","edit_private_posts":"edit_private_pages","edit_published_posts":"edit_published_pages","create_posts":"edit_pages"},"description":"","hierarchical":true,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Pages","singular_name":"Page","add_new":"Add
+        New","add_new_item":"Add New Page","edit_item":"Edit Page","new_item":"New
+        Page","view_item":"View Page","view_items":"View Pages","search_items":"Search
+        Pages","not_found":"No pages found.","not_found_in_trash":"No pages found
+        in Trash.","parent_item_colon":"Parent Page:","all_items":"All Pages","archives":"Page
+        Archives","attributes":"Page Attributes","insert_into_item":"Insert into page","uploaded_to_this_item":"Uploaded
+        to this page","featured_image":"Featured image","set_featured_image":"Set
+        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
+        as featured image","filter_items_list":"Filter pages list","filter_by_date":"Filter
+        by date","items_list_navigation":"Pages list navigation","items_list":"Pages
+        list","item_published":"Page published.","item_published_privately":"Page
+        published privately.","item_reverted_to_draft":"Page reverted to draft.","item_scheduled":"Page
+        scheduled.","item_updated":"Page updated.","item_link":"Page Link","item_link_description":"A
+        link to a page.","menu_name":"Pages","name_admin_bar":"Page"},"name":"Pages","slug":"page","icon":"dashicons-admin-page","supports":{"title":true,"editor":true,"author":true,"thumbnail":true,"page-attributes":true,"custom-fields":true,"comments":true,"revisions":true},"taxonomies":[],"rest_base":"pages","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"attachment":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"upload_files"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":true,"labels":{"name":"Media","singular_name":"Media","add_new":"Add
+        New","add_new_item":"Add New Post","edit_item":"Edit Media","new_item":"New
+        Post","view_item":"View Attachment Page","view_items":"View Posts","search_items":"Search
         Posts","not_found":"No posts found.","not_found_in_trash":"No posts found
         in Trash.","parent_item_colon":null,"all_items":"Media","archives":"Media","attributes":"Attachment
         Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
@@ -98,24 +100,25 @@ interactions:
         as featured image","filter_items_list":"Filter posts list","filter_by_date":"Filter
         by date","items_list_navigation":"Posts list navigation","items_list":"Posts
         list","item_published":"Post published.","item_published_privately":"Post
-        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Post scheduled.","item_updated":"Post updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Media","name_admin_bar":"Media","template_name":"Single
-        item: Media"},"name":"Media","slug":"attachment","icon":"dashicons-admin-media","supports":{"title":true,"author":true,"comments":true},"taxonomies":[],"rest_base":"media","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/media"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"wp_block":{"capabilities":{"edit_post":"edit_block","read_post":"read_block","delete_post":"delete_block","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_blocks","read_private_posts":"read_private_blocks","read":"edit_posts","delete_private_posts":"delete_private_blocks","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_blocks","edit_published_posts":"edit_published_posts","create_posts":"publish_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":false,"labels":{"name":"Patterns","singular_name":"Pattern","add_new":"Add
-        Pattern","add_new_item":"Add Pattern","edit_item":"Edit Block Pattern","new_item":"New
-        Pattern","view_item":"View Pattern","view_items":"View Patterns","search_items":"Search
-        Patterns","not_found":"No patterns found.","not_found_in_trash":"No patterns
-        found in Trash.","parent_item_colon":null,"all_items":"All Patterns","archives":"All
-        Patterns","attributes":"Post Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
-        to this post","featured_image":"Featured image","set_featured_image":"Set
-        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
-        as featured image","filter_items_list":"Filter patterns list","filter_by_date":"Filter
-        by date","items_list_navigation":"Patterns list navigation","items_list":"Patterns
-        list","item_published":"Pattern published.","item_published_privately":"Pattern
-        published privately.","item_reverted_to_draft":"Pattern reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Pattern scheduled.","item_updated":"Pattern updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Patterns","name_admin_bar":"Pattern","template_name":"Single
-        item: Pattern"},"name":"Patterns","slug":"wp_block","icon":null,"supports":{"title":true,"excerpt":true,"editor":true,"revisions":true,"custom-fields":true,"autosave":true},"taxonomies":["wp_pattern_category"],"rest_base":"blocks","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/blocks"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}}}'
+        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_scheduled":"Post
+        scheduled.","item_updated":"Post updated.","item_link":"Post Link","item_link_description":"A
+        link to a post.","menu_name":"Media","name_admin_bar":"Media"},"name":"Media","slug":"attachment","icon":"dashicons-admin-media","supports":{"title":true,"author":true,"comments":true},"taxonomies":[],"rest_base":"media","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/media"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"wp_block":{"capabilities":{"edit_post":"edit_block","read_post":"read_block","delete_post":"delete_block","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_blocks","publish_posts":"publish_blocks","read_private_posts":"read_private_blocks","read":"edit_posts","delete_private_posts":"delete_private_blocks","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_blocks","edit_published_posts":"edit_published_posts","create_posts":"publish_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":false,"labels":{"name":"Reusable
+        blocks","singular_name":"Reusable block","add_new":"Add New","add_new_item":"Add
+        new Reusable block","edit_item":"Edit Reusable block","new_item":"New Reusable
+        block","view_item":"View Reusable block","view_items":"View Posts","search_items":"Search
+        Reusable blocks","not_found":"No reusable blocks found.","not_found_in_trash":"No
+        reusable blocks found in Trash.","parent_item_colon":null,"all_items":"All
+        Reusable blocks","archives":"All Reusable blocks","attributes":"Post Attributes","insert_into_item":"Insert
+        into post","uploaded_to_this_item":"Uploaded to this post","featured_image":"Featured
+        image","set_featured_image":"Set featured image","remove_featured_image":"Remove
+        featured image","use_featured_image":"Use as featured image","filter_items_list":"Filter
+        reusable blocks list","filter_by_date":"Filter by date","items_list_navigation":"Reusable
+        blocks list navigation","items_list":"Reusable blocks list","item_published":"Reusable
+        block published.","item_published_privately":"Reusable block published privately.","item_reverted_to_draft":"Reusable
+        block reverted to draft.","item_scheduled":"Reusable block scheduled.","item_updated":"Reusable
+        block updated.","item_link":"Post Link","item_link_description":"A link to
+        a post.","menu_name":"Reusable blocks","name_admin_bar":"Reusable block"},"name":"Reusable
+        blocks","slug":"wp_block","icon":null,"supports":{"title":true,"editor":true,"revisions":true},"taxonomies":[],"rest_base":"blocks","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/blocks"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}}}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -124,13 +127,13 @@ interactions:
       allow:
       - GET
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -176,12 +179,10 @@ interactions:
         response to posts published before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_before":{"description":"Limit
         response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
         result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
-        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"search_semantics":{"description":"How
-        to interpret the search input.","type":"string","enum":["exact"],"required":false},"offset":{"description":"Offset
+        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"offset":{"description":"Offset
         the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
         sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
-        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title"],"required":false},"search_columns":{"default":[],"description":"Array
-        of column names to be searched.","type":"array","items":{"enum":["post_title","post_content","post_excerpt"],"type":"string"},"required":false},"slug":{"description":"Limit
+        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title"],"required":false},"slug":{"description":"Limit
         result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
         result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false},"tax_relation":{"description":"Limit
         result set based on relationship between multiple taxonomies.","type":"string","enum":["AND","OR"],"required":false},"categories":{"description":"Limit
@@ -207,9 +208,7 @@ interactions:
         terms with the listed IDs.","type":"array","items":{"type":"integer"}},{"title":"Term
         ID Taxonomy Query","description":"Perform an advanced term query.","type":"object","properties":{"terms":{"description":"Term
         IDs.","type":"array","items":{"type":"integer"},"default":[]}},"additionalProperties":false}],"required":false},"sticky":{"description":"Limit
-        result set to items that are sticky.","type":"boolean","required":false},"ignore_sticky":{"description":"Whether
-        to ignore sticky posts or not.","type":"boolean","default":true,"required":false},"format":{"description":"Limit
-        result set to items assigned one or more given formats.","type":"array","uniqueItems":true,"items":{"enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
+        result set to items that are sticky.","type":"boolean","required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
         date the post was published, as GMT.","type":["string","null"],"format":"date-time","required":false},"slug":{"description":"An
         alphanumeric identifier for the post unique to its type.","type":"string","required":false},"status":{"description":"A
@@ -232,7 +231,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"format":{"description":"The
         format for the post.","type":"string","enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"required":false},"meta":{"description":"Meta
-        fields.","type":"object","properties":{"footnotes":{"type":"string","title":"","description":"","default":""}},"required":false},"sticky":{"description":"Whether
+        fields.","type":"object","properties":[],"required":false},"sticky":{"description":"Whether
         or not the post should be treated as sticky.","type":"boolean","required":false},"template":{"description":"The
         theme file to use to display the post.","type":"string","required":false},"categories":{"description":"The
         terms assigned to the post in the category taxonomy.","type":"array","items":{"type":"integer"},"required":false},"tags":{"description":"The
@@ -251,8 +250,7 @@ interactions:
         of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
         password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
         template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
-        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"class_list":{"description":"An
-        array of the class names for the post container element.","type":"array","context":["view","edit"],"readonly":true,"items":{"type":"string"}},"title":{"description":"The
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"title":{"description":"The
         title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
         for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
         title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}}},"content":{"description":"The
@@ -270,7 +268,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"format":{"description":"The
         format for the post.","type":"string","enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"context":["view","edit"]},"meta":{"description":"Meta
-        fields.","type":"object","context":["view","edit"],"properties":{"footnotes":{"type":"string","title":"","description":"","default":""}}},"sticky":{"description":"Whether
+        fields.","type":"object","context":["view","edit"],"properties":[]},"sticky":{"description":"Whether
         or not the post should be treated as sticky.","type":"boolean","context":["view","edit"]},"template":{"description":"The
         theme file to use to display the post.","type":"string","context":["view","edit"]},"categories":{"description":"The
         terms assigned to the post in the category taxonomy.","type":"array","items":{"type":"integer"},"context":["view","edit"]},"tags":{"description":"The
@@ -295,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,14 +340,12 @@ interactions:
         response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
         result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
         result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"menu_order":{"description":"Limit
-        result set to posts with a specific menu_order value.","type":"integer","required":false},"search_semantics":{"description":"How
-        to interpret the search input.","type":"string","enum":["exact"],"required":false},"offset":{"description":"Offset
+        result set to posts with a specific menu_order value.","type":"integer","required":false},"offset":{"description":"Offset
         the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
         sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
         collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title","menu_order"],"required":false},"parent":{"description":"Limit
         result set to items with particular parent IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"parent_exclude":{"description":"Limit
-        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"search_columns":{"default":[],"description":"Array
-        of column names to be searched.","type":"array","items":{"enum":["post_title","post_content","post_excerpt"],"type":"string"},"required":false},"slug":{"description":"Limit
+        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"slug":{"description":"Limit
         result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
         result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
@@ -375,7 +371,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"menu_order":{"description":"The
         order of the post in relation to other posts.","type":"integer","required":false},"meta":{"description":"Meta
-        fields.","type":"object","properties":{"footnotes":{"type":"string","title":"","description":"","default":""}},"required":false},"template":{"description":"The
+        fields.","type":"object","properties":[],"required":false},"template":{"description":"The
         theme file to use to display the post.","type":"string","required":false}}}],"schema":{"$schema":"http:\/\/json-schema.org\/draft-04\/schema#","title":"page","type":"object","properties":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","context":["view","edit","embed"]},"date_gmt":{"description":"The
         date the post was published, as GMT.","type":["string","null"],"format":"date-time","context":["view","edit"]},"guid":{"description":"The
@@ -391,8 +387,7 @@ interactions:
         of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
         password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
         template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
-        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"class_list":{"description":"An
-        array of the class names for the post container element.","type":"array","context":["view","edit"],"readonly":true,"items":{"type":"string"}},"parent":{"description":"The
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"parent":{"description":"The
         ID for the parent of the post.","type":"integer","context":["view","edit"]},"title":{"description":"The
         title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
         for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
@@ -411,7 +406,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"menu_order":{"description":"The
         order of the post in relation to other posts.","type":"integer","context":["view","edit"]},"meta":{"description":"Meta
-        fields.","type":"object","context":["view","edit"],"properties":{"footnotes":{"type":"string","title":"","description":"","default":""}}},"template":{"description":"The
+        fields.","type":"object","context":["view","edit"],"properties":[]},"template":{"description":"The
         theme file to use to display the post.","type":"string","context":["view","edit"]}},"links":[{"rel":"https:\/\/api.w.org\/action-publish","title":"The
         current user can publish this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"status":{"type":"string","enum":["publish","future"]}}}},{"rel":"https:\/\/api.w.org\/action-unfiltered-html","title":"The
         current user can post unfiltered HTML markup and JavaScript.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"content":{"raw":{"type":"string"}}}}},{"rel":"https:\/\/api.w.org\/action-assign-author","title":"The
@@ -428,7 +423,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -514,9 +509,9 @@ interactions:
         \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
         \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
         \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
-        \ <value><string>pingback.extensions.getPingbacks</string></value>\n  <value><string>demo.sayHello</string></value>\n
-        \ <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
+        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
+        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
       connection:
       - close
@@ -524,7 +519,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 +0000
+      - Fri, 08 Jan 2027 11:40:26 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -587,7 +582,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270106T07:04:41</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270108T11:40:25</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -601,7 +596,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 +0000
+      - Fri, 08 Jan 2027 11:40:26 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -664,7 +659,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270106T07:04:41</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270108T11:40:25</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -678,7 +673,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 +0000
+      - Fri, 08 Jan 2027 11:40:26 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -922,7 +917,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 +0000
+      - Fri, 08 Jan 2027 11:40:26 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -957,13 +952,13 @@ interactions:
       allow:
       - GET, POST, PUT, PATCH
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1006,13 +1001,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1059,13 +1054,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1112,13 +1107,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1165,13 +1160,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1196,13 +1191,13 @@ interactions:
     body: '{"requests":[{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       0","content":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
       pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799219082.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1hsbr5nnchfrkkdn77qgu6n72zu</sub><br>[/caption]</p>","status":"draft","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799408426.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       1","content":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
       pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799219082.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
+      pk1b5yzwhz2ikfe3vj4mgz33roc5q</sub><br>[/caption]</p>","status":"draft","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799408426.1"}},{"method":"POST","path":"/wp/v2/posts?_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw","body":{"title":"Row
       2","content":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
       pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799219082.1"}}]}'
+      pk1ivueg72q6t52ajrw2wyisvljqs</sub><br>[/caption]</p>","status":"draft","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799408426.1"}}]}'
     headers:
       accept:
       - '*/*'
@@ -1220,18 +1215,18 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":4,"date":"2027-01-06T07:04:42","date_gmt":"2027-01-06T07:04:42","modified":"2027-01-06T07:04:42","modified_gmt":"2027-01-06T07:04:42","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799219082.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":4,"date":"2027-01-08T11:40:26","date_gmt":"2027-01-08T11:40:26","modified":"2027-01-08T11:40:26","modified_gmt":"2027-01-08T11:40:26","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799408426.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
-        POST"}},{"body":{"id":5,"date":"2027-01-06T07:04:42","date_gmt":"2027-01-06T07:04:42","modified":"2027-01-06T07:04:42","modified_gmt":"2027-01-06T07:04:42","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799219082.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/4","Allow":"GET,
+        POST"}},{"body":{"id":5,"date":"2027-01-08T11:40:26","date_gmt":"2027-01-08T11:40:26","modified":"2027-01-08T11:40:26","modified_gmt":"2027-01-08T11:40:26","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799408426.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
-        POST"}},{"body":{"id":6,"date":"2027-01-06T07:04:42","date_gmt":"2027-01-06T07:04:42","modified":"2027-01-06T07:04:42","modified_gmt":"2027-01-06T07:04:42","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799219082.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/5","Allow":"GET,
+        POST"}},{"body":{"id":6,"date":"2027-01-08T11:40:26","date_gmt":"2027-01-08T11:40:26","modified":"2027-01-08T11:40:26","modified_gmt":"2027-01-08T11:40:26","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799408426.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":201,"headers":{"Location":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts\/6","Allow":"GET,
         POST"}}]}'
     headers:
       access-control-allow-headers:
@@ -1241,13 +1236,13 @@ interactions:
       allow:
       - POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1293,13 +1288,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:42 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1337,16 +1332,16 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4%2C5%2C6&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-06T07:04:42","date_gmt":"2027-01-06T07:04:42","modified":"2027-01-06T07:04:42","modified_gmt":"2027-01-06T07:04:42","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799219082.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-08T11:40:26","date_gmt":"2027-01-08T11:40:26","modified":"2027-01-08T11:40:26","modified_gmt":"2027-01-08T11:40:26","password":"pk1ivueg72q6t52ajrw2wyisvljqs.77777777.zezu4asoab3khsdp.7wbh4lf356phzsbg.1799408426.1","slug":"pk1ivueg72q6t52ajrw2wyisvljqs","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=6","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]},{"id":5,"date":"2027-01-06T07:04:42","date_gmt":"2027-01-06T07:04:42","modified":"2027-01-06T07:04:42","modified_gmt":"2027-01-06T07:04:42","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799219082.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":5,"date":"2027-01-08T11:40:26","date_gmt":"2027-01-08T11:40:26","modified":"2027-01-08T11:40:26","modified_gmt":"2027-01-08T11:40:26","password":"pk1b5yzwhz2ikfe3vj4mgz33roc5q.77777777.35vuhcqzqzjrfsl3.nxwdvqfsg45bbvng.1799408426.1","slug":"pk1b5yzwhz2ikfe3vj4mgz33roc5q","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=5","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]},{"id":4,"date":"2027-01-06T07:04:42","date_gmt":"2027-01-06T07:04:42","modified":"2027-01-06T07:04:42","modified_gmt":"2027-01-06T07:04:42","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799219082.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},{"id":4,"date":"2027-01-08T11:40:26","date_gmt":"2027-01-08T11:40:26","modified":"2027-01-08T11:40:26","modified_gmt":"2027-01-08T11:40:26","password":"pk1hsbr5nnchfrkkdn77qgu6n72zu.77777777.hr6d6ftqe5jvkckq.zi7kadyubzkvfaqa.1799408426.1","slug":"pk1hsbr5nnchfrkkdn77qgu6n72zu","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1355,13 +1350,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1408,13 +1403,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1462,13 +1457,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:26 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1524,7 +1519,7 @@ interactions:
 
       <value><string>xxxxxxxxxxxxxxxxxxxxxxxx                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                .</string></value>
 
-      <value><int>4</int></value>
+      <value><int>6</int></value>
 
       <value><struct>
 
@@ -1548,7 +1543,7 @@ interactions:
 
       <name>value</name>
 
-      <value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value>
+      <value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value>
 
       </member>
 
@@ -1568,9 +1563,9 @@ interactions:
 
       <name>value</name>
 
-      <value><string>{"serial":1,"token":"77777777","fingerprint":"hr6d6ftqe5jvkckq","marker":"hr6d6ftqe5jvkckq","fields":{"title":["2g5vathnvjwcqrly","yvkmeg332erg4d2t"],"body":["dca55zdveomo72wb","4sou3hgooifvl6cr"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
+      <value><string>{"serial":1,"token":"77777777","fingerprint":"zezu4asoab3khsdp","marker":"zezu4asoab3khsdp","fields":{"title":["xslt4bhmjlyq4zps","lgnhisc2533hpgar"],"body":["xt2tkgmdr5krbpzt","3zxyk7cc4jo6v4qq"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
       image":["",""],"tags":["",[]],"categories":["",[]],"parent":[null,""],"menu
-      order":[null,""],"sticky setting":[null,""],"comment status":[null,null],"template":[null,""]},"asked":"publish","status":"publish","was_public":true,"past":["hr6d6ftqe5jvkckq"]}</string></value>
+      order":[null,""],"sticky setting":[null,""],"comment status":[null,null],"template":[null,""]},"asked":"publish","status":"publish","was_public":true,"past":["zezu4asoab3khsdp"]}</string></value>
 
       </member>
 
@@ -1736,7 +1731,7 @@ interactions:
 
       <value><string>xxxxxxxxxxxxxxxxxxxxxxxx                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                                .</string></value>
 
-      <value><int>6</int></value>
+      <value><int>4</int></value>
 
       <value><struct>
 
@@ -1760,7 +1755,7 @@ interactions:
 
       <name>value</name>
 
-      <value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value>
+      <value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value>
 
       </member>
 
@@ -1780,9 +1775,9 @@ interactions:
 
       <name>value</name>
 
-      <value><string>{"serial":1,"token":"77777777","fingerprint":"zezu4asoab3khsdp","marker":"zezu4asoab3khsdp","fields":{"title":["xslt4bhmjlyq4zps","lgnhisc2533hpgar"],"body":["xt2tkgmdr5krbpzt","3zxyk7cc4jo6v4qq"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
+      <value><string>{"serial":1,"token":"77777777","fingerprint":"hr6d6ftqe5jvkckq","marker":"hr6d6ftqe5jvkckq","fields":{"title":["2g5vathnvjwcqrly","yvkmeg332erg4d2t"],"body":["dca55zdveomo72wb","4sou3hgooifvl6cr"],"excerpt":["",""],"slug":["",null],"date":["",""],"author":["",null],"featured
       image":["",""],"tags":["",[]],"categories":["",[]],"parent":[null,""],"menu
-      order":[null,""],"sticky setting":[null,""],"comment status":[null,null],"template":[null,""]},"asked":"publish","status":"publish","was_public":true,"past":["zezu4asoab3khsdp"]}</string></value>
+      order":[null,""],"sticky setting":[null,""],"comment status":[null,null],"template":[null,""]},"asked":"publish","status":"publish","was_public":true,"past":["hr6d6ftqe5jvkckq"]}</string></value>
 
       </member>
 
@@ -1944,12 +1939,12 @@ interactions:
         is not supported by the post type.</string></value></member>\n</struct></value>\n
         \ <value><array><data>\n  <value><array><data>\n  <value><struct>\n  <member><name>post_id</name><value><string>6</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;marker&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;xslt4bhmjlyq4zps&quot;,&quot;lgnhisc2533hpgar&quot;],&quot;body&quot;:[&quot;xt2tkgmdr5krbpzt&quot;,&quot;3zxyk7cc4jo6v4qq&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
         image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
         order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
         status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;zezu4asoab3khsdp&quot;]}</string></value></member>\n</struct></value>\n
-        \ <value><struct>\n  <member><name>id</name><value><string>7</string></value></member>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>5</string></value></member>\n
@@ -1964,12 +1959,12 @@ interactions:
         \ <member><name>value</name><value><string>pk1b5yzwhz2ikfe3vj4mgz33roc5q</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>4</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;marker&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;2g5vathnvjwcqrly&quot;,&quot;yvkmeg332erg4d2t&quot;],&quot;body&quot;:[&quot;dca55zdveomo72wb&quot;,&quot;4sou3hgooifvl6cr&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
         image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
         order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
         status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;hr6d6ftqe5jvkckq&quot;]}</string></value></member>\n</struct></value>\n
-        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>7</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array></value>\n</data></array></value>\n</data></array>\n
         \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
@@ -1980,7 +1975,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 +0000
+      - Fri, 08 Jan 2027 11:40:27 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2008,10 +2003,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-06T07:04:43","date_gmt":"2027-01-06T07:04:43","modified":"2027-01-06T07:04:43","modified_gmt":"2027-01-06T07:04:43","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
+      string: '{"id":4,"date":"2027-01-08T11:40:27","date_gmt":"2027-01-08T11:40:27","modified":"2027-01-08T11:40:27","modified_gmt":"2027-01-08T11:40:27","password":"","slug":"row-0","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-0\/","title":{"raw":"Row
         0"},"content":{"raw":"Text 0\n\n<p class=\"pk-r pk-i-h-r-6-d-6-f-t-q-e-5-j-v-k-c-k-q
         pk-a-p-u-b-l-i-s-h pk-s-_-7-f-3-k-n-o-g-q-j-b-y-u-r-s-3-t\">[caption]<sub>Ref:
-        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}'
+        pk1hsbr5nnchfrkkdn77qgu6n72zu<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2020,13 +2015,13 @@ interactions:
       allow:
       - GET, POST, PUT, PATCH, DELETE
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2062,14 +2057,14 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fbatch%2Fv1
   response:
     body:
-      string: '{"responses":[{"body":{"id":5,"date":"2027-01-06T07:04:43","date_gmt":"2027-01-06T07:04:43","modified":"2027-01-06T07:04:43","modified_gmt":"2027-01-06T07:04:43","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '{"responses":[{"body":{"id":5,"date":"2027-01-08T11:40:27","date_gmt":"2027-01-08T11:40:27","modified":"2027-01-08T11:40:27","modified_gmt":"2027-01-08T11:40:27","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
-        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-06T07:04:43","date_gmt":"2027-01-06T07:04:43","modified":"2027-01-06T07:04:43","modified_gmt":"2027-01-06T07:04:43","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
+        POST, PUT, PATCH, DELETE"}},{"body":{"id":6,"date":"2027-01-08T11:40:27","date_gmt":"2027-01-08T11:40:27","modified":"2027-01-08T11:40:27","modified_gmt":"2027-01-08T11:40:27","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]},"status":200,"headers":{"Allow":"GET,
         POST, PUT, PATCH, DELETE"}}]}'
     headers:
       access-control-allow-headers:
@@ -2079,13 +2074,13 @@ interactions:
       allow:
       - POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2122,13 +2117,13 @@ interactions:
       string: ''
     headers:
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2160,10 +2155,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=row-1&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":5,"date":"2027-01-06T07:04:43","date_gmt":"2027-01-06T07:04:43","modified":"2027-01-06T07:04:43","modified_gmt":"2027-01-06T07:04:43","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
+      string: '[{"id":5,"date":"2027-01-08T11:40:27","date_gmt":"2027-01-08T11:40:27","modified":"2027-01-08T11:40:27","modified_gmt":"2027-01-08T11:40:27","password":"","slug":"row-1","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-1\/","title":{"raw":"Row
         1"},"content":{"raw":"Text 1\n\n<p class=\"pk-r pk-i-3-5-v-u-h-c-q-z-q-z-j-r-f-s-l-3
         pk-a-p-u-b-l-i-s-h pk-s-_-c-h-4-k-3-l-t-w-2-j-x-a-v-o-y-m\">[caption]<sub>Ref:
-        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1b5yzwhz2ikfe3vj4mgz33roc5q<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2172,13 +2167,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2219,13 +2214,13 @@ interactions:
       string: ''
     headers:
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2255,10 +2250,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=publish&orderby=date&order=desc&per_page=1&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":6,"date":"2027-01-06T07:04:43","date_gmt":"2027-01-06T07:04:43","modified":"2027-01-06T07:04:43","modified_gmt":"2027-01-06T07:04:43","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
+      string: '[{"id":6,"date":"2027-01-08T11:40:27","date_gmt":"2027-01-08T11:40:27","modified":"2027-01-08T11:40:27","modified_gmt":"2027-01-08T11:40:27","password":"","slug":"row-2","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/row-2\/","title":{"raw":"Row
         2"},"content":{"raw":"Text 2\n\n<p class=\"pk-r pk-i-z-e-z-u-4-a-s-o-a-b-3-k-h-s-d-p
         pk-a-p-u-b-l-i-s-h pk-s-_-s-d-m-l-2-r-a-r-c-3-s-b-2-b-t-x\">[caption]<sub>Ref:
-        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1ivueg72q6t52ajrw2wyisvljqs<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2267,13 +2262,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2322,13 +2317,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2375,13 +2370,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2428,13 +2423,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2481,13 +2476,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2534,13 +2529,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 GMT
+      - Fri, 08 Jan 2027 11:40:27 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2688,12 +2683,12 @@ interactions:
         \ <member><name>post_status</name><value><string>publish</string></value></member>\n
         \ <member><name>post_name</name><value><string>row-2</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;marker&quot;:&quot;zezu4asoab3khsdp&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;xslt4bhmjlyq4zps&quot;,&quot;lgnhisc2533hpgar&quot;],&quot;body&quot;:[&quot;xt2tkgmdr5krbpzt&quot;,&quot;3zxyk7cc4jo6v4qq&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
         image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
         order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
         status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;zezu4asoab3khsdp&quot;]}</string></value></member>\n</struct></value>\n
-        \ <value><struct>\n  <member><name>id</name><value><string>7</string></value></member>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1ivueg72q6t52ajrw2wyisvljqs</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n
         \ <value><struct>\n  <member><name>post_id</name><value><string>5</string></value></member>\n
@@ -2714,12 +2709,12 @@ interactions:
         \ <member><name>post_status</name><value><string>publish</string></value></member>\n
         \ <member><name>post_name</name><value><string>row-0</string></value></member>\n
         \ <member><name>custom_fields</name><value><array><data>\n  <value><struct>\n
-        \ <member><name>id</name><value><string>4</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
+        \ <member><name>id</name><value><string>8</string></value></member>\n  <member><name>key</name><value><string>pressonce_state</string></value></member>\n
         \ <member><name>value</name><value><string>{&quot;serial&quot;:1,&quot;token&quot;:&quot;77777777&quot;,&quot;fingerprint&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;marker&quot;:&quot;hr6d6ftqe5jvkckq&quot;,&quot;fields&quot;:{&quot;title&quot;:[&quot;2g5vathnvjwcqrly&quot;,&quot;yvkmeg332erg4d2t&quot;],&quot;body&quot;:[&quot;dca55zdveomo72wb&quot;,&quot;4sou3hgooifvl6cr&quot;],&quot;excerpt&quot;:[&quot;&quot;,&quot;&quot;],&quot;slug&quot;:[&quot;&quot;,null],&quot;date&quot;:[&quot;&quot;,&quot;&quot;],&quot;author&quot;:[&quot;&quot;,null],&quot;featured
         image&quot;:[&quot;&quot;,&quot;&quot;],&quot;tags&quot;:[&quot;&quot;,[]],&quot;categories&quot;:[&quot;&quot;,[]],&quot;parent&quot;:[null,&quot;&quot;],&quot;menu
         order&quot;:[null,&quot;&quot;],&quot;sticky setting&quot;:[null,&quot;&quot;],&quot;comment
         status&quot;:[null,null],&quot;template&quot;:[null,&quot;&quot;]},&quot;asked&quot;:&quot;publish&quot;,&quot;status&quot;:&quot;publish&quot;,&quot;was_public&quot;:true,&quot;past&quot;:[&quot;hr6d6ftqe5jvkckq&quot;]}</string></value></member>\n</struct></value>\n
-        \ <value><struct>\n  <member><name>id</name><value><string>3</string></value></member>\n
+        \ <value><struct>\n  <member><name>id</name><value><string>7</string></value></member>\n
         \ <member><name>key</name><value><string>publication_key</string></value></member>\n
         \ <member><name>value</name><value><string>pk1hsbr5nnchfrkkdn77qgu6n72zu</string></value></member>\n</struct></value>\n</data></array></value></member>\n</struct></value>\n</data></array>\n
         \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
@@ -2730,7 +2725,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 +0000
+      - Fri, 08 Jan 2027 11:40:27 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2870,7 +2865,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:43 +0000
+      - Fri, 08 Jan 2027 11:40:27 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:

@@ -16,7 +16,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication&_pressonce=777777777777
   response:
     body:
-      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1","wp-abilities\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}}}'
+      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}},"_links":{"help":[{"href":"https:\/\/developer.wordpress.org\/rest-api\/"}]}}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -63,33 +63,35 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Ftypes&context=edit&_pressonce=777777777777
   response:
     body:
-      string: '{"post":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"edit_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Posts","singular_name":"Post","add_new":"Add","add_new_item":"Add
-        Post","edit_item":"Edit Post","new_item":"New Post","view_item":"View Post","view_items":"View
-        Posts","search_items":"Search Posts","not_found":"No posts found.","not_found_in_trash":"No
-        posts found in Trash.","parent_item_colon":null,"all_items":"All Posts","archives":"Post
+      string: '{"post":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"edit_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Posts","singular_name":"Post","add_new":"Add
+        New","add_new_item":"Add New Post","edit_item":"Edit Post","new_item":"New
+        Post","view_item":"View Post","view_items":"View Posts","search_items":"Search
+        Posts","not_found":"No posts found.","not_found_in_trash":"No posts found
+        in Trash.","parent_item_colon":null,"all_items":"All Posts","archives":"Post
         Archives","attributes":"Post Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
         to this post","featured_image":"Featured image","set_featured_image":"Set
         featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
         as featured image","filter_items_list":"Filter posts list","filter_by_date":"Filter
         by date","items_list_navigation":"Posts list navigation","items_list":"Posts
         list","item_published":"Post published.","item_published_privately":"Post
-        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Post scheduled.","item_updated":"Post updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Posts","name_admin_bar":"Post"},"name":"Posts","slug":"post","icon":"dashicons-admin-post","supports":{"title":true,"editor":[{"notes":true}],"author":true,"thumbnail":true,"excerpt":true,"trackbacks":true,"custom-fields":true,"comments":true,"revisions":true,"post-formats":true,"autosave":true},"taxonomies":["category","post_tag"],"rest_base":"posts","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"page":{"capabilities":{"edit_post":"edit_page","read_post":"read_page","delete_post":"delete_page","edit_posts":"edit_pages","edit_others_posts":"edit_others_pages","delete_posts":"delete_pages","publish_posts":"publish_pages","read_private_posts":"read_private_pages","read":"read","delete_private_posts":"delete_private_pages","delete_published_posts":"delete_published_pages","delete_others_posts":"delete_others_pages","edit_private_posts":"edit_private_pages","edit_published_posts":"edit_published_pages","create_posts":"edit_pages"},"description":"","hierarchical":true,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Pages","singular_name":"Page","add_new":"Add","add_new_item":"Add
-        Page","edit_item":"Edit Page","new_item":"New Page","view_item":"View Page","view_items":"View
-        Pages","search_items":"Search Pages","not_found":"No pages found.","not_found_in_trash":"No
-        pages found in Trash.","parent_item_colon":"Parent Page:","all_items":"All
-        Pages","archives":"Page Archives","attributes":"Page Attributes","insert_into_item":"Insert
-        into page","uploaded_to_this_item":"Uploaded to this page","featured_image":"Featured
-        image","set_featured_image":"Set featured image","remove_featured_image":"Remove
-        featured image","use_featured_image":"Use as featured image","filter_items_list":"Filter
-        pages list","filter_by_date":"Filter by date","items_list_navigation":"Pages
-        list navigation","items_list":"Pages list","item_published":"Page published.","item_published_privately":"Page
-        published privately.","item_reverted_to_draft":"Page reverted to draft.","item_trashed":"Page
-        trashed.","item_scheduled":"Page scheduled.","item_updated":"Page updated.","item_link":"Page
-        Link","item_link_description":"A link to a page.","menu_name":"Pages","name_admin_bar":"Page"},"name":"Pages","slug":"page","icon":"dashicons-admin-page","supports":{"title":true,"editor":[{"notes":true}],"author":true,"thumbnail":true,"page-attributes":true,"custom-fields":true,"comments":true,"revisions":true,"autosave":true},"taxonomies":[],"rest_base":"pages","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"attachment":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"upload_files"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":true,"labels":{"name":"Media","singular_name":"Media","add_new":"Add
-        Media File","add_new_item":"Add Media File","edit_item":"Edit Media","new_item":"New
-        Post","view_item":"View Media File","view_items":"View Posts","search_items":"Search
+        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_scheduled":"Post
+        scheduled.","item_updated":"Post updated.","item_link":"Post Link","item_link_description":"A
+        link to a post.","menu_name":"Posts","name_admin_bar":"Post"},"name":"Posts","slug":"post","icon":"dashicons-admin-post","supports":{"title":true,"editor":true,"author":true,"thumbnail":true,"excerpt":true,"trackbacks":true,"custom-fields":true,"comments":true,"revisions":true,"post-formats":true},"taxonomies":["category","post_tag"],"rest_base":"posts","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"page":{"capabilities":{"edit_post":"edit_page","read_post":"read_page","delete_post":"delete_page","edit_posts":"edit_pages","edit_others_posts":"edit_others_pages","delete_posts":"delete_pages","publish_posts":"publish_pages","read_private_posts":"read_private_pages","read":"read","delete_private_posts":"delete_private_pages","delete_published_posts":"delete_published_pages","delete_others_posts":"delete_others_pages","edit_private_posts":"edit_private_pages","edit_published_posts":"edit_published_pages","create_posts":"edit_pages"},"description":"","hierarchical":true,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Pages","singular_name":"Page","add_new":"Add
+        New","add_new_item":"Add New Page","edit_item":"Edit Page","new_item":"New
+        Page","view_item":"View Page","view_items":"View Pages","search_items":"Search
+        Pages","not_found":"No pages found.","not_found_in_trash":"No pages found
+        in Trash.","parent_item_colon":"Parent Page:","all_items":"All Pages","archives":"Page
+        Archives","attributes":"Page Attributes","insert_into_item":"Insert into page","uploaded_to_this_item":"Uploaded
+        to this page","featured_image":"Featured image","set_featured_image":"Set
+        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
+        as featured image","filter_items_list":"Filter pages list","filter_by_date":"Filter
+        by date","items_list_navigation":"Pages list navigation","items_list":"Pages
+        list","item_published":"Page published.","item_published_privately":"Page
+        published privately.","item_reverted_to_draft":"Page reverted to draft.","item_scheduled":"Page
+        scheduled.","item_updated":"Page updated.","item_link":"Page Link","item_link_description":"A
+        link to a page.","menu_name":"Pages","name_admin_bar":"Page"},"name":"Pages","slug":"page","icon":"dashicons-admin-page","supports":{"title":true,"editor":true,"author":true,"thumbnail":true,"page-attributes":true,"custom-fields":true,"comments":true,"revisions":true},"taxonomies":[],"rest_base":"pages","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"attachment":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"upload_files"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":true,"labels":{"name":"Media","singular_name":"Media","add_new":"Add
+        New","add_new_item":"Add New Post","edit_item":"Edit Media","new_item":"New
+        Post","view_item":"View Attachment Page","view_items":"View Posts","search_items":"Search
         Posts","not_found":"No posts found.","not_found_in_trash":"No posts found
         in Trash.","parent_item_colon":null,"all_items":"Media","archives":"Media","attributes":"Attachment
         Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
@@ -98,24 +100,25 @@ interactions:
         as featured image","filter_items_list":"Filter posts list","filter_by_date":"Filter
         by date","items_list_navigation":"Posts list navigation","items_list":"Posts
         list","item_published":"Post published.","item_published_privately":"Post
-        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Post scheduled.","item_updated":"Post updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Media","name_admin_bar":"Media","template_name":"Single
-        item: Media"},"name":"Media","slug":"attachment","icon":"dashicons-admin-media","supports":{"title":true,"author":true,"comments":true},"taxonomies":[],"rest_base":"media","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/media"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"wp_block":{"capabilities":{"edit_post":"edit_block","read_post":"read_block","delete_post":"delete_block","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_blocks","read_private_posts":"read_private_blocks","read":"edit_posts","delete_private_posts":"delete_private_blocks","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_blocks","edit_published_posts":"edit_published_posts","create_posts":"publish_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":false,"labels":{"name":"Patterns","singular_name":"Pattern","add_new":"Add
-        Pattern","add_new_item":"Add Pattern","edit_item":"Edit Block Pattern","new_item":"New
-        Pattern","view_item":"View Pattern","view_items":"View Patterns","search_items":"Search
-        Patterns","not_found":"No patterns found.","not_found_in_trash":"No patterns
-        found in Trash.","parent_item_colon":null,"all_items":"All Patterns","archives":"All
-        Patterns","attributes":"Post Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
-        to this post","featured_image":"Featured image","set_featured_image":"Set
-        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
-        as featured image","filter_items_list":"Filter patterns list","filter_by_date":"Filter
-        by date","items_list_navigation":"Patterns list navigation","items_list":"Patterns
-        list","item_published":"Pattern published.","item_published_privately":"Pattern
-        published privately.","item_reverted_to_draft":"Pattern reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Pattern scheduled.","item_updated":"Pattern updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Patterns","name_admin_bar":"Pattern","template_name":"Single
-        item: Pattern"},"name":"Patterns","slug":"wp_block","icon":null,"supports":{"title":true,"excerpt":true,"editor":true,"revisions":true,"custom-fields":true,"autosave":true},"taxonomies":["wp_pattern_category"],"rest_base":"blocks","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/blocks"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}}}'
+        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_scheduled":"Post
+        scheduled.","item_updated":"Post updated.","item_link":"Post Link","item_link_description":"A
+        link to a post.","menu_name":"Media","name_admin_bar":"Media"},"name":"Media","slug":"attachment","icon":"dashicons-admin-media","supports":{"title":true,"author":true,"comments":true},"taxonomies":[],"rest_base":"media","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/media"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"wp_block":{"capabilities":{"edit_post":"edit_block","read_post":"read_block","delete_post":"delete_block","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_blocks","publish_posts":"publish_blocks","read_private_posts":"read_private_blocks","read":"edit_posts","delete_private_posts":"delete_private_blocks","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_blocks","edit_published_posts":"edit_published_posts","create_posts":"publish_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":false,"labels":{"name":"Reusable
+        blocks","singular_name":"Reusable block","add_new":"Add New","add_new_item":"Add
+        new Reusable block","edit_item":"Edit Reusable block","new_item":"New Reusable
+        block","view_item":"View Reusable block","view_items":"View Posts","search_items":"Search
+        Reusable blocks","not_found":"No reusable blocks found.","not_found_in_trash":"No
+        reusable blocks found in Trash.","parent_item_colon":null,"all_items":"All
+        Reusable blocks","archives":"All Reusable blocks","attributes":"Post Attributes","insert_into_item":"Insert
+        into post","uploaded_to_this_item":"Uploaded to this post","featured_image":"Featured
+        image","set_featured_image":"Set featured image","remove_featured_image":"Remove
+        featured image","use_featured_image":"Use as featured image","filter_items_list":"Filter
+        reusable blocks list","filter_by_date":"Filter by date","items_list_navigation":"Reusable
+        blocks list navigation","items_list":"Reusable blocks list","item_published":"Reusable
+        block published.","item_published_privately":"Reusable block published privately.","item_reverted_to_draft":"Reusable
+        block reverted to draft.","item_scheduled":"Reusable block scheduled.","item_updated":"Reusable
+        block updated.","item_link":"Post Link","item_link_description":"A link to
+        a post.","menu_name":"Reusable blocks","name_admin_bar":"Reusable block"},"name":"Reusable
+        blocks","slug":"wp_block","icon":null,"supports":{"title":true,"editor":true,"revisions":true},"taxonomies":[],"rest_base":"blocks","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/blocks"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}}}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -124,13 +127,13 @@ interactions:
       allow:
       - GET
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -176,12 +179,10 @@ interactions:
         response to posts published before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_before":{"description":"Limit
         response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
         result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
-        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"search_semantics":{"description":"How
-        to interpret the search input.","type":"string","enum":["exact"],"required":false},"offset":{"description":"Offset
+        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"offset":{"description":"Offset
         the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
         sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
-        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title"],"required":false},"search_columns":{"default":[],"description":"Array
-        of column names to be searched.","type":"array","items":{"enum":["post_title","post_content","post_excerpt"],"type":"string"},"required":false},"slug":{"description":"Limit
+        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title"],"required":false},"slug":{"description":"Limit
         result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
         result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false},"tax_relation":{"description":"Limit
         result set based on relationship between multiple taxonomies.","type":"string","enum":["AND","OR"],"required":false},"categories":{"description":"Limit
@@ -207,9 +208,7 @@ interactions:
         terms with the listed IDs.","type":"array","items":{"type":"integer"}},{"title":"Term
         ID Taxonomy Query","description":"Perform an advanced term query.","type":"object","properties":{"terms":{"description":"Term
         IDs.","type":"array","items":{"type":"integer"},"default":[]}},"additionalProperties":false}],"required":false},"sticky":{"description":"Limit
-        result set to items that are sticky.","type":"boolean","required":false},"ignore_sticky":{"description":"Whether
-        to ignore sticky posts or not.","type":"boolean","default":true,"required":false},"format":{"description":"Limit
-        result set to items assigned one or more given formats.","type":"array","uniqueItems":true,"items":{"enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
+        result set to items that are sticky.","type":"boolean","required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
         date the post was published, as GMT.","type":["string","null"],"format":"date-time","required":false},"slug":{"description":"An
         alphanumeric identifier for the post unique to its type.","type":"string","required":false},"status":{"description":"A
@@ -232,7 +231,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"format":{"description":"The
         format for the post.","type":"string","enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"required":false},"meta":{"description":"Meta
-        fields.","type":"object","properties":{"footnotes":{"type":"string","title":"","description":"","default":""}},"required":false},"sticky":{"description":"Whether
+        fields.","type":"object","properties":[],"required":false},"sticky":{"description":"Whether
         or not the post should be treated as sticky.","type":"boolean","required":false},"template":{"description":"The
         theme file to use to display the post.","type":"string","required":false},"categories":{"description":"The
         terms assigned to the post in the category taxonomy.","type":"array","items":{"type":"integer"},"required":false},"tags":{"description":"The
@@ -251,8 +250,7 @@ interactions:
         of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
         password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
         template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
-        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"class_list":{"description":"An
-        array of the class names for the post container element.","type":"array","context":["view","edit"],"readonly":true,"items":{"type":"string"}},"title":{"description":"The
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"title":{"description":"The
         title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
         for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
         title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}}},"content":{"description":"The
@@ -270,7 +268,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"format":{"description":"The
         format for the post.","type":"string","enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"context":["view","edit"]},"meta":{"description":"Meta
-        fields.","type":"object","context":["view","edit"],"properties":{"footnotes":{"type":"string","title":"","description":"","default":""}}},"sticky":{"description":"Whether
+        fields.","type":"object","context":["view","edit"],"properties":[]},"sticky":{"description":"Whether
         or not the post should be treated as sticky.","type":"boolean","context":["view","edit"]},"template":{"description":"The
         theme file to use to display the post.","type":"string","context":["view","edit"]},"categories":{"description":"The
         terms assigned to the post in the category taxonomy.","type":"array","items":{"type":"integer"},"context":["view","edit"]},"tags":{"description":"The
@@ -295,7 +293,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -342,14 +340,12 @@ interactions:
         response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
         result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
         result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"menu_order":{"description":"Limit
-        result set to posts with a specific menu_order value.","type":"integer","required":false},"search_semantics":{"description":"How
-        to interpret the search input.","type":"string","enum":["exact"],"required":false},"offset":{"description":"Offset
+        result set to posts with a specific menu_order value.","type":"integer","required":false},"offset":{"description":"Offset
         the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
         sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
         collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title","menu_order"],"required":false},"parent":{"description":"Limit
         result set to items with particular parent IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"parent_exclude":{"description":"Limit
-        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"search_columns":{"default":[],"description":"Array
-        of column names to be searched.","type":"array","items":{"enum":["post_title","post_content","post_excerpt"],"type":"string"},"required":false},"slug":{"description":"Limit
+        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"slug":{"description":"Limit
         result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
         result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
@@ -375,7 +371,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"menu_order":{"description":"The
         order of the post in relation to other posts.","type":"integer","required":false},"meta":{"description":"Meta
-        fields.","type":"object","properties":{"footnotes":{"type":"string","title":"","description":"","default":""}},"required":false},"template":{"description":"The
+        fields.","type":"object","properties":[],"required":false},"template":{"description":"The
         theme file to use to display the post.","type":"string","required":false}}}],"schema":{"$schema":"http:\/\/json-schema.org\/draft-04\/schema#","title":"page","type":"object","properties":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","context":["view","edit","embed"]},"date_gmt":{"description":"The
         date the post was published, as GMT.","type":["string","null"],"format":"date-time","context":["view","edit"]},"guid":{"description":"The
@@ -391,8 +387,7 @@ interactions:
         of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
         password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
         template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
-        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"class_list":{"description":"An
-        array of the class names for the post container element.","type":"array","context":["view","edit"],"readonly":true,"items":{"type":"string"}},"parent":{"description":"The
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"parent":{"description":"The
         ID for the parent of the post.","type":"integer","context":["view","edit"]},"title":{"description":"The
         title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
         for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
@@ -411,7 +406,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"menu_order":{"description":"The
         order of the post in relation to other posts.","type":"integer","context":["view","edit"]},"meta":{"description":"Meta
-        fields.","type":"object","context":["view","edit"],"properties":{"footnotes":{"type":"string","title":"","description":"","default":""}}},"template":{"description":"The
+        fields.","type":"object","context":["view","edit"],"properties":[]},"template":{"description":"The
         theme file to use to display the post.","type":"string","context":["view","edit"]}},"links":[{"rel":"https:\/\/api.w.org\/action-publish","title":"The
         current user can publish this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"status":{"type":"string","enum":["publish","future"]}}}},{"rel":"https:\/\/api.w.org\/action-unfiltered-html","title":"The
         current user can post unfiltered HTML markup and JavaScript.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"content":{"raw":{"type":"string"}}}}},{"rel":"https:\/\/api.w.org\/action-assign-author","title":"The
@@ -428,7 +423,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -514,9 +509,9 @@ interactions:
         \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
         \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
         \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
-        \ <value><string>pingback.extensions.getPingbacks</string></value>\n  <value><string>demo.sayHello</string></value>\n
-        \ <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
+        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
+        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
       connection:
       - close
@@ -524,7 +519,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 +0000
+      - Fri, 08 Jan 2027 11:40:22 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -587,7 +582,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270106T07:04:37</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270108T11:40:21</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -601,7 +596,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 +0000
+      - Fri, 08 Jan 2027 11:40:22 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -664,7 +659,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270106T07:04:37</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270108T11:40:21</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -678,7 +673,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 +0000
+      - Fri, 08 Jan 2027 11:40:22 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -922,7 +917,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 +0000
+      - Fri, 08 Jan 2027 11:40:22 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -957,13 +952,13 @@ interactions:
       allow:
       - GET, POST, PUT, PATCH
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1006,13 +1001,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1059,13 +1054,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1112,13 +1107,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1165,13 +1160,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1195,7 +1190,7 @@ interactions:
 - request:
     body: "{\"title\":\"Hello & welcome\",\"content\":\"<p>Premi\xE8re ligne.</p>\\n\\n<p
       class=\\\"pk-r pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\\\">[caption]<sub>Ref:
-      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799219078.1\"}"
+      pk1cplu2zl5j7fbpwtb2aw3pf5ft3</sub><br>[/caption]</p>\",\"status\":\"draft\",\"slug\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3\",\"password\":\"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799408422.1\"}"
     headers:
       accept:
       - '*/*'
@@ -1213,10 +1208,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-06T07:04:38","date_gmt":"2027-01-06T07:04:38","modified":"2027-01-06T07:04:38","modified_gmt":"2027-01-06T07:04:38","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799219078.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-08T11:40:22","date_gmt":"2027-01-08T11:40:22","modified":"2027-01-08T11:40:22","modified_gmt":"2027-01-08T11:40:22","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799408422.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1225,13 +1220,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:22 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1277,13 +1272,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1321,10 +1316,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-06T07:04:38","date_gmt":"2027-01-06T07:04:38","modified":"2027-01-06T07:04:38","modified_gmt":"2027-01-06T07:04:38","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799219078.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-08T11:40:22","date_gmt":"2027-01-08T11:40:22","modified":"2027-01-08T11:40:22","modified_gmt":"2027-01-08T11:40:22","password":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3.77777777.f3nvd6zdcwlpa6zu.qma7hn665z5qhqug.1799408422.1","slug":"pk1cplu2zl5j7fbpwtb2aw3pf5ft3","status":"draft","type":"post","link":"http:\/\/127.0.0.1:8080\/?p=4","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1333,13 +1328,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1386,13 +1381,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:38 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1440,13 +1435,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1720,7 +1715,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 +0000
+      - Fri, 08 Jan 2027 11:40:23 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -1748,10 +1743,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts%2F4&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw
   response:
     body:
-      string: '{"id":4,"date":"2027-01-06T07:04:39","date_gmt":"2027-01-06T07:04:39","modified":"2027-01-06T07:04:39","modified_gmt":"2027-01-06T07:04:39","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '{"id":4,"date":"2027-01-08T11:40:23","date_gmt":"2027-01-08T11:40:23","modified":"2027-01-08T11:40:23","modified_gmt":"2027-01-08T11:40:23","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1760,13 +1755,13 @@ interactions:
       allow:
       - GET, POST, PUT, PATCH, DELETE
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1800,10 +1795,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-06T07:04:39","date_gmt":"2027-01-06T07:04:39","modified":"2027-01-06T07:04:39","modified_gmt":"2027-01-06T07:04:39","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-08T11:40:23","date_gmt":"2027-01-08T11:40:23","modified":"2027-01-08T11:40:23","modified_gmt":"2027-01-08T11:40:23","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1812,13 +1807,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -1856,7 +1851,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication&_pressonce=777777777777
   response:
     body:
-      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1","wp-abilities\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}}}'
+      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}},"_links":{"help":[{"href":"https:\/\/developer.wordpress.org\/rest-api\/"}]}}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1869,7 +1864,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -1903,33 +1898,35 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Ftypes&context=edit&_pressonce=777777777777
   response:
     body:
-      string: '{"post":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"edit_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Posts","singular_name":"Post","add_new":"Add","add_new_item":"Add
-        Post","edit_item":"Edit Post","new_item":"New Post","view_item":"View Post","view_items":"View
-        Posts","search_items":"Search Posts","not_found":"No posts found.","not_found_in_trash":"No
-        posts found in Trash.","parent_item_colon":null,"all_items":"All Posts","archives":"Post
+      string: '{"post":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"edit_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Posts","singular_name":"Post","add_new":"Add
+        New","add_new_item":"Add New Post","edit_item":"Edit Post","new_item":"New
+        Post","view_item":"View Post","view_items":"View Posts","search_items":"Search
+        Posts","not_found":"No posts found.","not_found_in_trash":"No posts found
+        in Trash.","parent_item_colon":null,"all_items":"All Posts","archives":"Post
         Archives","attributes":"Post Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
         to this post","featured_image":"Featured image","set_featured_image":"Set
         featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
         as featured image","filter_items_list":"Filter posts list","filter_by_date":"Filter
         by date","items_list_navigation":"Posts list navigation","items_list":"Posts
         list","item_published":"Post published.","item_published_privately":"Post
-        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Post scheduled.","item_updated":"Post updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Posts","name_admin_bar":"Post"},"name":"Posts","slug":"post","icon":"dashicons-admin-post","supports":{"title":true,"editor":[{"notes":true}],"author":true,"thumbnail":true,"excerpt":true,"trackbacks":true,"custom-fields":true,"comments":true,"revisions":true,"post-formats":true,"autosave":true},"taxonomies":["category","post_tag"],"rest_base":"posts","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"page":{"capabilities":{"edit_post":"edit_page","read_post":"read_page","delete_post":"delete_page","edit_posts":"edit_pages","edit_others_posts":"edit_others_pages","delete_posts":"delete_pages","publish_posts":"publish_pages","read_private_posts":"read_private_pages","read":"read","delete_private_posts":"delete_private_pages","delete_published_posts":"delete_published_pages","delete_others_posts":"delete_others_pages","edit_private_posts":"edit_private_pages","edit_published_posts":"edit_published_pages","create_posts":"edit_pages"},"description":"","hierarchical":true,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Pages","singular_name":"Page","add_new":"Add","add_new_item":"Add
-        Page","edit_item":"Edit Page","new_item":"New Page","view_item":"View Page","view_items":"View
-        Pages","search_items":"Search Pages","not_found":"No pages found.","not_found_in_trash":"No
-        pages found in Trash.","parent_item_colon":"Parent Page:","all_items":"All
-        Pages","archives":"Page Archives","attributes":"Page Attributes","insert_into_item":"Insert
-        into page","uploaded_to_this_item":"Uploaded to this page","featured_image":"Featured
-        image","set_featured_image":"Set featured image","remove_featured_image":"Remove
-        featured image","use_featured_image":"Use as featured image","filter_items_list":"Filter
-        pages list","filter_by_date":"Filter by date","items_list_navigation":"Pages
-        list navigation","items_list":"Pages list","item_published":"Page published.","item_published_privately":"Page
-        published privately.","item_reverted_to_draft":"Page reverted to draft.","item_trashed":"Page
-        trashed.","item_scheduled":"Page scheduled.","item_updated":"Page updated.","item_link":"Page
-        Link","item_link_description":"A link to a page.","menu_name":"Pages","name_admin_bar":"Page"},"name":"Pages","slug":"page","icon":"dashicons-admin-page","supports":{"title":true,"editor":[{"notes":true}],"author":true,"thumbnail":true,"page-attributes":true,"custom-fields":true,"comments":true,"revisions":true,"autosave":true},"taxonomies":[],"rest_base":"pages","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"attachment":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"upload_files"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":true,"labels":{"name":"Media","singular_name":"Media","add_new":"Add
-        Media File","add_new_item":"Add Media File","edit_item":"Edit Media","new_item":"New
-        Post","view_item":"View Media File","view_items":"View Posts","search_items":"Search
+        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_scheduled":"Post
+        scheduled.","item_updated":"Post updated.","item_link":"Post Link","item_link_description":"A
+        link to a post.","menu_name":"Posts","name_admin_bar":"Post"},"name":"Posts","slug":"post","icon":"dashicons-admin-post","supports":{"title":true,"editor":true,"author":true,"thumbnail":true,"excerpt":true,"trackbacks":true,"custom-fields":true,"comments":true,"revisions":true,"post-formats":true},"taxonomies":["category","post_tag"],"rest_base":"posts","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/posts"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"page":{"capabilities":{"edit_post":"edit_page","read_post":"read_page","delete_post":"delete_page","edit_posts":"edit_pages","edit_others_posts":"edit_others_pages","delete_posts":"delete_pages","publish_posts":"publish_pages","read_private_posts":"read_private_pages","read":"read","delete_private_posts":"delete_private_pages","delete_published_posts":"delete_published_pages","delete_others_posts":"delete_others_pages","edit_private_posts":"edit_private_pages","edit_published_posts":"edit_published_pages","create_posts":"edit_pages"},"description":"","hierarchical":true,"has_archive":false,"visibility":{"show_in_nav_menus":true,"show_ui":true},"viewable":true,"labels":{"name":"Pages","singular_name":"Page","add_new":"Add
+        New","add_new_item":"Add New Page","edit_item":"Edit Page","new_item":"New
+        Page","view_item":"View Page","view_items":"View Pages","search_items":"Search
+        Pages","not_found":"No pages found.","not_found_in_trash":"No pages found
+        in Trash.","parent_item_colon":"Parent Page:","all_items":"All Pages","archives":"Page
+        Archives","attributes":"Page Attributes","insert_into_item":"Insert into page","uploaded_to_this_item":"Uploaded
+        to this page","featured_image":"Featured image","set_featured_image":"Set
+        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
+        as featured image","filter_items_list":"Filter pages list","filter_by_date":"Filter
+        by date","items_list_navigation":"Pages list navigation","items_list":"Pages
+        list","item_published":"Page published.","item_published_privately":"Page
+        published privately.","item_reverted_to_draft":"Page reverted to draft.","item_scheduled":"Page
+        scheduled.","item_updated":"Page updated.","item_link":"Page Link","item_link_description":"A
+        link to a page.","menu_name":"Pages","name_admin_bar":"Page"},"name":"Pages","slug":"page","icon":"dashicons-admin-page","supports":{"title":true,"editor":true,"author":true,"thumbnail":true,"page-attributes":true,"custom-fields":true,"comments":true,"revisions":true},"taxonomies":[],"rest_base":"pages","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"attachment":{"capabilities":{"edit_post":"edit_post","read_post":"read_post","delete_post":"delete_post","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_posts","read_private_posts":"read_private_posts","read":"read","delete_private_posts":"delete_private_posts","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_posts","edit_published_posts":"edit_published_posts","create_posts":"upload_files"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":true,"labels":{"name":"Media","singular_name":"Media","add_new":"Add
+        New","add_new_item":"Add New Post","edit_item":"Edit Media","new_item":"New
+        Post","view_item":"View Attachment Page","view_items":"View Posts","search_items":"Search
         Posts","not_found":"No posts found.","not_found_in_trash":"No posts found
         in Trash.","parent_item_colon":null,"all_items":"Media","archives":"Media","attributes":"Attachment
         Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
@@ -1938,24 +1935,25 @@ interactions:
         as featured image","filter_items_list":"Filter posts list","filter_by_date":"Filter
         by date","items_list_navigation":"Posts list navigation","items_list":"Posts
         list","item_published":"Post published.","item_published_privately":"Post
-        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Post scheduled.","item_updated":"Post updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Media","name_admin_bar":"Media","template_name":"Single
-        item: Media"},"name":"Media","slug":"attachment","icon":"dashicons-admin-media","supports":{"title":true,"author":true,"comments":true},"taxonomies":[],"rest_base":"media","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/media"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"wp_block":{"capabilities":{"edit_post":"edit_block","read_post":"read_block","delete_post":"delete_block","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_posts","publish_posts":"publish_blocks","read_private_posts":"read_private_blocks","read":"edit_posts","delete_private_posts":"delete_private_blocks","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_blocks","edit_published_posts":"edit_published_posts","create_posts":"publish_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":false,"labels":{"name":"Patterns","singular_name":"Pattern","add_new":"Add
-        Pattern","add_new_item":"Add Pattern","edit_item":"Edit Block Pattern","new_item":"New
-        Pattern","view_item":"View Pattern","view_items":"View Patterns","search_items":"Search
-        Patterns","not_found":"No patterns found.","not_found_in_trash":"No patterns
-        found in Trash.","parent_item_colon":null,"all_items":"All Patterns","archives":"All
-        Patterns","attributes":"Post Attributes","insert_into_item":"Insert into post","uploaded_to_this_item":"Uploaded
-        to this post","featured_image":"Featured image","set_featured_image":"Set
-        featured image","remove_featured_image":"Remove featured image","use_featured_image":"Use
-        as featured image","filter_items_list":"Filter patterns list","filter_by_date":"Filter
-        by date","items_list_navigation":"Patterns list navigation","items_list":"Patterns
-        list","item_published":"Pattern published.","item_published_privately":"Pattern
-        published privately.","item_reverted_to_draft":"Pattern reverted to draft.","item_trashed":"Post
-        trashed.","item_scheduled":"Pattern scheduled.","item_updated":"Pattern updated.","item_link":"Post
-        Link","item_link_description":"A link to a post.","menu_name":"Patterns","name_admin_bar":"Pattern","template_name":"Single
-        item: Pattern"},"name":"Patterns","slug":"wp_block","icon":null,"supports":{"title":true,"excerpt":true,"editor":true,"revisions":true,"custom-fields":true,"autosave":true},"taxonomies":["wp_pattern_category"],"rest_base":"blocks","rest_namespace":"wp\/v2","template":[],"template_lock":false,"_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/blocks"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}}}'
+        published privately.","item_reverted_to_draft":"Post reverted to draft.","item_scheduled":"Post
+        scheduled.","item_updated":"Post updated.","item_link":"Post Link","item_link_description":"A
+        link to a post.","menu_name":"Media","name_admin_bar":"Media"},"name":"Media","slug":"attachment","icon":"dashicons-admin-media","supports":{"title":true,"author":true,"comments":true},"taxonomies":[],"rest_base":"media","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/media"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}},"wp_block":{"capabilities":{"edit_post":"edit_block","read_post":"read_block","delete_post":"delete_block","edit_posts":"edit_posts","edit_others_posts":"edit_others_posts","delete_posts":"delete_blocks","publish_posts":"publish_blocks","read_private_posts":"read_private_blocks","read":"edit_posts","delete_private_posts":"delete_private_blocks","delete_published_posts":"delete_published_posts","delete_others_posts":"delete_others_posts","edit_private_posts":"edit_private_blocks","edit_published_posts":"edit_published_posts","create_posts":"publish_posts"},"description":"","hierarchical":false,"has_archive":false,"visibility":{"show_in_nav_menus":false,"show_ui":true},"viewable":false,"labels":{"name":"Reusable
+        blocks","singular_name":"Reusable block","add_new":"Add New","add_new_item":"Add
+        new Reusable block","edit_item":"Edit Reusable block","new_item":"New Reusable
+        block","view_item":"View Reusable block","view_items":"View Posts","search_items":"Search
+        Reusable blocks","not_found":"No reusable blocks found.","not_found_in_trash":"No
+        reusable blocks found in Trash.","parent_item_colon":null,"all_items":"All
+        Reusable blocks","archives":"All Reusable blocks","attributes":"Post Attributes","insert_into_item":"Insert
+        into post","uploaded_to_this_item":"Uploaded to this post","featured_image":"Featured
+        image","set_featured_image":"Set featured image","remove_featured_image":"Remove
+        featured image","use_featured_image":"Use as featured image","filter_items_list":"Filter
+        reusable blocks list","filter_by_date":"Filter by date","items_list_navigation":"Reusable
+        blocks list navigation","items_list":"Reusable blocks list","item_published":"Reusable
+        block published.","item_published_privately":"Reusable block published privately.","item_reverted_to_draft":"Reusable
+        block reverted to draft.","item_scheduled":"Reusable block scheduled.","item_updated":"Reusable
+        block updated.","item_link":"Post Link","item_link_description":"A link to
+        a post.","menu_name":"Reusable blocks","name_admin_bar":"Reusable block"},"name":"Reusable
+        blocks","slug":"wp_block","icon":null,"supports":{"title":true,"editor":true,"revisions":true},"taxonomies":[],"rest_base":"blocks","rest_namespace":"wp\/v2","_links":{"collection":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/types"}],"wp:items":[{"href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/blocks"}],"curies":[{"name":"wp","href":"https:\/\/api.w.org\/{rel}","templated":true}]}}}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -1964,13 +1962,13 @@ interactions:
       allow:
       - GET
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2016,12 +2014,10 @@ interactions:
         response to posts published before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"modified_before":{"description":"Limit
         response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
         result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
-        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"search_semantics":{"description":"How
-        to interpret the search input.","type":"string","enum":["exact"],"required":false},"offset":{"description":"Offset
+        result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"offset":{"description":"Offset
         the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
         sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
-        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title"],"required":false},"search_columns":{"default":[],"description":"Array
-        of column names to be searched.","type":"array","items":{"enum":["post_title","post_content","post_excerpt"],"type":"string"},"required":false},"slug":{"description":"Limit
+        collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title"],"required":false},"slug":{"description":"Limit
         result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
         result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false},"tax_relation":{"description":"Limit
         result set based on relationship between multiple taxonomies.","type":"string","enum":["AND","OR"],"required":false},"categories":{"description":"Limit
@@ -2047,9 +2043,7 @@ interactions:
         terms with the listed IDs.","type":"array","items":{"type":"integer"}},{"title":"Term
         ID Taxonomy Query","description":"Perform an advanced term query.","type":"object","properties":{"terms":{"description":"Term
         IDs.","type":"array","items":{"type":"integer"},"default":[]}},"additionalProperties":false}],"required":false},"sticky":{"description":"Limit
-        result set to items that are sticky.","type":"boolean","required":false},"ignore_sticky":{"description":"Whether
-        to ignore sticky posts or not.","type":"boolean","default":true,"required":false},"format":{"description":"Limit
-        result set to items assigned one or more given formats.","type":"array","uniqueItems":true,"items":{"enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
+        result set to items that are sticky.","type":"boolean","required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
         date the post was published, as GMT.","type":["string","null"],"format":"date-time","required":false},"slug":{"description":"An
         alphanumeric identifier for the post unique to its type.","type":"string","required":false},"status":{"description":"A
@@ -2072,7 +2066,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"format":{"description":"The
         format for the post.","type":"string","enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"required":false},"meta":{"description":"Meta
-        fields.","type":"object","properties":{"footnotes":{"type":"string","title":"","description":"","default":""}},"required":false},"sticky":{"description":"Whether
+        fields.","type":"object","properties":[],"required":false},"sticky":{"description":"Whether
         or not the post should be treated as sticky.","type":"boolean","required":false},"template":{"description":"The
         theme file to use to display the post.","type":"string","required":false},"categories":{"description":"The
         terms assigned to the post in the category taxonomy.","type":"array","items":{"type":"integer"},"required":false},"tags":{"description":"The
@@ -2091,8 +2085,7 @@ interactions:
         of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
         password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
         template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
-        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"class_list":{"description":"An
-        array of the class names for the post container element.","type":"array","context":["view","edit"],"readonly":true,"items":{"type":"string"}},"title":{"description":"The
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"title":{"description":"The
         title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
         for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
         title for the post, transformed for display.","type":"string","context":["view","edit","embed"],"readonly":true}}},"content":{"description":"The
@@ -2110,7 +2103,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"format":{"description":"The
         format for the post.","type":"string","enum":["standard","aside","chat","gallery","link","image","quote","status","video","audio"],"context":["view","edit"]},"meta":{"description":"Meta
-        fields.","type":"object","context":["view","edit"],"properties":{"footnotes":{"type":"string","title":"","description":"","default":""}}},"sticky":{"description":"Whether
+        fields.","type":"object","context":["view","edit"],"properties":[]},"sticky":{"description":"Whether
         or not the post should be treated as sticky.","type":"boolean","context":["view","edit"]},"template":{"description":"The
         theme file to use to display the post.","type":"string","context":["view","edit"]},"categories":{"description":"The
         terms assigned to the post in the category taxonomy.","type":"array","items":{"type":"integer"},"context":["view","edit"]},"tags":{"description":"The
@@ -2135,7 +2128,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2182,14 +2175,12 @@ interactions:
         response to posts modified before a given ISO8601 compliant date.","type":"string","format":"date-time","required":false},"exclude":{"description":"Ensure
         result set excludes specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"include":{"description":"Limit
         result set to specific IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"menu_order":{"description":"Limit
-        result set to posts with a specific menu_order value.","type":"integer","required":false},"search_semantics":{"description":"How
-        to interpret the search input.","type":"string","enum":["exact"],"required":false},"offset":{"description":"Offset
+        result set to posts with a specific menu_order value.","type":"integer","required":false},"offset":{"description":"Offset
         the result set by a specific number of items.","type":"integer","required":false},"order":{"description":"Order
         sort attribute ascending or descending.","type":"string","default":"desc","enum":["asc","desc"],"required":false},"orderby":{"description":"Sort
         collection by post attribute.","type":"string","default":"date","enum":["author","date","id","include","modified","parent","relevance","slug","include_slugs","title","menu_order"],"required":false},"parent":{"description":"Limit
         result set to items with particular parent IDs.","type":"array","items":{"type":"integer"},"default":[],"required":false},"parent_exclude":{"description":"Limit
-        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"search_columns":{"default":[],"description":"Array
-        of column names to be searched.","type":"array","items":{"enum":["post_title","post_content","post_excerpt"],"type":"string"},"required":false},"slug":{"description":"Limit
+        result set to all items except those of a particular parent ID.","type":"array","items":{"type":"integer"},"default":[],"required":false},"slug":{"description":"Limit
         result set to posts with one or more specific slugs.","type":"array","items":{"type":"string"},"required":false},"status":{"default":"publish","description":"Limit
         result set to posts assigned one or more statuses.","type":"array","items":{"enum":["publish","future","draft","pending","private","trash","auto-draft","inherit","request-pending","request-confirmed","request-failed","request-completed","any"],"type":"string"},"required":false}}},{"methods":["POST"],"allow_batch":{"v1":true},"args":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","required":false},"date_gmt":{"description":"The
@@ -2215,7 +2206,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"required":false},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"required":false},"menu_order":{"description":"The
         order of the post in relation to other posts.","type":"integer","required":false},"meta":{"description":"Meta
-        fields.","type":"object","properties":{"footnotes":{"type":"string","title":"","description":"","default":""}},"required":false},"template":{"description":"The
+        fields.","type":"object","properties":[],"required":false},"template":{"description":"The
         theme file to use to display the post.","type":"string","required":false}}}],"schema":{"$schema":"http:\/\/json-schema.org\/draft-04\/schema#","title":"page","type":"object","properties":{"date":{"description":"The
         date the post was published, in the site''s timezone.","type":["string","null"],"format":"date-time","context":["view","edit","embed"]},"date_gmt":{"description":"The
         date the post was published, as GMT.","type":["string","null"],"format":"date-time","context":["view","edit"]},"guid":{"description":"The
@@ -2231,8 +2222,7 @@ interactions:
         of post.","type":"string","context":["view","edit","embed"],"readonly":true},"password":{"description":"A
         password to protect access to the content and excerpt.","type":"string","context":["edit"]},"permalink_template":{"description":"Permalink
         template for the post.","type":"string","context":["edit"],"readonly":true},"generated_slug":{"description":"Slug
-        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"class_list":{"description":"An
-        array of the class names for the post container element.","type":"array","context":["view","edit"],"readonly":true,"items":{"type":"string"}},"parent":{"description":"The
+        automatically generated from the post title.","type":"string","context":["edit"],"readonly":true},"parent":{"description":"The
         ID for the parent of the post.","type":"integer","context":["view","edit"]},"title":{"description":"The
         title for the post.","type":"object","context":["view","edit","embed"],"properties":{"raw":{"description":"Title
         for the post, as it exists in the database.","type":"string","context":["edit"]},"rendered":{"description":"HTML
@@ -2251,7 +2241,7 @@ interactions:
         or not comments are open on the post.","type":"string","enum":["open","closed"],"context":["view","edit"]},"ping_status":{"description":"Whether
         or not the post can be pinged.","type":"string","enum":["open","closed"],"context":["view","edit"]},"menu_order":{"description":"The
         order of the post in relation to other posts.","type":"integer","context":["view","edit"]},"meta":{"description":"Meta
-        fields.","type":"object","context":["view","edit"],"properties":{"footnotes":{"type":"string","title":"","description":"","default":""}}},"template":{"description":"The
+        fields.","type":"object","context":["view","edit"],"properties":[]},"template":{"description":"The
         theme file to use to display the post.","type":"string","context":["view","edit"]}},"links":[{"rel":"https:\/\/api.w.org\/action-publish","title":"The
         current user can publish this post.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"status":{"type":"string","enum":["publish","future"]}}}},{"rel":"https:\/\/api.w.org\/action-unfiltered-html","title":"The
         current user can post unfiltered HTML markup and JavaScript.","href":"http:\/\/127.0.0.1:8080\/wp-json\/wp\/v2\/pages\/{id}","targetSchema":{"type":"object","properties":{"content":{"raw":{"type":"string"}}}}},{"rel":"https:\/\/api.w.org\/action-assign-author","title":"The
@@ -2268,7 +2258,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -2354,9 +2344,9 @@ interactions:
         \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
         \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
         \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
-        \ <value><string>pingback.extensions.getPingbacks</string></value>\n  <value><string>demo.sayHello</string></value>\n
-        \ <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
+        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
+        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
       connection:
       - close
@@ -2364,7 +2354,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 +0000
+      - Fri, 08 Jan 2027 11:40:23 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2427,7 +2417,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270106T07:04:37</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270108T11:40:21</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -2441,7 +2431,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 +0000
+      - Fri, 08 Jan 2027 11:40:23 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2504,7 +2494,7 @@ interactions:
         \ <member><name>username</name><value><string>editor</string></value></member>\n
         \ <member><name>first_name</name><value><string></string></value></member>\n
         \ <member><name>last_name</name><value><string></string></value></member>\n
-        \ <member><name>registered</name><value><dateTime.iso8601>20270106T07:04:37</dateTime.iso8601></value></member>\n
+        \ <member><name>registered</name><value><dateTime.iso8601>20270108T11:40:21</dateTime.iso8601></value></member>\n
         \ <member><name>bio</name><value><string></string></value></member>\n  <member><name>email</name><value><string>editor@example.test</string></value></member>\n
         \ <member><name>nickname</name><value><string>editor</string></value></member>\n
         \ <member><name>nicename</name><value><string>editor</string></value></member>\n
@@ -2518,7 +2508,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 +0000
+      - Fri, 08 Jan 2027 11:40:23 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2774,7 +2764,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 +0000
+      - Fri, 08 Jan 2027 11:40:23 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -2809,13 +2799,13 @@ interactions:
       allow:
       - GET, POST, PUT, PATCH
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2859,13 +2849,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2903,10 +2893,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&offset=0&search=pk1cplu2zl5j7fbpwtb2aw3pf5ft3&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-06T07:04:39","date_gmt":"2027-01-06T07:04:39","modified":"2027-01-06T07:04:39","modified_gmt":"2027-01-06T07:04:39","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-08T11:40:23","date_gmt":"2027-01-08T11:40:23","modified":"2027-01-08T11:40:23","modified_gmt":"2027-01-08T11:40:23","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -2915,13 +2905,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -2968,13 +2958,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3021,13 +3011,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3065,10 +3055,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-06T07:04:39","date_gmt":"2027-01-06T07:04:39","modified":"2027-01-06T07:04:39","modified_gmt":"2027-01-06T07:04:39","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-08T11:40:23","date_gmt":"2027-01-08T11:40:23","modified":"2027-01-08T11:40:23","modified_gmt":"2027-01-08T11:40:23","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -3077,13 +3067,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3121,10 +3111,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&include=4&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-06T07:04:39","date_gmt":"2027-01-06T07:04:39","modified":"2027-01-06T07:04:39","modified_gmt":"2027-01-06T07:04:39","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-08T11:40:23","date_gmt":"2027-01-08T11:40:23","modified":"2027-01-08T11:40:23","modified_gmt":"2027-01-08T11:40:23","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -3133,13 +3123,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3180,13 +3170,13 @@ interactions:
       string: ''
     headers:
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - text/html; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:
@@ -3218,10 +3208,10 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2Fwp%2Fv2%2Fposts&context=edit&status=any%2Cpublish%2Cfuture%2Cdraft%2Cpending%2Cprivate%2Ctrash&orderby=id&order=desc&per_page=100&_fields=id%2Ctype%2Cstatus%2Cslug%2Clink%2Cpassword%2Cauthor%2Cfeatured_media%2Ccategories%2Ctags%2Cparent%2Cmenu_order%2Csticky%2Ccomment_status%2Ctemplate%2Cformat%2Cping_status%2Cmeta%2Cpressonce_fields%2Cdate%2Cdate_gmt%2Cmodified%2Cmodified_gmt%2Ctitle.raw%2Ccontent.raw%2Cexcerpt.raw&slug=hello-welcome&_pressonce=777777777777
   response:
     body:
-      string: '[{"id":4,"date":"2027-01-06T07:04:39","date_gmt":"2027-01-06T07:04:39","modified":"2027-01-06T07:04:39","modified_gmt":"2027-01-06T07:04:39","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
+      string: '[{"id":4,"date":"2027-01-08T11:40:23","date_gmt":"2027-01-08T11:40:23","modified":"2027-01-08T11:40:23","modified_gmt":"2027-01-08T11:40:23","password":"","slug":"hello-welcome","status":"publish","type":"post","link":"http:\/\/127.0.0.1:8080\/hello-welcome\/","title":{"raw":"Hello
         & welcome"},"content":{"raw":"<p>Premi\u00e8re ligne.<\/p>\n\n<p class=\"pk-r
         pk-i-f-3-n-v-d-6-z-d-c-w-l-p-a-6-z-u pk-a-p-u-b-l-i-s-h pk-s-_-c-d-5-r-d-m-2-v-4-b-x-b-6-l-k-b\">[caption]<sub>Ref:
-        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":{"footnotes":""},"categories":[1],"tags":[]}]'
+        pk1cplu2zl5j7fbpwtb2aw3pf5ft3<\/sub><br>[\/caption]<\/p>"},"excerpt":{"raw":""},"author":2,"featured_media":0,"comment_status":"open","ping_status":"open","sticky":false,"template":"","format":"standard","meta":[],"categories":[1],"tags":[]}]'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -3230,13 +3220,13 @@ interactions:
       allow:
       - GET, POST
       cache-control:
-      - no-cache, must-revalidate, max-age=0, no-store, private
+      - no-cache, must-revalidate, max-age=0
       connection:
       - close
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:39 GMT
+      - Fri, 08 Jan 2027 11:40:23 GMT
       expires:
       - Wed, 11 Jan 1984 05:00:00 GMT
       host:

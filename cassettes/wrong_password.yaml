@@ -16,7 +16,7 @@ interactions:
     uri: http://127.0.0.1:8080/?rest_route=%2F&_fields=url%2Chome%2Cnamespaces%2Cauthentication&_pressonce=777777777777
   response:
     body:
-      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1","wp-abilities\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}}}'
+      string: '{"url":"http:\/\/127.0.0.1:8080","home":"http:\/\/127.0.0.1:8080","namespaces":["oembed\/1.0","wp\/v2","wp-site-health\/v1","wp-block-editor\/v1"],"authentication":{"application-passwords":{"endpoints":{"authorization":"http:\/\/127.0.0.1:8080\/wp-admin\/authorize-application.php"}}},"_links":{"help":[{"href":"https:\/\/developer.wordpress.org\/rest-api\/"}]}}'
     headers:
       access-control-allow-headers:
       - Authorization, X-WP-Nonce, Content-Disposition, Content-MD5, Content-Type
@@ -29,7 +29,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:46 GMT
+      - Fri, 08 Jan 2027 11:40:29 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -75,7 +75,7 @@ interactions:
       content-type:
       - application/json; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:46 GMT
+      - Fri, 08 Jan 2027 11:40:29 GMT
       host:
       - 127.0.0.1:8080
       link:
@@ -161,9 +161,9 @@ interactions:
         \ <value><string>mt.getPostCategories</string></value>\n  <value><string>mt.setPostCategories</string></value>\n
         \ <value><string>mt.supportedMethods</string></value>\n  <value><string>mt.supportedTextFilters</string></value>\n
         \ <value><string>mt.getTrackbackPings</string></value>\n  <value><string>mt.publishPost</string></value>\n
-        \ <value><string>pingback.extensions.getPingbacks</string></value>\n  <value><string>demo.sayHello</string></value>\n
-        \ <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n      </value>\n
-        \   </param>\n  </params>\n</methodResponse>\n"
+        \ <value><string>pingback.ping</string></value>\n  <value><string>pingback.extensions.getPingbacks</string></value>\n
+        \ <value><string>demo.sayHello</string></value>\n  <value><string>demo.addTwoNumbers</string></value>\n</data></array>\n
+        \     </value>\n    </param>\n  </params>\n</methodResponse>\n"
     headers:
       connection:
       - close
@@ -171,7 +171,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:46 +0000
+      - Fri, 08 Jan 2027 11:40:30 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
@@ -242,7 +242,7 @@ interactions:
       content-type:
       - text/xml; charset=UTF-8
       date:
-      - Wed, 06 Jan 2027 07:04:46 +0000
+      - Fri, 08 Jan 2027 11:40:30 +0000
       host:
       - 127.0.0.1:8080
       x-powered-by:
