@@ -20,16 +20,19 @@ from servers.node import SQLITE_DRIVER, Node
 
 CACHE = "bluesky"
 _NODE = Node()
+# Later releases of its dependencies can break a pinned PDS. A lock file would name a registry.
+_RESOLVED_AS_OF = "2027-01-08"
 _PACKAGE = {
     "private": True,
-    "dependencies": {"@atproto/pds": "0.5.35", "@did-plc/server": "0.0.1"},
+    "dependencies": {"@atproto/pds": "0.7.3", "@did-plc/server": "0.0.1"},
     "overrides": {"better-sqlite3": SQLITE_DRIVER},
 }
 
 
 def _install(folder: Path) -> None:
     (folder / "package.json").write_text(json.dumps(_PACKAGE))
-    _NODE.run(folder, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund")
+    options = ("--ignore-scripts", "--no-audit", "--no-fund", f"--before={_RESOLVED_AS_OF}")
+    _NODE.run(folder, "npm", "install", *options)
 
 
 def install() -> Path:
