@@ -78,15 +78,17 @@ def test_a_look_that_waited_long_for_the_stamp_is_made_again(site, proxy, publis
     assert site.publish_hooks(job.job_id) == []
 
 
+@pytest.mark.parametrize("count", [1, 6])
 def test_a_password_that_was_revoked_since_is_refused_fewer_times_than_lock_an_address_out(
-    site, proxy, publisher, job
+    site, proxy, publisher, count
 ):
     publish(publisher(), new_job())
     proxy.requests.clear()
     revoked = "add_filter('wp_is_application_passwords_available', '__return_false');"
     with site.plugin(revoked):
-        [result] = publisher().publish_many([job])
+        results = publisher().publish_many([new_job() for _ in range(count)])
     logins = [
         each for each in proxy.requests if "authorization" in each.headers or b">wp." in each.body
     ]
-    assert (result.outcome, len(logins) <= 3) == ("failed", True)
+    assert {result.outcome for result in results} == {"failed"}
+    assert len(logins) <= 3
