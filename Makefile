@@ -16,7 +16,7 @@ test: lint
 
 SEEDS ?= 0 100000
 simulate: .venv/.ready
-	cd tests && ../$(BIN)/python -m simulation $(SEEDS)
+	PYTHONPATH=tests $(BIN)/python -m simulation $(SEEDS)
 
 # ONLY=core runs just the quick parts that hold the main floors. bench/run.py lists the parts.
 bench: .venv/.ready
