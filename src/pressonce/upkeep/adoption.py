@@ -190,10 +190,9 @@ class Adoption:
 
     def _claim(self, job_id: str, post: Copy, reason: str) -> Match:
         submission = self._submissions[job_id]
-        self._claims.append(Claim(self._records[job_id], submission, post))
-        warnings = differences(post, submission)
-        if not post.key:
-            warnings += self._old_posts.side_effects(post, submission)
+        side_effects = () if post.key else self._old_posts.side_effects(post, submission)
+        self._claims.append(Claim(self._records[job_id], submission, post, bool(side_effects)))
+        warnings = differences(post, submission) + side_effects
         return Match(
             job_id=job_id,
             key=submission.key,

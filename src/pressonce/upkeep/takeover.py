@@ -38,6 +38,8 @@ class Claim(NamedTuple):
     record: Record
     submission: Submission
     post: Copy
+    has_side_effects: bool
+    """Whether its stamp does more than add the key, as a save of the post does."""
 
 
 def differences(post: Copy, submission: Submission) -> tuple[str, ...]:
@@ -74,17 +76,12 @@ class Takeover:
     def take(self, claims: Sequence[Claim]) -> dict[str, Result]:
         """Return each job's receipt or error, by key."""
         results: dict[str, Result] = {}
-        for some in chunks(claims, self._batch_size(claims)):
+        any_is_saved = any(claim.has_side_effects for claim in claims)
+        for some in chunks(claims, _SAVES_AT_ONCE if any_is_saved else _STAMPS_AT_ONCE):
             with within(self._options.timeout):
                 keys = [claim.record.key for claim in some]
                 results.update(zip(keys, answers(self._take_batch, some), strict=True))
         return results
-
-    def _batch_size(self, claims: Sequence[Claim]) -> int:
-        unstamped = [claim for claim in claims if not claim.post.key]
-        if any(self._old_posts.side_effects(each.post, each.submission) for each in unstamped):
-            return _SAVES_AT_ONCE
-        return _STAMPS_AT_ONCE
 
     def _take_batch(self, claims: Sequence[Claim]) -> list[Result]:
         results: dict[str, Result] = {}
