@@ -100,7 +100,7 @@ class Format1:
         """
         try:
             fields = self._fields(_values(kind, source), is_row=kind in ("csv", "jsonl"))
-        except (*_UNREADABLE, yaml.YAMLError):
+        except _UNREADABLE:
             return None
         given = {
             name: each for name, each in fields.items() if each and each != _DEFAULTS.get(name)
@@ -114,7 +114,7 @@ class Format1:
         try:
             job_id = _values(kind, source).get("jobid")
             return None if job_id is None else _text(job_id) or None
-        except (*_UNREADABLE, yaml.YAMLError):
+        except _UNREADABLE:
             return None
 
     @property
@@ -182,6 +182,14 @@ class Format1:
         raise FileNotFoundError(src)
 
 
+def _yaml_table(matter: str) -> Any:
+    """Raises `ValueError`, as tomllib does: naming YAML's own error elsewhere would load it."""
+    try:
+        return yaml.load(matter, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(error) from None
+
+
 def _values(kind: str, source: Any) -> dict[str, Any]:
     if kind == "csv":
         return _by_plain_name(source)
@@ -198,7 +206,7 @@ def _document(text: str, *, is_html: bool) -> dict[str, Any]:
         is_yaml = opening[1] == "---"
         fence = r"(?:---|\.\.\.)" if is_yaml else r"\+\+\+"
         matter, body = re.split(rf"(?m)^{fence}[^\S\n]*$\n?", body[opening.end() :], maxsplit=1)
-        table = yaml.load(matter, yaml.BaseLoader) if is_yaml else tomllib.loads(matter)
+        table = _yaml_table(matter) if is_yaml else tomllib.loads(matter)
         values = _by_plain_name(dict(table or {}).items())
 
     if is_html:
