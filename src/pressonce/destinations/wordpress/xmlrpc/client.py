@@ -271,7 +271,7 @@ class XmlRpc:
     def _try_login(self) -> None:
         if self._has_padding_worked_today():
             try:
-                self._trying_padding(partial(self._send_one, _PROFILE, is_padded=True))
+                self._trying_padding(self._send_padded_login)
                 return
             except Failed:  # a firewall has turned it away, so no login was tried
                 self._may_pad = False
@@ -295,16 +295,19 @@ class XmlRpc:
         """Whether the padded password has worked just now."""
         return self._may_pad and self._padded_gate.is_open
 
+    def _send_padded_login(self) -> None:
+        self._send_one(_PROFILE, is_padded=True)
+
     def _try_padding_too(self) -> dict[str, Any]:
         if not self._may_pad:
             return {}
-        return self._padded_gate.try_under_claim(partial(self._send_one, _PROFILE, is_padded=True))
+        return self._padded_gate.try_under_claim(self._send_padded_login)
 
     def _is_padding_accepted(self) -> bool:
         if not self._may_pad:
             return False
         try:
-            self._padded_gate.enter(partial(self._send_one, _PROFILE, is_padded=True))
+            self._padded_gate.enter(self._send_padded_login)
         except Failed:
             self._may_pad = False
         except Deferred:
